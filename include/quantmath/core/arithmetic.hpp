@@ -1,0 +1,136 @@
+// Floating-point operations that round exactly once, whatever the includer's flags.
+//
+// -ffp-contract=fast fuses a product into a sum, and -ffast-math regroups operations and turns
+// division into multiplication. Pragmas do not survive inlining, so each operand and result passes
+// through a barrier, and division is one instruction that the compiler cannot see into.
+#pragma once
+
+#include "quantmath/core/bits.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+#if defined(QUANTMATH_DETAIL_GNU) && defined(__x86_64__)
+
+// One SSE instruction on the operands (result, a, b), in either assembler dialect. Without AVX
+// the result overwrites a.
+#if defined(__AVX__)
+#define QUANTMATH_DETAIL_SSE(name, result, a, b) \
+  __asm__("v" name " {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b))
+#else
+#define QUANTMATH_DETAIL_SSE(name, result, a, b) \
+  __asm__(name " {%2, %0|%0, %2}" : "=x"(result) : "0"(a), "x"(b))
+#endif
+
+/// Returns its argument, a float, a double or a vector, hiding how it was computed.
+template <class Float>
+QUANTMATH_DETAIL_INLINE Float Barrier(Float value) noexcept {
+  __asm__("" : "+x"(value));
+  return value;
+}
+
+template <class Float>
+Float DivideInstruction(Float a, Float b) noexcept {
+  Float result;
+  if constexpr (sizeof(Float) == 4) {
+    QUANTMATH_DETAIL_SSE("divss", result, a, b);
+  } else {
+    QUANTMATH_DETAIL_SSE("divsd", result, a, b);
+  }
+  return result;
+}
+
+#elif defined(QUANTMATH_DETAIL_GNU) && defined(__ARM_NEON)
+
+template <class Float>
+QUANTMATH_DETAIL_INLINE Float Barrier(Float value) noexcept {
+  __asm__("" : "+w"(value));
+  return value;
+}
+
+template <class Float>
+Float DivideInstruction(Float a, Float b) noexcept {
+  Float result;
+#if defined(__aarch64__)
+  if constexpr (sizeof(Float) == 4) {
+    __asm__("fdiv %s0, %s1, %s2" : "=w"(result) : "w"(a), "w"(b));
+  } else {
+    __asm__("fdiv %d0, %d1, %d2" : "=w"(result) : "w"(a), "w"(b));
+  }
+#else
+  if constexpr (sizeof(Float) == 4) {
+    __asm__("vdiv.f32 %0, %1, %2" : "=t"(result) : "t"(a), "t"(b));
+  } else {
+    __asm__("vdiv.f64 %P0, %P1, %P2" : "=w"(result) : "w"(a), "w"(b));
+  }
+#endif
+  return result;
+}
+
+#else
+
+template <class Float>
+Float Barrier(Float value) noexcept {
+  const volatile Float hidden = value;
+  return hidden;
+}
+
+/// The divisor is read anew for each division, so no reciprocal of it can be reused.
+template <class Float>
+Float DivideInstruction(Float a, Float b) noexcept {
+  return Barrier(Barrier(a) / Barrier(b));
+}
+
+#endif
+
+template <class Float>
+constexpr Float Pinned(Float value) noexcept {
+  return __builtin_is_constant_evaluated() ? value : Barrier(value);
+}
+
+constexpr double ToDouble(float value) noexcept { return static_cast<double>(Pinned(value)); }
+
+/// Rounds to float. Overflow gives infinity, where a cast would be undefined.
+constexpr float ToSingle(double value) noexcept {
+  if (MagnitudeBits(value) >= BitCast<std::uint64_t>(0x1.FFFFFFp127) && !IsNaN(value)) {
+    return FloatFromBits(Format<float>::kInfinity | (HasSignBit(value) ? Format<float>::kSign : 0));
+  }
+  return Pinned(static_cast<float>(Pinned(value)));
+}
+
+// In double, callers keep clear of overflow.
+constexpr double Sum(double a, double b) noexcept { return Pinned(Pinned(a) + Pinned(b)); }
+constexpr double Difference(double a, double b) noexcept { return Pinned(Pinned(a) - Pinned(b)); }
+constexpr double Product(double a, double b) noexcept { return Pinned(Pinned(a) * Pinned(b)); }
+constexpr double Quotient(double a, double b) noexcept {
+  return __builtin_is_constant_evaluated() ? a / b : DivideInstruction(a, b);
+}
+
+// A constant expression may neither overflow nor produce NaN, so there a float operation is done in
+// double and then rounded. Double has over twice the digits, which makes that the same result.
+constexpr float Sum(float a, float b) noexcept {
+  if (__builtin_is_constant_evaluated()) return ToSingle(ToDouble(a) + ToDouble(b));
+  return Barrier(Barrier(a) + Barrier(b));
+}
+
+constexpr float Difference(float a, float b) noexcept {
+  if (__builtin_is_constant_evaluated()) return ToSingle(ToDouble(a) - ToDouble(b));
+  return Barrier(Barrier(a) - Barrier(b));
+}
+
+constexpr float Product(float a, float b) noexcept {
+  if (__builtin_is_constant_evaluated()) {
+    const bool undefined = IsNaN(a) || (IsZero(a) && !IsFinite(b)) || (!IsFinite(a) && IsZero(b));
+    return undefined ? FloatFromBits(kQuietNaNBits) : ToSingle(ToDouble(a) * ToDouble(b));
+  }
+  return Barrier(Barrier(a) * Barrier(b));
+}
+
+/// Requires a finite divisor other than zero.
+constexpr float Quotient(float a, float b) noexcept {
+  if (__builtin_is_constant_evaluated()) return IsNaN(a) ? a : ToSingle(ToDouble(a) / ToDouble(b));
+  return DivideInstruction(a, b);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

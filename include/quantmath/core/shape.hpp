@@ -1,0 +1,65 @@
+// A shape argument: an array of any integer type, or a braced list that mixes them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+
+#include "quantmath/core/arrays.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+struct Dimension {
+  template <class Int, std::enable_if_t<std::is_integral_v<Int> || std::is_enum_v<Int>, int> = 0>
+  constexpr Dimension(Int value) noexcept
+      : magnitude(static_cast<std::uint64_t>(+value)),
+        negative(std::is_signed_v<decltype(+value)> && (magnitude >> 63) != 0) {
+    if (negative) magnitude = 0 - magnitude;
+  }
+
+  std::uint64_t magnitude;
+  bool negative;
+};
+
+class Shape {
+ public:
+  Shape(std::initializer_list<Dimension> list) noexcept
+      : Shape(list.begin(), list.size(), Read<Dimension>) {}
+
+  template <class Array, IfArray<Array> = 0>
+  Shape(const Array& array) noexcept
+      : Shape(Input(array).data(), Input(array).size(), Read<ElementOf<Array>>) {}
+
+  template <class Check>
+  bool CheckReadable(Check& check) const {
+    return CheckPointer(check, "shape", Span(static_cast<const char*>(data_), rank_));
+  }
+
+  [[nodiscard]] std::size_t Rank() const noexcept { return rank_; }
+  Dimension operator[](std::size_t axis) const noexcept { return read_(data_, axis); }
+
+ private:
+  using Reader = Dimension (*)(const void*, std::size_t) noexcept;
+
+  Shape(const void* data, std::size_t rank, Reader read) noexcept
+      : data_(data), rank_(rank), read_(read) {}
+
+  template <class T>
+  static Dimension Read(const void* data, std::size_t axis) noexcept {
+    if constexpr (std::is_convertible_v<T, Dimension>) {
+      return static_cast<const T*>(data)[axis];
+    } else {
+      static_assert(std::is_convertible_v<T, Dimension>, "quantmath: use integers for a shape");
+      return 0;
+    }
+  }
+
+  const void* data_;
+  std::size_t rank_;
+  Reader read_;
+};
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

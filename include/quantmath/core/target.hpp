@@ -1,0 +1,132 @@
+// What the includer's compiler and flags select: the back end, the error mode, and the inline
+// namespace that keeps code built with different flags apart in one program.
+#pragma once
+
+// Without GNU extensions (inline assembly, attributes, vector types) the library is plain C++.
+#if defined(__GNUC__) && !defined(QUANTMATH_DETAIL_PORTABLE)
+#define QUANTMATH_DETAIL_GNU 1
+#endif
+
+#if defined(QUANTMATH_FORCE_SCALAR) || !defined(QUANTMATH_DETAIL_GNU)
+#define QUANTMATH_DETAIL_BACKEND scalar
+#elif defined(__x86_64__) && defined(__AVX2__) && defined(__FMA__)
+#define QUANTMATH_DETAIL_BACKEND avx2
+#define QUANTMATH_DETAIL_AVX2 1
+#define QUANTMATH_DETAIL_VECTOR_BYTES 32
+#elif defined(__x86_64__) && defined(__SSE2__)
+#define QUANTMATH_DETAIL_BACKEND sse2
+#define QUANTMATH_DETAIL_SSE2 1
+#define QUANTMATH_DETAIL_VECTOR_BYTES 16
+#elif defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)
+#define QUANTMATH_DETAIL_BACKEND neon
+#define QUANTMATH_DETAIL_NEON 1
+#define QUANTMATH_DETAIL_VECTOR_BYTES 16
+#else
+#define QUANTMATH_DETAIL_BACKEND scalar
+#endif
+
+// The compiler may use any enabled instruction in any function, whatever the back end, so the
+// namespace also names the feature tier.
+#if defined(__AVX512VBMI__)
+#define QUANTMATH_DETAIL_TIER avx512vbmi
+#elif defined(__AVX512VL__) || defined(__AVX512BW__) || defined(__AVX512DQ__)
+#define QUANTMATH_DETAIL_TIER avx512vl
+#elif defined(__AVX512F__)
+#define QUANTMATH_DETAIL_TIER avx512f
+#elif defined(__AVX2__)
+#define QUANTMATH_DETAIL_TIER avx2
+#elif defined(__AVX__)
+#define QUANTMATH_DETAIL_TIER avx
+#elif defined(__SSE4_2__)
+#define QUANTMATH_DETAIL_TIER sse42
+#elif defined(__SSE4_1__)
+#define QUANTMATH_DETAIL_TIER sse41
+#elif defined(__SSSE3__)
+#define QUANTMATH_DETAIL_TIER ssse3
+#elif defined(__SSE3__)
+#define QUANTMATH_DETAIL_TIER sse3
+#elif defined(__ARM_FEATURE_SVE2)
+#define QUANTMATH_DETAIL_TIER sve2
+#elif defined(__ARM_FEATURE_SVE)
+#define QUANTMATH_DETAIL_TIER sve
+#elif defined(__ARM_FEATURE_SHA3)
+#define QUANTMATH_DETAIL_TIER sha3
+#elif defined(__ARM_FEATURE_DOTPROD)
+#define QUANTMATH_DETAIL_TIER dotprod
+#elif defined(__ARM_FEATURE_QRDMX)
+#define QUANTMATH_DETAIL_TIER rdm
+#elif defined(__ARM_NEON) && __ARM_ARCH >= 8
+#define QUANTMATH_DETAIL_TIER neon8
+#elif defined(__ARM_NEON)
+#define QUANTMATH_DETAIL_TIER neon7
+#elif defined(__riscv_vector)
+#define QUANTMATH_DETAIL_TIER rvv
+#else
+#define QUANTMATH_DETAIL_TIER base
+#endif
+
+// Extensions that are switched on apart from the tiers.
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#define QUANTMATH_DETAIL_FMA _fma
+#else
+#define QUANTMATH_DETAIL_FMA
+#endif
+#if defined(__F16C__) || defined(__ARM_FEATURE_FP16_VECTOR_ARITHMETIC)
+#define QUANTMATH_DETAIL_HALF _f16
+#else
+#define QUANTMATH_DETAIL_HALF
+#endif
+#if defined(__BMI__) || defined(__BMI2__) || defined(__LZCNT__) || defined(__ARM_FEATURE_IDIV)
+#define QUANTMATH_DETAIL_INTEGER _int
+#else
+#define QUANTMATH_DETAIL_INTEGER
+#endif
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define QUANTMATH_DETAIL_EXCEPTIONS 1
+#define QUANTMATH_DETAIL_ERRORS throws
+#elif defined(QUANTMATH_ON_ERROR)
+#define QUANTMATH_DETAIL_ERRORS reports
+#else
+#define QUANTMATH_DETAIL_ERRORS aborts
+#endif
+
+#define QUANTMATH_DETAIL_PASTE(backend, tier, fma, half, integer, errors) \
+  backend##_on_##tier##fma##half##integer##_##errors
+#define QUANTMATH_DETAIL_NAME(...) QUANTMATH_DETAIL_PASTE(__VA_ARGS__)
+#define QUANTMATH_DETAIL_QUOTE(text) #text
+#define QUANTMATH_DETAIL_STRING(macro) QUANTMATH_DETAIL_QUOTE(macro)
+
+/// The inline namespace around every function, such as `avx2_on_avx2_fma_throws`.
+#define QUANTMATH_DETAIL_TARGET                                                                \
+  QUANTMATH_DETAIL_NAME(QUANTMATH_DETAIL_BACKEND, QUANTMATH_DETAIL_TIER, QUANTMATH_DETAIL_FMA, \
+                        QUANTMATH_DETAIL_HALF, QUANTMATH_DETAIL_INTEGER, QUANTMATH_DETAIL_ERRORS)
+
+// MEMBER: a member of a type that all targets share; it must never become a symbol.
+// KERNEL: a loop compiled on its own, where the caller's arithmetic cannot be merged into it.
+// INLINE: a part of a kernel. Flattening pulls in the lambdas too, one level at a time in Clang.
+#if defined(QUANTMATH_DETAIL_GNU)
+#define QUANTMATH_DETAIL_MEMBER __attribute__((always_inline))
+#define QUANTMATH_DETAIL_COLD __attribute__((noinline, cold))
+#define QUANTMATH_DETAIL_KERNEL __attribute__((noinline, flatten))
+#else
+#define QUANTMATH_DETAIL_MEMBER
+#define QUANTMATH_DETAIL_COLD
+#define QUANTMATH_DETAIL_KERNEL
+#endif
+#if defined(QUANTMATH_DETAIL_GNU) && defined(__clang__) && defined(__OPTIMIZE__)
+#define QUANTMATH_DETAIL_INLINE __attribute__((always_inline, flatten)) inline
+#else
+#define QUANTMATH_DETAIL_INLINE inline
+#endif
+
+namespace quantmath {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// The back end of the calling file: "scalar", "sse2", "avx2" or "neon".
+constexpr const char* BackendName() noexcept {
+  return QUANTMATH_DETAIL_STRING(QUANTMATH_DETAIL_BACKEND);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

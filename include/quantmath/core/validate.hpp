@@ -1,0 +1,101 @@
+// What makes parameters, limits and multipliers valid.
+#pragma once
+
+#include <cstdint>
+
+#include "quantmath/core/bits.hpp"
+#include "quantmath/core/error.hpp"
+#include "quantmath/core/types.hpp"
+
+namespace quantmath {
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+inline constexpr Limits kShifts{-31, 30};
+
+constexpr bool Contains(Limits limits, std::int64_t value) noexcept {
+  return limits.min <= value && value <= limits.max;
+}
+
+template <class Check>
+constexpr bool CheckWithin(Check& check, ErrorCode code, Name name, std::int64_t value,
+                           Limits allowed) {
+  return check(Contains(allowed, value), code, name, " is ", value, "; it must be in ", allowed);
+}
+
+template <class Check>
+constexpr bool CheckScale(Check& check, Name name, float scale) {
+  return check(IsFiniteAndPositive(scale), ErrorCode::BadScale, name, " is ", scale,
+               "; it must be finite and positive");
+}
+
+/// The names under which a QuantizationParams argument is reported.
+struct ParamNames {
+  const char* scale;
+  const char* zero_point;
+};
+inline constexpr ParamNames kInputNames{"input.scale", "input.zero_point"};
+inline constexpr ParamNames kOutputNames{"output.scale", "output.zero_point"};
+
+template <class Check>
+constexpr bool CheckParams(Check& check, QuantizationParams params, Limits type,
+                           ParamNames names = {"scale", "zero_point"}) {
+  return CheckScale(check, names.scale, params.scale) &&
+         CheckWithin(check, ErrorCode::BadZeroPoint, names.zero_point, params.zero_point, type);
+}
+
+template <class Check>
+constexpr bool CheckLimits(Check& check, Limits limits, Limits type) {
+  return check(type.min <= limits.min && limits.min <= limits.max && limits.max <= type.max,
+               ErrorCode::BadLimits, "limits", " are ", limits, "; they must be in order, within ",
+               type);
+}
+
+template <class Check>
+constexpr bool CheckMultiplier(Check& check, FixedPointMultiplier multiplier,
+                               std::size_t channel = kNoIndex) {
+  return CheckWithin(check, ErrorCode::BadMultiplier, OfChannel("multiplier", channel),
+                     multiplier.multiplier, {0, INT32_MAX}) &&
+         CheckWithin(check, ErrorCode::BadMultiplier, OfChannel("shift", channel), multiplier.shift,
+                     kShifts);
+}
+
+/// For a float multiplier, or the double from which a fixed-point one is made.
+template <class Check, class Float, std::enable_if_t<std::is_floating_point_v<Float>, int> = 0>
+constexpr bool CheckMultiplier(Check& check, Float multiplier, std::size_t channel = kNoIndex) {
+  return check(IsFiniteAndNotNegative(multiplier), ErrorCode::BadMultiplier,
+               OfChannel("multiplier", channel), " is ", multiplier,
+               "; it must be finite and not negative");
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Whether codes of type T can have these parameters and limits.
+template <class T>
+[[nodiscard]] constexpr ErrorCode Validate(QuantizationParams params,
+                                           Limits limits = LimitsOf<T>()) noexcept {
+  detail::Verdict verdict;
+  detail::CheckParams(verdict, params, LimitsOf<T>());
+  detail::CheckLimits(verdict, limits, LimitsOf<T>());
+  return verdict.Code();
+}
+
+/// Whether Rescale and Requantize take this multiplier.
+[[nodiscard]] constexpr ErrorCode Validate(FixedPointMultiplier multiplier) noexcept {
+  detail::Verdict verdict;
+  detail::CheckMultiplier(verdict, multiplier);
+  return verdict.Code();
+}
+
+/// Whether Rescale and Requantize take this multiplier with kFloatMultiplier.
+[[nodiscard]] constexpr ErrorCode Validate(float multiplier) noexcept {
+  detail::Verdict verdict;
+  detail::CheckMultiplier(verdict, multiplier);
+  return verdict.Code();
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

@@ -1,0 +1,48 @@
+// Quantize and dequantize for a code type known only at run time. A DataType stands here for the
+// full range of its storage.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "quantmath/core/data_type.hpp"
+#include "quantmath/scalar/quantize.hpp"
+
+namespace quantmath {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+constexpr std::int32_t Quantize(float value, float scale, detail::ZeroPoint zero_point,
+                                DataType type, Convention /*convention*/ = {}) {
+  const Limits limits = LimitsOf(type);
+  const QuantizationParams params{scale, zero_point.value};
+  detail::kEnforce(!std::is_same_v<Convention, AclQAsymm8> || type == DataType::QAsymmU8,
+                   ErrorCode::BadType, "type", " is ", detail::InfoOf(detail::kEnforce, type).name,
+                   "; with kAclQAsymm8 it must be uint8");
+  detail::CheckParams(detail::kEnforce, params, limits);
+  return detail::QuantizeValue<std::int32_t, Convention>(value, params, limits);
+}
+
+template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+constexpr std::int32_t Quantize(float value, float scale, detail::ZeroPoint zero_point,
+                                std::string_view type_name, Convention convention = {}) {
+  return Quantize(value, scale, zero_point, ParseDataType(type_name), convention);
+}
+
+/// A code outside the type is an error.
+constexpr float Dequantize(std::int64_t code, float scale, detail::ZeroPoint zero_point,
+                           DataType type) {
+  const Limits limits = LimitsOf(type);
+  const QuantizationParams params{scale, zero_point.value};
+  detail::CheckParams(detail::kEnforce, params, limits);
+  detail::CheckWithin(detail::kEnforce, ErrorCode::BadCode, "code", code, limits);
+  return detail::DequantizeCode<std::int32_t>(static_cast<std::int32_t>(code), params);
+}
+
+constexpr float Dequantize(std::int64_t code, float scale, detail::ZeroPoint zero_point,
+                           std::string_view type_name) {
+  return Dequantize(code, scale, zero_point, ParseDataType(type_name));
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

@@ -1,0 +1,73 @@
+// Conversions between float and the two 16-bit float types.
+#pragma once
+
+#include <cstdint>
+
+#include "quantmath/core/bits.hpp"
+#include "quantmath/core/rounding.hpp"
+#include "quantmath/core/types.hpp"
+
+namespace quantmath {
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+// Float16 beside float:  s eeeee ffffffffff  (bias 15)
+//                     s eeeeeeee ffffffffff fffffffffffff  (bias 127)
+inline constexpr int kHalfShift = 13;
+inline constexpr std::int32_t kHalfRebias = (127 - 15) << 23;
+inline constexpr std::int32_t kHalfSign = 0x8000;
+inline constexpr std::int32_t kHalfInfinity = 0x7C00;
+inline constexpr std::int32_t kHalfSmallestNormal = 0x0400;
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Exact.
+constexpr float ToFloat(Float16 value) noexcept {
+  const std::int32_t magnitude = value.bits & ~detail::kHalfSign;
+  std::int32_t bits = (magnitude << detail::kHalfShift) + detail::kHalfRebias;
+  if (magnitude >= detail::kHalfInfinity) bits += detail::kHalfRebias;
+  if (magnitude < detail::kHalfSmallestNormal) {
+    bits = detail::BitCast<std::int32_t>(static_cast<float>(magnitude) * 0x1p-24f);
+  }
+  return detail::FloatFromBits(
+      static_cast<std::uint32_t>(value.bits >= detail::kHalfSign ? bits | INT32_MIN : bits));
+}
+
+/// Exact.
+constexpr float ToFloat(BFloat16 value) noexcept {
+  return detail::FloatFromBits(std::uint32_t{value.bits} << 16);
+}
+
+/// Rounds to nearest, ties to even. Overflow gives infinity, and NaN a quiet NaN.
+constexpr Float16 ToFloat16(float value) noexcept {
+  using detail::Ties;
+  const std::uint32_t magnitude = detail::MagnitudeBits(value);
+  std::uint64_t bits = 0;
+  if (detail::IsNaN(value)) {
+    bits = 0x7E00 | ((magnitude >> detail::kHalfShift) & 0x1FF);
+  } else if (magnitude < detail::BitCast<std::uint32_t>(0x1p-14f)) {
+    // Subnormals count steps of 2^-24.
+    const detail::Decomposed parts = detail::Decompose(value);
+    bits = detail::RoundingShiftRight<Ties::Even>(parts.significand, -parts.exponent - 24);
+  } else {
+    // A carry out of the fraction raises the exponent, as it should.
+    bits = detail::Min<std::uint64_t>(
+        detail::RoundingShiftRight<Ties::Even>(magnitude - detail::kHalfRebias, detail::kHalfShift),
+        detail::kHalfInfinity);
+  }
+  return {static_cast<std::uint16_t>(bits | (detail::HasSignBit(value) ? detail::kHalfSign : 0))};
+}
+
+/// Rounds to nearest, ties to even. Overflow gives infinity, and NaN a quiet NaN.
+constexpr BFloat16 ToBFloat16(float value) noexcept {
+  const std::uint32_t bits = detail::BitsOf(value);
+  if (detail::IsNaN(value))
+    return {static_cast<std::uint16_t>((bits | detail::kQuietNaNBits) >> 16)};
+  return {static_cast<std::uint16_t>(detail::RoundingShiftRight<detail::Ties::Even>(bits, 16))};
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

@@ -1,0 +1,73 @@
+// Arm NN's schemes, for a code type chosen at run time.
+#pragma once
+
+#include "quantmath/core/data_type.hpp"
+#include "quantmath/scalar/choose.hpp"
+
+namespace quantmath {
+
+struct IQuantizationScheme {
+  virtual ~IQuantizationScheme() = default;
+
+  /// ChooseAsymmetric or ChooseSymmetric, with kArmNN and the limits of the type.
+  [[nodiscard]] virtual QuantizationParams ComputeScheme(double min, double max) const = 0;
+  [[nodiscard]] virtual int NumBits() const = 0;
+  [[nodiscard]] virtual DataType GetDataType() const = 0;
+};
+
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <DataType kType, int kBits, Symmetry kSymmetry>
+struct Scheme : IQuantizationScheme {
+  [[nodiscard]] QuantizationParams ComputeScheme(double min, double max) const override {
+    constexpr Limits kLimits = LimitsOf(kType);
+    return Choose<kSymmetry, ArmNN>(kEnforce, min, max, kLimits);
+  }
+  [[nodiscard]] int NumBits() const override { return kBits; }
+  [[nodiscard]] DataType GetDataType() const override { return kType; }
+};
+
+using QAsymmU16Scheme = Scheme<DataType::QAsymmU16, 16, Symmetry::Asymmetric>;
+using QAsymmU4Scheme = Scheme<DataType::QAsymmU4, 4, Symmetry::Asymmetric>;
+using QSymmS4Scheme = Scheme<DataType::QSymmS4, 4, Symmetry::Symmetric>;
+
+template <class Concrete>
+const IQuantizationScheme& Instance() {
+  static const Concrete kScheme{};
+  return kScheme;
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+struct QAsymmU8QuantizationScheme
+    : detail::Scheme<DataType::QAsymmU8, 8, detail::Symmetry::Asymmetric> {};
+struct QAsymmS8QuantizationScheme
+    : detail::Scheme<DataType::QAsymmS8, 8, detail::Symmetry::Asymmetric> {};
+struct QSymmS8QuantizationScheme
+    : detail::Scheme<DataType::QSymmS8, 8, detail::Symmetry::Symmetric> {};
+struct QSymm16QuantizationScheme
+    : detail::Scheme<DataType::QSymmS16, 16, detail::Symmetry::Symmetric> {};
+
+/// The scheme of any Q... type; another type is an error.
+inline const IQuantizationScheme& SchemeFor(DataType type) {
+  switch (type) {
+    case DataType::QAsymmU8: return detail::Instance<QAsymmU8QuantizationScheme>();
+    case DataType::QAsymmS8: return detail::Instance<QAsymmS8QuantizationScheme>();
+    case DataType::QSymmS8: return detail::Instance<QSymmS8QuantizationScheme>();
+    case DataType::QSymmS16: return detail::Instance<QSymm16QuantizationScheme>();
+    case DataType::QAsymmU16: return detail::Instance<detail::QAsymmU16Scheme>();
+    case DataType::QAsymmU4: return detail::Instance<detail::QAsymmU4Scheme>();
+    case DataType::QSymmS4: return detail::Instance<detail::QSymmS4Scheme>();
+    default:
+      detail::Fail("type is ", detail::InfoOf(detail::kEnforce, type).name,
+                   ", which has no scheme; it must be QAsymmU8, QAsymmS8, QSymmS8, QSymmS16, "
+                   "QAsymmU16, QAsymmU4 or QSymmS4");
+  }
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath
