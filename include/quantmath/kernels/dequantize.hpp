@@ -1,0 +1,84 @@
+// Dequantize.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/kernels/load.hpp"
+#include "quantmath/kernels/plain.hpp"
+#include "quantmath/kernels/store.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+/// From this many floats up the output is written past the caches, which it could not stay in.
+inline constexpr std::size_t kStreamingCount = std::size_t{8} << 20;
+
+/// float(code - zero_point).
+template <class Code>
+QUANTMATH_DETAIL_INLINE F32 StepsOf(I32 code, I32 zero_point) noexcept {
+  if constexpr (kIsInt32<Code>) {
+    // The difference has 33 bits. Those of the halves are exact in float, so only their sum rounds.
+    const F32 high = ToFloats((code >> 16) - (zero_point >> 16));
+    return MultiplyAdd(high, Splat(0x1p16f), ToFloats((code & 0xFFFF) - (zero_point & 0xFFFF)));
+  } else {
+    return ToFloats(code - zero_point);
+  }
+}
+
+template <std::size_t N, class Code, class Params>
+QUANTMATH_DETAIL_INLINE Group<F32, N> Dequantized(Registers<N> count, const Code* codes,
+                                                  std::size_t i, Params params) noexcept {
+  const ParamLanes<N> lanes = LoadParams(count, params, i);
+  const auto value = [](I32 code, I32 zero_point, F32 scale) {
+    return Product(StepsOf<Code>(code, zero_point), scale);
+  };
+  return Map(value, Load(count, codes, i), lanes.zero_points, lanes.scales);
+}
+
+template <class Code, class Value>
+QUANTMATH_DETAIL_KERNEL void DequantizeStreaming(const Code* codes, Value* values,
+                                                 std::size_t begin, std::size_t end,
+                                                 QuantizationParams params) noexcept {
+  std::size_t i =
+      begin + (0 - reinterpret_cast<std::uintptr_t>(values + begin)) % sizeof(F32) / sizeof(Value);
+  plain::Dequantize(codes, values, begin, i, params);
+  for (; end - i >= kBlock; i += kBlock) {
+    const Group<F32, 4> lanes = Dequantized(Registers<4>{}, codes, i, params);
+    ForEach(Registers<4>{},
+            [&](std::size_t r) { StoreStreaming(values + i + r * kLanes, lanes.at[r]); });
+  }
+  FinishStreaming();
+  plain::Dequantize(codes, values, i, end, params);
+}
+
+template <class Code, class Value, class Params>
+QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::size_t begin,
+                                        std::size_t end, Params all) noexcept {
+  // An aligned store could start in the middle of a packed byte, so those codes are left out.
+  if constexpr (kIsa.streaming_store && std::is_same_v<Value, float> && !kIsPacked<Code> &&
+                std::is_same_v<Params, QuantizationParams>) {
+    if (end - begin >= kStreamingCount) return DequantizeStreaming(codes, values, begin, end, all);
+  }
+  ForEachRun(begin, end, all, [=](std::size_t first, std::size_t last, auto params) {
+    const auto rest = [=](std::size_t i, std::size_t stop) {
+      plain::Dequantize(codes, values, i, stop, params);
+    };
+    if (!SurvivesFlushing(params, first, last)) return rest(first, last);
+    Sweep<Code, Value>(
+        first, last,
+        [=](std::size_t i, auto count) {
+          StoreValues(values, i, Dequantized(count, codes, i, params));
+        },
+        rest);
+  });
+}
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

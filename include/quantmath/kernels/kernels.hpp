@@ -1,0 +1,25 @@
+// Names the array loops of this target `kernels`. The vector loops and the plain ones have the same
+// signatures and results. All take valid arguments, and work on the elements [begin, end).
+#pragma once
+
+#include "quantmath/kernels/plain.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+#include "quantmath/kernels/dequantize.hpp"
+#include "quantmath/kernels/elementwise.hpp"
+#include "quantmath/kernels/quantize.hpp"
+#include "quantmath/kernels/range.hpp"
+#include "quantmath/kernels/requantize.hpp"
+#endif
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+namespace kernels = vectors;
+#else
+namespace kernels = plain;
+#endif
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

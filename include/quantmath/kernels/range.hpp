@@ -1,0 +1,130 @@
+// The extremes of a stretch of values, and of each column of a matrix.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/kernels/load.hpp"
+#include "quantmath/kernels/plain.hpp"
+#include "quantmath/kernels/store.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+// Two ways to track the extremes of each lane. Each starts from a first register, and gives the
+// OrderKey of its least and greatest value; a NaN shows in at least one of them.
+
+/// Among floats of one sign the bits sort by magnitude, and unsigned they put the negative ones on
+/// top, so three integer extremes hold both answers.
+struct BitTracker {
+  explicit BitTracker(F32 first) noexcept
+      : signed_max(BitCast<I32>(first)),
+        unsigned_max(BitCast<U32>(first)),
+        unsigned_min(unsigned_max) {}
+
+  void Include(const BitTracker& other) noexcept {
+    signed_max = Max(signed_max, other.signed_max);
+    unsigned_max = Max(unsigned_max, other.unsigned_max);
+    unsigned_min = Min(unsigned_min, other.unsigned_min);
+  }
+  [[nodiscard]] I32 Low() const noexcept {
+    return OrderKey(BitCast<I32>(BitCast<I32>(unsigned_max) < 0 ? unsigned_max : unsigned_min));
+  }
+  [[nodiscard]] I32 High() const noexcept {
+    return OrderKey(signed_max < 0 ? BitCast<I32>(unsigned_min) : signed_max);
+  }
+
+  I32 signed_max;
+  U32 unsigned_max, unsigned_min;
+};
+
+template <class Register>
+struct FloatTracker {
+  explicit FloatTracker(Register first) noexcept : min_or_nan(first), max(first) {}
+
+  void Include(const FloatTracker& other) noexcept {
+    min_or_nan = MinOrNaN(min_or_nan, other.min_or_nan);
+    max = MaxOfNumbers(max, other.max);
+  }
+  [[nodiscard]] I32 Low() const noexcept { return OrderKey(BitCast<I32>(min_or_nan)); }
+  [[nodiscard]] I32 High() const noexcept { return Max(Low(), OrderKey(BitCast<I32>(max))); }
+
+  Register min_or_nan, max;
+};
+
+using Tracker = std::conditional_t<kIsa.float_extremes, FloatTracker<F32>, BitTracker>;
+
+/// Includes N registers of values in the first N trackers.
+template <std::size_t N, std::size_t kTrackers>
+QUANTMATH_DETAIL_INLINE void Track(Group<Tracker, kTrackers>& trackers,
+                                   const Group<F32, N>& values) noexcept {
+  ForEach(Registers<N>{}, [&](std::size_t r) { trackers.at[r].Include(Tracker(values.at[r])); });
+}
+
+template <class Value>
+QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t begin,
+                                              std::size_t end) noexcept {
+  if (end - begin < kLanes) return plain::FindExtremes(values, begin, end);
+  Group<Tracker, 4> trackers = Repeat(Registers<4>{}, Tracker(LoadOne(values, begin)));
+  Sweep<Value, ReadOnly>(
+      begin, end, [&](std::size_t i, auto count) { Track(trackers, Load(count, values, i)); },
+      [](std::size_t /*i*/, std::size_t /*stop*/) {});
+  trackers.at[0].Include(trackers.at[1]);
+  trackers.at[2].Include(trackers.at[3]);
+  trackers.at[0].Include(trackers.at[2]);
+  return {ReduceMin(trackers.at[0].Low()), ReduceMax(trackers.at[0].High())};
+}
+
+template <class Value>
+QUANTMATH_DETAIL_KERNEL void MergeColumns(const Value* values, std::size_t rows, std::size_t stride,
+                                          std::size_t begin, std::size_t end, std::int32_t* lows,
+                                          std::int32_t* highs) noexcept {
+  for (std::size_t top = 0; top < rows; top += kRowsPerPass) {
+    const Value* band = values + top * stride;
+    const std::size_t height = Min(kRowsPerPass, rows - top);
+    Sweep<Value, ReadOnly>(
+        begin, end,
+        [=](std::size_t i, auto count) {
+          auto trackers = Map([](F32 first) { return Tracker(first); }, Load(count, band, i));
+          for (std::size_t row = 1; row < height; ++row)
+            Track(trackers, Load(count, band, row * stride + i));
+          StoreWords(lows + i,
+                     Map([](I32 low, const Tracker& found) { return Min(low, found.Low()); },
+                         Load(count, lows, i), trackers));
+          StoreWords(highs + i,
+                     Map([](I32 high, const Tracker& found) { return Max(high, found.High()); },
+                         Load(count, highs, i), trackers));
+        },
+        [=](std::size_t i, std::size_t stop) {
+          plain::MergeColumns(band, height, stride, i, stop, lows, highs);
+        });
+  }
+}
+
+template <class Code>
+QUANTMATH_DETAIL_KERNEL bool AllWithin(const Code* codes, std::size_t begin, std::size_t end,
+                                       Limits limits) noexcept {
+  I32 outside{};
+  bool rest_within = true;
+  Sweep<Code, ReadOnly>(
+      begin, end,
+      [&](std::size_t i, auto count) {
+        const auto lanes = Load(count, codes, i);
+        ForEach(count, [&](std::size_t r) {
+          outside |= (lanes.at[r] < limits.min) | (lanes.at[r] > limits.max);
+        });
+      },
+      [&](std::size_t i, std::size_t stop) {
+        rest_within = plain::AllWithin(codes, i, stop, limits);
+      });
+  return rest_within && !Any(BitCast<I8>(outside));
+}
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

@@ -1,0 +1,129 @@
+// Rescale, lane by lane. A rescaler is made from multipliers, one for all lanes or one for each,
+// and does once whatever does not depend on the value.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/kernels/sweep.hpp"
+#include "quantmath/scalar/rescale.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+/// RescaleInt32 in 64-bit lanes. With kShrinks every shift must be negative.
+/// Shift is int32_t if all lanes have the same one, else I32.
+template <class Rule, bool kShrinks, class Shift>
+class WideRescaler {
+ public:
+  QUANTMATH_DETAIL_INLINE WideRescaler(I32 multiplier, Shift shift) noexcept
+      : multiplier_(multiplier),
+        left_(Max<Shift>(shift + 1, Shift{})),
+        right_(Max<Shift>(~shift, Shift{})) {
+    const I32 position = 30 - Splat(shift);
+    const auto bit = ShiftLeft(Splat(1), position & 31);
+    const Wide half = Join(bit & (position < 32), bit & (position >= 32));
+    const Wide nudge = Join(kRoundsTwice ? (Splat(shift) < 0) & kFirstHalf : I32{}, I32{});
+    upward_ = {half.first + nudge.first, half.second + nudge.second};
+    downward_ = {half.first - nudge.first, half.second - nudge.second};
+  }
+
+  QUANTMATH_DETAIL_INLINE I32 operator()(I32 value) const noexcept {
+    // The product has the sign of the value, unless it is 0, and then either nudge gives 0.
+    const auto add = [](I64 product, I64 down, I64 up) {
+      return product +
+             (std::is_same_v<Rule, DoubleRounding> ? SelectBySign(product, down, up) : up);
+    };
+    const Wide product = MultiplyWide(value, multiplier_);
+    const Wide sum{add(product.first, downward_.first, upward_.first),
+                   add(product.second, downward_.second, upward_.second)};
+    // Taking the high words shifts right by 32. Of the 31 - shift wanted, that leaves some to do,
+    // or some to undo, which brings back low bits and can overflow.
+    I32 high = HighWords(sum);
+    if constexpr (!kShrinks) {
+      const I32 joined = ShiftLeft(high, left_) |
+                         ShiftRightLogical(ShiftRightLogical(LowWords(sum), 1), 31 - left_);
+      high = ShiftRight(joined, left_) == high ? joined : (high >> 31) ^ INT32_MAX;
+    }
+    return ShiftRight(high, right_);
+  }
+
+ private:
+  static constexpr bool kRoundsTwice = kIsOneOf<Rule, DoubleRounding, DoubleRoundingUp>;
+
+  I32 multiplier_;
+  Shift left_, right_;
+  Wide upward_{}, downward_{};
+};
+
+/// RescaleInt32 in its two steps, for negative shifts, where the instruction set has both.
+template <class Rule, class Register = I32>
+class SteppedRescaler {
+ public:
+  template <class Shift>
+  QUANTMATH_DETAIL_INLINE SteppedRescaler(Register multiplier, Shift shift) noexcept
+      : multiplier_(multiplier), shift_(Splat(shift)) {}
+
+  QUANTMATH_DETAIL_INLINE I32 operator()(Register value) const noexcept {
+    if constexpr (kIsOneOf<Rule, DoubleRounding, DoubleRoundingUp>) {
+      const I32 high = RoundingDoublingHighMul(value, multiplier_);
+      // One less sends a negative tie away from zero and moves nothing else. It cannot wrap: a
+      // multiplier below 2^31 keeps `high` above INT32_MIN.
+      return RoundingShift(std::is_same_v<Rule, DoubleRounding> ? high + (high >> 31) : high,
+                           shift_);
+    } else {
+      // The bits that the first step drops lie below the one that decides the rounding.
+      return RoundingShift(DoublingHighMul(value, multiplier_), shift_);
+    }
+  }
+
+ private:
+  Register multiplier_, shift_;
+};
+
+/// A subnormal multiplier gives 0 whether it is flushed or not.
+struct FloatRescaler {
+  QUANTMATH_DETAIL_INLINE I32 operator()(I32 value) const noexcept {
+    return RoundEven(Product(ToFloats(value), multiplier));
+  }
+
+  F32 multiplier;
+};
+
+template <class Rule, bool kShrinks, class Shift>
+QUANTMATH_DETAIL_INLINE auto MakeRescaler(I32 multiplier, Shift shift) noexcept {
+  // A 15-bit multiplier with 16 zeros appended makes kWideAccumulator a single rounding.
+  if constexpr (std::is_same_v<Rule, WideAccumulator>) multiplier = Shorten(multiplier) << 16;
+  if constexpr (kShrinks && kIsa.rounding_multiply) {
+    return SteppedRescaler<Rule>(multiplier, shift);
+  } else {
+    return WideRescaler<Rule, kShrinks, Shift>(multiplier, shift);
+  }
+}
+
+template <class Rule, bool kShrinks>
+QUANTMATH_DETAIL_INLINE auto MakeRescaler(MultiplierFor<Rule> multiplier) noexcept {
+  if constexpr (std::is_same_v<Rule, FloatMultiplier>) {
+    return FloatRescaler{Splat(multiplier)};
+  } else {
+    return MakeRescaler<Rule, kShrinks>(Splat(multiplier.multiplier), multiplier.shift);
+  }
+}
+
+/// Calls run(std::true_type) if `shrinks`, else run(std::false_type).
+template <class Rule, class Run>
+QUANTMATH_DETAIL_INLINE void WithShrinks(bool shrinks, Run run) noexcept {
+  if constexpr (!std::is_same_v<Rule, FloatMultiplier>) {
+    if (shrinks) return run(std::true_type{});
+  }
+  run(std::false_type{});
+}
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

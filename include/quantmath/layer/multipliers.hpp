@@ -1,0 +1,71 @@
+// The multiplier of each channel of a layer.
+#pragma once
+
+#include <cstddef>
+
+#include "quantmath/layer/weight_scales.hpp"
+#include "quantmath/scalar/multiplier.hpp"
+
+namespace quantmath {
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class Check>
+FixedPointMultiplier ChannelMultiplier(Check& check, float input_scale,
+                                       Span<const float> weight_scales, float output_scale,
+                                       Precision precision, std::size_t channel) {
+  const double real = MakeEffectiveScale(check, input_scale, WeightScaleOf(weight_scales, channel),
+                                         output_scale, precision, channel);
+  return MakeMultiplier(check, real, OfChannel("real multiplier", channel));
+}
+
+template <class Check>
+void CheckLayerScales(Check& check, float input_scale, Span<const float> weight_scales,
+                      float output_scale, Precision precision) {
+  CheckScale(check, "input_scale", input_scale);
+  CheckScale(check, "output_scale", output_scale);
+  if (!CheckPointer(check, "weight_scales", weight_scales)) return;
+  for (std::size_t channel = 0; channel < weight_scales.size(); ++channel) {
+    ChannelMultiplier(check, input_scale, weight_scales, output_scale, precision, channel);
+  }
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// multipliers[c] = QuantizeMultiplier(EffectiveScale(input_scale, weight_scales[c], output_scale,
+/// precision)). One weight scale serves all channels.
+template <class Multipliers>
+void QuantizeMultipliers(float input_scale, detail::List<const float> weight_scales,
+                         float output_scale, Multipliers&& multipliers,
+                         Precision precision = Precision::Double) {
+  constexpr bool kFits = std::is_same_v<detail::ElementOf<Multipliers>, FixedPointMultiplier>;
+  static_assert(kFits, "quantmath: use an array of FixedPointMultiplier for the multipliers");
+  if constexpr (kFits) {
+    const auto out = detail::Output(multipliers);
+    detail::CheckPointer(detail::kEnforce, "multipliers", out);
+    detail::CheckWeightScaleCount(detail::kEnforce, weight_scales, out.size());
+    detail::CheckLayerScales(detail::kEnforce, input_scale, weight_scales, output_scale, precision);
+    detail::RequireApart("weight_scales", weight_scales, "multipliers", out);
+    for (std::size_t channel = 0; channel < out.size(); ++channel) {
+      out[channel] = detail::ChannelMultiplier(detail::kEnforce, input_scale, weight_scales,
+                                               output_scale, precision, channel);
+    }
+  }
+}
+
+/// Whether QuantizeMultipliers takes these scales.
+[[nodiscard]] inline ErrorCode ValidateLayerScales(float input_scale,
+                                                   detail::List<const float> weight_scales,
+                                                   float output_scale,
+                                                   Precision precision = Precision::Double,
+                                                   std::size_t* bad_channel = nullptr) noexcept {
+  detail::Verdict verdict;
+  detail::CheckLayerScales(verdict, input_scale, weight_scales, output_scale, precision);
+  return verdict.Code(bad_channel);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

@@ -1,0 +1,40 @@
+// quantmath: quantization math with the exact bits of the runtime you name. This is all of it.
+#pragma once
+
+// GCC reports the parameters of generic lambdas as shadowing globals that the includer declares
+// later.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+#endif
+
+#include "quantmath/core/data_type.hpp"
+#include "quantmath/core/quant_type.hpp"
+#include "quantmath/layer/activation.hpp"
+#include "quantmath/layer/arithmetic.hpp"
+#include "quantmath/layer/bias.hpp"
+#include "quantmath/layer/lookup_table.hpp"
+#include "quantmath/layer/multipliers.hpp"
+#include "quantmath/scalar/by_type.hpp"
+#include "quantmath/scalar/choose.hpp"
+#include "quantmath/scalar/fake_quantize.hpp"
+#include "quantmath/scalar/half.hpp"
+#include "quantmath/scalar/multiplier.hpp"
+#include "quantmath/scalar/quantize.hpp"
+#include "quantmath/scalar/rescale.hpp"
+#include "quantmath/scalar/schemes.hpp"
+#include "quantmath/scalar/tosa.hpp"
+#include "quantmath/tensor/axes.hpp"
+#include "quantmath/tensor/choose.hpp"
+#include "quantmath/tensor/dynamic.hpp"
+#include "quantmath/tensor/fake_quantize.hpp"
+#include "quantmath/tensor/layout.hpp"
+#include "quantmath/tensor/pack.hpp"
+#include "quantmath/tensor/quantize.hpp"
+#include "quantmath/tensor/ranges.hpp"
+#include "quantmath/tensor/requantize.hpp"
+#include "quantmath/tensor/requantizer.hpp"
+
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif

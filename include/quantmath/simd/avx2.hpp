@@ -1,0 +1,160 @@
+// The primitives on x86-64 with AVX2 and FMA.
+#pragma once
+
+#include "quantmath/simd/x86.hpp"
+
+#if defined(QUANTMATH_DETAIL_AVX2)
+
+#include <immintrin.h>
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+inline constexpr Capabilities kIsa = [] {
+  Capabilities isa{};
+  isa.fused_multiply_add = isa.byte_lookup = isa.streaming_store = true;
+#if defined(__F16C__)
+  isa.half_conversion = true;
+#endif
+  return isa;
+}();
+
+template <class Register>
+QUANTMATH_DETAIL_INLINE __m256i Raw(Register a) noexcept {
+  return BitCast<__m256i>(a);
+}
+
+inline __m128i Load8Bytes(const void* source) noexcept { return _mm_loadu_si64(source); }
+inline __m128i Load16Bytes(const void* source) noexcept {
+  return _mm_loadu_si128(static_cast<const __m128i*>(source));
+}
+
+inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept {
+  return Barrier<F32>(_mm256_fmadd_ps(a, b, c));
+}
+inline I32 RoundRoughly(F32 a) noexcept { return BitCast<I32>(_mm256_cvtps_epi32(a)); }
+inline I32 Truncate(F32 a) noexcept { return BitCast<I32>(_mm256_cvttps_epi32(a)); }
+
+inline I16 AddSaturating(I16 a, I16 b) noexcept {
+  return BitCast<I16>(_mm256_adds_epi16(Raw(a), Raw(b)));
+}
+inline I32 ShiftRight(I32 a, I32 counts) noexcept { return a >> counts; }
+
+inline std::int32_t ReduceMax(I32 a) noexcept {
+  a = Max(a, BitCast<I32>(_mm256_permute4x64_epi64(Raw(a), 0x4E)));
+  a = Max(a, BitCast<I32>(_mm256_shuffle_epi32(Raw(a), 0x4E)));
+  return Max(a, BitCast<I32>(_mm256_shuffle_epi32(Raw(a), 0xB1)))[0];
+}
+inline std::int32_t ReduceMin(I32 a) noexcept { return ~ReduceMax(~a); }
+inline bool Any(I8 mask) noexcept { return _mm256_movemask_epi8(Raw(mask)) != 0; }
+
+// These pack each 128-bit half on its own.
+inline I16 Narrow(I32 a, I32 b) noexcept {
+  return BitCast<I16>(_mm256_packs_epi32(Raw(a), Raw(b)));
+}
+inline I8 Narrow(I16 a, I16 b) noexcept { return BitCast<I8>(_mm256_packs_epi16(Raw(a), Raw(b))); }
+inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
+  return BitCast<U8>(_mm256_packus_epi16(Raw(a), Raw(b)));
+}
+inline U8 InOrder(U8 a) noexcept { return BitCast<U8>(_mm256_permute4x64_epi64(Raw(a), 0xD8)); }
+inline U8 InOrderAfterTwo(U8 a) noexcept {
+  return BitCast<U8>(_mm256_permutevar8x32_epi32(Raw(a), Raw(I32{0, 4, 1, 5, 2, 6, 3, 7})));
+}
+
+inline I32 LoadWidened(const std::int8_t* source) noexcept {
+  return BitCast<I32>(_mm256_cvtepi8_epi32(Load8Bytes(source)));
+}
+inline I32 LoadWidened(const std::uint8_t* source) noexcept {
+  return BitCast<I32>(_mm256_cvtepu8_epi32(Load8Bytes(source)));
+}
+inline I32 LoadWidened(const std::int16_t* source) noexcept {
+  return BitCast<I32>(_mm256_cvtepi16_epi32(Load16Bytes(source)));
+}
+inline I32 LoadWidened(const std::uint16_t* source) noexcept {
+  return BitCast<I32>(_mm256_cvtepu16_epi32(Load16Bytes(source)));
+}
+template <class Byte>
+Group<I32, 4> LoadWidenedBlock(const Byte* source) noexcept {
+  return {{LoadWidened(source), LoadWidened(source + 8), LoadWidened(source + 16),
+           LoadWidened(source + 24)}};
+}
+
+inline I32 SpreadNibbles(std::uint32_t word) noexcept {
+  return BitCast<I32>((U32{} + word) << U32{28, 24, 20, 16, 12, 8, 4, 0});
+}
+
+inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
+  const auto a = LoadRegister<F32>(source);
+  const auto b = LoadRegister<F32>(source + 4);
+  return {{BitCast<I32>(InOrder(BitCast<U8>(_mm256_shuffle_ps(a, b, 0x88)))),
+           BitCast<I32>(InOrder(BitCast<U8>(_mm256_shuffle_ps(a, b, 0xDD))))}};
+}
+
+// A Wide holds the even lanes, then the odd ones.
+template <class Register>
+QUANTMATH_DETAIL_INLINE __m256i OddToEven(Register a) noexcept {
+  return Raw(_mm256_movehdup_ps(BitCast<F32>(a)));
+}
+template <class Register>
+QUANTMATH_DETAIL_INLINE __m256i EvenToOdd(Register a) noexcept {
+  return Raw(_mm256_moveldup_ps(BitCast<F32>(a)));
+}
+inline __m256i Interleave(__m256i even, __m256i odd) noexcept {
+  return _mm256_blend_epi32(even, odd, 0xAA);
+}
+
+inline Wide MultiplyWide(I32 a, I32 b) noexcept {
+  return {BitCast<I64>(_mm256_mul_epi32(Raw(a), Raw(b))),
+          BitCast<I64>(_mm256_mul_epi32(OddToEven(a), OddToEven(b)))};
+}
+inline Wide Join(I32 low, I32 high) noexcept {
+  return {BitCast<I64>(Interleave(Raw(low), EvenToOdd(high))),
+          BitCast<I64>(Interleave(OddToEven(low), Raw(high)))};
+}
+inline I32 LowWords(Wide a) noexcept {
+  return BitCast<I32>(Interleave(Raw(a.first), EvenToOdd(a.second)));
+}
+inline I32 HighWords(Wide a) noexcept {
+  return BitCast<I32>(Interleave(OddToEven(a.first), Raw(a.second)));
+}
+inline I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept {
+  // In assembly, because GCC puts a comparison before the intrinsic.
+  I64 result;
+  __asm__("vblendvpd {%3, %2, %1, %0|%0, %1, %2, %3}"
+          : "=x"(result)
+          : "x"(otherwise), "x"(if_negative), "x"(sign));
+  return result;
+}
+
+#if defined(__F16C__)
+inline F32 LoadHalves(const Float16* source) noexcept {
+  return _mm256_cvtph_ps(Load16Bytes(source));
+}
+inline void StoreHalves(Float16* target, F32 a) noexcept {
+  const __m128i halves = _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT);
+  std::memcpy(target, &halves, sizeof(halves));
+}
+#endif
+
+/// A shuffle reaches 16 entries; each higher bit of the index then picks one of two results.
+template <int kBits>
+QUANTMATH_DETAIL_INLINE __m256i LookUpLowBits(const std::uint8_t* table, U8 indices) noexcept {
+  if constexpr (kBits == 4) {
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(Load16Bytes(table)), Raw(indices & 15));
+  } else {
+    return _mm256_blendv_epi8(LookUpLowBits<kBits - 1>(table, indices),
+                              LookUpLowBits<kBits - 1>(table + (1 << (kBits - 1)), indices),
+                              _mm256_slli_epi16(Raw(indices), 8 - kBits));
+  }
+}
+inline U8 LookUp(const std::uint8_t* table, U8 indices) noexcept {
+  return BitCast<U8>(LookUpLowBits<8>(table, indices));
+}
+
+inline void StoreStreaming(float* target, F32 a) noexcept { _mm256_stream_ps(target, a); }
+inline void FinishStreaming() noexcept { _mm_sfence(); }
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

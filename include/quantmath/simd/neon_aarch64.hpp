@@ -1,0 +1,50 @@
+// The primitives particular to AArch64.
+#pragma once
+
+#include "quantmath/simd/neon.hpp"
+
+#if defined(QUANTMATH_DETAIL_NEON) && defined(__aarch64__)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+inline constexpr Capabilities kIsa = [] {
+  Capabilities isa{};
+  isa.fused_multiply_add = isa.saturating_round = isa.rounding_multiply = true;
+  isa.float_extremes = isa.byte_lookup = true;
+  isa.half_conversion = kNeonConvertsHalves;
+  return isa;
+}();
+
+inline F32 Quotient(F32 a, F32 b) noexcept {
+  F32 result;
+  __asm__("fdiv %0.4s, %1.4s, %2.4s" : "=w"(result) : "w"(a), "w"(b));
+  return result;
+}
+inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Barrier<F32>(vfmaq_f32(c, a, b)); }
+
+inline I32 RoundEven(F32 a) noexcept { return vcvtnq_s32_f32(a); }
+inline I32 RoundAway(F32 a) noexcept { return vcvtaq_s32_f32(a); }
+
+inline std::int32_t ReduceMin(I32 a) noexcept { return vminvq_s32(a); }
+inline std::int32_t ReduceMax(I32 a) noexcept { return vmaxvq_s32(a); }
+
+inline F32 MinOrNaN(F32 a, F32 b) noexcept {
+  F32 result;  // In assembly, because -ffast-math may pick the instruction that ignores NaN.
+  __asm__("fmin %0.4s, %1.4s, %2.4s" : "=w"(result) : "w"(a), "w"(b));
+  return result;
+}
+inline F32 MaxOfNumbers(F32 a, F32 b) noexcept { return vmaxq_f32(a, b); }
+
+inline U8 LookUp(const std::uint8_t* table, U8 indices) noexcept {
+  // An instruction reaches 64 entries, and leaves alone the lanes whose index is beyond them.
+  uint8x16_t result = vqtbl4q_u8(vld1q_u8_x4(table), indices);
+  result = vqtbx4q_u8(result, vld1q_u8_x4(table + 64), indices ^ 64);
+  result = vqtbx4q_u8(result, vld1q_u8_x4(table + 128), indices ^ 128);
+  return vqtbx4q_u8(result, vld1q_u8_x4(table + 192), indices ^ 192);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

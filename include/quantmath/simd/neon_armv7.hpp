@@ -1,0 +1,44 @@
+// The primitives particular to 32-bit Arm, whose NEON has no division and converts only by
+// truncation (saturating, with 0 for NaN).
+#pragma once
+
+#include "quantmath/simd/neon.hpp"
+
+#if defined(QUANTMATH_DETAIL_NEON) && !defined(__aarch64__)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+inline constexpr Capabilities kIsa = [] {
+  Capabilities isa{};
+  isa.rounding_multiply = isa.flushes_subnormals = true;
+  isa.half_conversion = kNeonConvertsHalves;
+  return isa;
+}();
+
+inline F32 Quotient(F32 a, F32 b) noexcept {
+  return F32{Quotient(a[0], b[0]), Quotient(a[1], b[1]), Quotient(a[2], b[2]),
+             Quotient(a[3], b[3])};
+}
+inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Sum(Product(a, b), c); }
+
+inline I32 RoundRoughly(F32 a) noexcept { return vcvtq_s32_f32(a); }
+inline I32 RoundAway(F32 a) noexcept { return vcvtq_s32_f32(AwayByHalf(a)); }
+inline I32 RoundEven(F32 a) noexcept {
+  // From 2^23 up floats are whole, so adding 2^23 to a smaller one rounds its fraction off.
+  constexpr auto kWhole = BitCast<std::int32_t>(0x1p23f);
+  const auto bits = BitCast<I32>(a);
+  const auto shift = BitCast<F32>(((bits & INT32_MIN) | kWhole) & ((bits & INT32_MAX) < kWhole));
+  return vcvtq_s32_f32(Difference(Sum(a, shift), shift));
+}
+
+inline std::int32_t ReduceMin(I32 a) noexcept {
+  const int32x2_t pair = vmin_s32(vget_low_s32(a), vget_high_s32(a));
+  return vget_lane_s32(vpmin_s32(pair, pair), 0);
+}
+inline std::int32_t ReduceMax(I32 a) noexcept { return ~ReduceMin(~a); }
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

@@ -1,0 +1,175 @@
+// What an instruction set must provide, and what each primitive does at its edges.
+//
+// Registers are GNU vector types, so integer arithmetic, shifts, comparisons and ?: work lane by
+// lane and need no primitive. Float arithmetic never uses operators: see core/arithmetic.hpp.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "quantmath/core/arithmetic.hpp"
+#include "quantmath/core/types.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+using F32 = float __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+using I64 = std::int64_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+using I32 = std::int32_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+using U32 = std::uint32_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+using I16 = std::int16_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+using U16 = std::uint16_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+using I8 = std::int8_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+using U8 = std::uint8_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+
+inline constexpr std::size_t kLanes = sizeof(I32) / 4;
+
+/// Four registers of 32-bit lanes narrow into one of bytes; kernels work on such blocks.
+inline constexpr std::size_t kBlock = 4 * kLanes;
+
+/// N registers of consecutive elements: a block of four, or one.
+template <class Register, std::size_t N>
+struct Group {
+  Register at[N];
+};
+
+/// kLanes 64-bit integers, in whatever order suits the instruction set.
+struct Wide {
+  I64 first, second;
+};
+
+/// Each set defines `kIsa`. An optional primitive needs a body only where its flag is set.
+struct Capabilities {
+  bool fused_multiply_add;
+  bool saturating_round;  ///< RoundEven and RoundAway are one instruction each.
+  bool rounding_multiply;
+  bool float_extremes;  ///< A range is found faster on floats than on their bits.
+  bool half_conversion;
+  bool byte_lookup;
+  bool streaming_store;
+  bool flushes_subnormals;  ///< Vector arithmetic treats them as zero, whatever the mode.
+};
+
+template <class Register, class T>
+QUANTMATH_DETAIL_INLINE Register LoadRegister(const T* source) noexcept {
+  Register result;
+  std::memcpy(&result, source, sizeof(result));
+  return result;
+}
+
+/// Stores the first kBytes bytes of a register.
+template <std::size_t kBytes, class T, class Register>
+QUANTMATH_DETAIL_INLINE void StoreFirst(T* target, Register lanes) noexcept {
+  if constexpr (kBytes <= sizeof(std::int64_t)) {
+    const std::int64_t first = BitCast<I64>(lanes)[0];  // Else GCC goes through the stack.
+    std::memcpy(target, &first, kBytes);
+  } else {
+    std::memcpy(target, &lanes, kBytes);
+  }
+}
+
+QUANTMATH_DETAIL_INLINE I32 Splat(std::int32_t value) noexcept { return I32{} + value; }
+QUANTMATH_DETAIL_INLINE I32 Splat(I32 lanes) noexcept { return lanes; }
+QUANTMATH_DETAIL_INLINE F32 Splat(float value) noexcept {
+  return BitCast<F32>(Splat(BitCast<std::int32_t>(value)));
+}
+
+// Shifts by a count in [0, 31]: one for all lanes, or a register of them.
+template <class Count>
+QUANTMATH_DETAIL_INLINE I32 ShiftLeft(I32 a, Count count) noexcept {
+  return BitCast<I32>(BitCast<U32>(a) << count);
+}
+template <class Count>
+QUANTMATH_DETAIL_INLINE I32 ShiftRightLogical(I32 a, Count count) noexcept {
+  return BitCast<I32>(BitCast<U32>(a) >> count);
+}
+inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
+
+// Float arithmetic. Each rounds once, to nearest even, behind a barrier.
+inline F32 Sum(F32 a, F32 b) noexcept;
+inline F32 Difference(F32 a, F32 b) noexcept;
+inline F32 Product(F32 a, F32 b) noexcept;
+inline F32 Quotient(F32 a, F32 b) noexcept;
+inline F32 ToFloats(I32 a) noexcept;
+/// a * b + c, rounded once with fused_multiply_add and twice without.
+inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept;
+
+// To the nearest integer. These saturate, and NaN gives 0.
+inline I32 RoundEven(F32 a) noexcept;
+inline I32 RoundAway(F32 a) noexcept;
+/// The cheapest conversion, off by less than 1. For NaN or overflow the result either saturates or
+/// has 16 low zero bits. Needed without saturating_round.
+inline I32 RoundRoughly(F32 a) noexcept;
+
+/// A float that truncates to away(a). It adds the float just below 1/2: a tie still rounds up to
+/// the next integer, and the float just below a tie, which adding 1/2 could carry there, does not.
+inline F32 AwayByHalf(F32 a) noexcept {
+  return Sum(a,
+             BitCast<F32>((BitCast<I32>(a) & INT32_MIN) | BitCast<std::int32_t>(0x1.FFFFFEp-2f)));
+}
+
+inline I32 AddSaturating(I32 a, I32 b) noexcept;
+inline I16 AddSaturating(I16 a, I16 b) noexcept;
+/// Arithmetic shift, with a count in [0, 31] for each lane.
+inline I32 ShiftRight(I32 a, I32 counts) noexcept;
+inline std::int32_t ReduceMin(I32 a) noexcept;
+inline std::int32_t ReduceMax(I32 a) noexcept;
+/// Whether a lane of the result of a comparison is set.
+inline bool Any(I8 mask) noexcept;
+
+// Saturating narrowing of two registers into one. The lanes may come out permuted: InOrder undoes
+// that after one narrowing, InOrderAfterTwo after two.
+inline I16 Narrow(I32 a, I32 b) noexcept;
+inline I8 Narrow(I16 a, I16 b) noexcept;
+inline U8 NarrowUnsigned(I16 a, I16 b) noexcept;
+inline U8 InOrder(U8 a) noexcept;
+inline U8 InOrderAfterTwo(U8 a) noexcept;
+
+// Loads that widen to 32 bits. They read exactly the elements that they return.
+inline I32 LoadWidened(const std::int8_t* source) noexcept;
+inline I32 LoadWidened(const std::uint8_t* source) noexcept;
+inline I32 LoadWidened(const std::int16_t* source) noexcept;
+inline I32 LoadWidened(const std::uint16_t* source) noexcept;
+template <class Byte>
+Group<I32, 4> LoadWidenedBlock(const Byte* source) noexcept;
+/// Lane i has nibble i of the word as its top four bits; the others are unspecified.
+inline I32 SpreadNibbles(std::uint32_t word) noexcept;
+/// The multipliers of kLanes pairs, then their shifts.
+inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept;
+
+// 64-bit lanes.
+/// Requires b >= 0.
+inline Wide MultiplyWide(I32 a, I32 b) noexcept;
+inline Wide Join(I32 low, I32 high) noexcept;
+inline I32 LowWords(Wide a) noexcept;
+inline I32 HighWords(Wide a) noexcept;
+inline I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept;
+
+// With rounding_multiply: a * b / 2^31, rounded down or with ties up; a * 2^shifts with ties up.
+inline I32 DoublingHighMul(I32 a, I32 b) noexcept;
+inline I32 RoundingDoublingHighMul(I32 a, I32 b) noexcept;
+inline I32 RoundingShift(I32 a, I32 shifts) noexcept;
+
+// With float_extremes. If either argument is NaN, the first gives NaN and the second anything.
+inline F32 MinOrNaN(F32 a, F32 b) noexcept;
+inline F32 MaxOfNumbers(F32 a, F32 b) noexcept;
+
+// With half_conversion: kLanes values; ties go to even.
+inline F32 LoadHalves(const Float16* source) noexcept;
+inline void StoreHalves(Float16* target, F32 a) noexcept;
+
+/// With byte_lookup: table[index] for each lane, from a table of 256 bytes.
+inline U8 LookUp(const std::uint8_t* table, U8 indices) noexcept;
+
+// With streaming_store: a store past the caches, to an address aligned to a register, and the fence
+// that must follow the last one.
+inline void StoreStreaming(float* target, F32 a) noexcept;
+inline void FinishStreaming() noexcept;
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

@@ -1,0 +1,157 @@
+// The primitives on any x86-64 CPU.
+#pragma once
+
+#include "quantmath/simd/x86.hpp"
+
+#if defined(QUANTMATH_DETAIL_SSE2)
+
+#include <emmintrin.h>
+#if defined(__F16C__)
+#include <immintrin.h>
+#endif
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+inline constexpr Capabilities kIsa = [] {
+  Capabilities isa{};
+  isa.float_extremes = isa.streaming_store = true;
+#if defined(__F16C__)
+  isa.half_conversion = true;
+#endif
+  return isa;
+}();
+
+template <class Register>
+QUANTMATH_DETAIL_INLINE __m128i Raw(Register a) noexcept {
+  return BitCast<__m128i>(a);
+}
+
+inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Sum(Product(a, b), c); }
+inline I32 RoundRoughly(F32 a) noexcept { return BitCast<I32>(_mm_cvtps_epi32(a)); }
+inline I32 Truncate(F32 a) noexcept { return BitCast<I32>(_mm_cvttps_epi32(a)); }
+
+inline I16 AddSaturating(I16 a, I16 b) noexcept {
+  return BitCast<I16>(_mm_adds_epi16(Raw(a), Raw(b)));
+}
+
+inline I32 ShiftRight(I32 a, I32 counts) noexcept {
+  // An instruction shifts all lanes alike, so shift four times and take the diagonal.
+  const auto shifted = [a](std::int32_t count) { return BitCast<F32>(a >> count); };
+  return BitCast<I32>(_mm_shuffle_ps(_mm_unpacklo_ps(shifted(counts[0]), shifted(counts[1])),
+                                     _mm_unpackhi_ps(shifted(counts[2]), shifted(counts[3])),
+                                     0xCC));
+}
+
+inline std::int32_t ReduceMin(I32 a) noexcept { return Min(Min(a[0], a[1]), Min(a[2], a[3])); }
+inline std::int32_t ReduceMax(I32 a) noexcept { return Max(Max(a[0], a[1]), Max(a[2], a[3])); }
+inline bool Any(I8 mask) noexcept { return _mm_movemask_epi8(Raw(mask)) != 0; }
+
+inline I16 Narrow(I32 a, I32 b) noexcept { return BitCast<I16>(_mm_packs_epi32(Raw(a), Raw(b))); }
+inline I8 Narrow(I16 a, I16 b) noexcept { return BitCast<I8>(_mm_packs_epi16(Raw(a), Raw(b))); }
+inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
+  return BitCast<U8>(_mm_packus_epi16(Raw(a), Raw(b)));
+}
+inline U8 InOrder(U8 a) noexcept { return a; }
+inline U8 InOrderAfterTwo(U8 a) noexcept { return a; }
+
+/// Widens the elements of type T that sit at the top of each lane.
+template <class T>
+QUANTMATH_DETAIL_INLINE I32 FromTop(__m128i a) noexcept {
+  return BitCast<I32>(BitCast<std::conditional_t<std::is_signed_v<T>, I32, U32>>(a) >>
+                      (32 - 8 * sizeof(T)));
+}
+
+template <class T>
+QUANTMATH_DETAIL_INLINE I32 LoadFour(const T* source) noexcept {
+  std::int64_t bits = 0;
+  std::memcpy(&bits, source, 4 * sizeof(T));
+  __m128i words = _mm_cvtsi64_si128(bits);
+  if constexpr (sizeof(T) == 1) words = _mm_unpacklo_epi8(words, words);
+  return FromTop<T>(_mm_unpacklo_epi16(words, words));
+}
+inline I32 LoadWidened(const std::int8_t* source) noexcept { return LoadFour(source); }
+inline I32 LoadWidened(const std::uint8_t* source) noexcept { return LoadFour(source); }
+inline I32 LoadWidened(const std::int16_t* source) noexcept { return LoadFour(source); }
+inline I32 LoadWidened(const std::uint16_t* source) noexcept { return LoadFour(source); }
+
+template <class Byte>
+Group<I32, 4> LoadWidenedBlock(const Byte* source) noexcept {
+  const __m128i bytes = Raw(LoadRegister<U8>(source));
+  const __m128i low = _mm_unpacklo_epi8(bytes, bytes);
+  const __m128i high = _mm_unpackhi_epi8(bytes, bytes);
+  return {{FromTop<Byte>(_mm_unpacklo_epi16(low, low)), FromTop<Byte>(_mm_unpackhi_epi16(low, low)),
+           FromTop<Byte>(_mm_unpacklo_epi16(high, high)),
+           FromTop<Byte>(_mm_unpackhi_epi16(high, high))}};
+}
+
+inline I32 SpreadNibbles(std::uint32_t word) noexcept {
+  return BitCast<I32>((U16{} + static_cast<std::uint16_t>(word)) *
+                      U16{0, 4096, 0, 256, 0, 16, 0, 1});
+}
+
+// The even and the odd lanes of two registers.
+template <class Register>
+QUANTMATH_DETAIL_INLINE I32 EvenLanes(Register a, Register b) noexcept {
+  return BitCast<I32>(_mm_shuffle_ps(BitCast<F32>(a), BitCast<F32>(b), 0x88));
+}
+template <class Register>
+QUANTMATH_DETAIL_INLINE I32 OddLanes(Register a, Register b) noexcept {
+  return BitCast<I32>(_mm_shuffle_ps(BitCast<F32>(a), BitCast<F32>(b), 0xDD));
+}
+
+inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
+  const auto a = LoadRegister<I32>(source);
+  const auto b = LoadRegister<I32>(source + 2);
+  return {{EvenLanes(a, b), OddLanes(a, b)}};
+}
+
+inline Wide Join(I32 low, I32 high) noexcept {
+  return {BitCast<I64>(_mm_unpacklo_epi32(Raw(low), Raw(high))),
+          BitCast<I64>(_mm_unpackhi_epi32(Raw(low), Raw(high)))};
+}
+inline Wide MultiplyWide(I32 a, I32 b) noexcept {
+  // The instruction is unsigned: a * b = (a + 2^31) * b - 2^31 * b.
+  const Wide raised = Join(a ^ INT32_MIN, a ^ INT32_MIN);
+  const Wide factor = Join(b, I32{});
+  const auto multiply = [](I64 x, I64 y) {
+    return BitCast<I64>(_mm_mul_epu32(Raw(x), Raw(y))) - (y << 31);
+  };
+  return {multiply(raised.first, factor.first), multiply(raised.second, factor.second)};
+}
+inline I32 LowWords(Wide a) noexcept { return EvenLanes(a.first, a.second); }
+inline I32 HighWords(Wide a) noexcept { return OddLanes(a.first, a.second); }
+inline I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept {
+  const auto mask = BitCast<I64>(BitCast<I32>(_mm_shuffle_epi32(Raw(sign), 0xF5)) >> 31);
+  return otherwise ^ (mask & (otherwise ^ if_negative));
+}
+
+inline F32 MinOrNaN(F32 a, F32 b) noexcept {
+  F32 least;  // It is a if either is NaN.
+  F32 b_is_nan;
+  QUANTMATH_DETAIL_SSE("minps", least, b, a);
+  QUANTMATH_DETAIL_SSE("cmpunordps", b_is_nan, b, b);
+  return BitCast<F32>(BitCast<I32>(least) | BitCast<I32>(b_is_nan));
+}
+inline F32 MaxOfNumbers(F32 a, F32 b) noexcept {
+  F32 greatest;
+  QUANTMATH_DETAIL_SSE("maxps", greatest, a, b);
+  return greatest;
+}
+
+#if defined(__F16C__)
+inline F32 LoadHalves(const Float16* source) noexcept {
+  return _mm_cvtph_ps(_mm_loadu_si64(source));
+}
+inline void StoreHalves(Float16* target, F32 a) noexcept {
+  StoreFirst<8>(target, BitCast<I16>(_mm_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)));
+}
+#endif
+
+inline void StoreStreaming(float* target, F32 a) noexcept { _mm_stream_ps(target, a); }
+inline void FinishStreaming() noexcept { _mm_sfence(); }
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

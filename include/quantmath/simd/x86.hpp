@@ -1,0 +1,45 @@
+// The primitives that are the same for SSE2 and AVX2.
+#pragma once
+
+#include "quantmath/simd/primitives.hpp"
+
+#if defined(QUANTMATH_DETAIL_SSE2) || defined(QUANTMATH_DETAIL_AVX2)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+inline F32 Sum(F32 a, F32 b) noexcept { return Barrier(a + b); }
+inline F32 Difference(F32 a, F32 b) noexcept { return Barrier(a - b); }
+inline F32 Product(F32 a, F32 b) noexcept { return Barrier(a * b); }
+inline F32 ToFloats(I32 a) noexcept { return __builtin_convertvector(a, F32); }
+
+inline F32 Quotient(F32 a, F32 b) noexcept {
+  F32 result;
+  QUANTMATH_DETAIL_SSE("divps", result, a, b);
+  return result;
+}
+
+/// Mends a conversion of `a`, which gives INT32_MIN for NaN and for overflow on either side. The
+/// comparisons are assembly because -ffast-math would drop the one and reverse the other.
+inline I32 MendConversion(I32 converted, F32 a) noexcept {
+  I32 is_number;
+  I32 too_big;
+  QUANTMATH_DETAIL_SSE("cmpordps", is_number, BitCast<I32>(a), a);
+  QUANTMATH_DETAIL_SSE("cmpleps", too_big, BitCast<I32>(Splat(0x1p31f)), a);
+  return (converted ^ too_big) & is_number;
+}
+
+inline I32 Truncate(F32 a) noexcept;
+
+inline I32 RoundEven(F32 a) noexcept { return MendConversion(RoundRoughly(a), a); }
+inline I32 RoundAway(F32 a) noexcept { return MendConversion(Truncate(AwayByHalf(a)), a); }
+
+inline I32 AddSaturating(I32 a, I32 b) noexcept {
+  // Where b is the same for a whole loop, so are these bounds.
+  return Clamp(a, INT32_MIN - Min(b, I32{}), INT32_MAX - Max(b, I32{})) + b;
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

@@ -1,0 +1,155 @@
+// Quantize and dequantize with a scale and zero point per index of one axis, or per block along it.
+//
+// Tensors are row-major, a negative axis counts from the end, and empty zero points are all 0.
+// Blocked parameters have the tensor's shape with the axis shortened to ceil(n / block_size), as in
+// ONNX; the last block may be short.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/tensor/bulk_checks.hpp"
+#include "quantmath/tensor/layout.hpp"
+#include "quantmath/tensor/quantize.hpp"
+#include "quantmath/tensor/walk.hpp"
+
+namespace quantmath {
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+using Scales = List<const float>;
+using ZeroPoints = List<const std::int32_t>;
+
+template <class Check>
+bool CheckTensorParams(Check& check, Layout layout, Span<const float> scales,
+                       Span<const std::int32_t> zero_points, Limits type) {
+  return CheckSize(check, "scales", scales, layout.ParamCount(), layout.ParamReason()) &&
+         (zero_points.empty() || CheckSize(check, "zero_points", zero_points, scales.size(),
+                                           ", like scales, or be empty")) &&
+         CheckScales(check, scales) &&
+         CheckAllWithin(check, ErrorCode::BadZeroPoint, "zero_points", zero_points, type);
+}
+
+template <class Code>
+ErrorCode ValidateTensor(Verdict& verdict, std::size_t count, Layout layout, Scales scales,
+                         ZeroPoints zero_points, std::size_t* bad_index) noexcept {
+  verdict(count == layout.Count(), ErrorCode::SizeMismatch, "count");
+  if (verdict.Code() == ErrorCode::Ok)
+    CheckTensorParams(verdict, layout, scales, zero_points, LimitsOf<Code>());
+  return verdict.Code(bad_index);
+}
+
+template <class In, class Out>
+void RequireTensorArguments(const char* in_name, Span<const In> in, const char* out_name,
+                            Span<Out> out, Layout layout, Scales scales, ZeroPoints zero_points,
+                            Limits type) {
+  RequireShaped(in_name, in, layout);
+  RequireShaped(out_name, out, layout);
+  RequireElementwise(in_name, in, out_name, out);
+  CheckTensorParams(kEnforce, layout, scales, zero_points, type);
+  RequireApart("scales", scales, out_name, out);
+  RequireApart("zero_points", zero_points, out_name, out);
+}
+
+template <class Convention, class Value, class Code>
+void QuantizeTensor(Span<const Value> values, Span<Code> codes, Layout layout, Scales scales,
+                    ZeroPoints zero_points, Limits limits) {
+  if constexpr (RequireValuesAndCodes<Span<Value>, Span<Code>, Convention>()) {
+    RequireTensorArguments("values", values, "codes", codes, layout, scales, zero_points,
+                           LimitsOf<Code>());
+    CheckLimits(kEnforce, limits, LimitsOf<Code>());
+    Walk(layout, scales.data(), zero_points, [&](std::size_t begin, std::size_t end, auto params) {
+      kernels::Quantize<Convention>(values.data(), codes.data(), begin, end, params, limits);
+    });
+  }
+}
+
+template <class Code, class Value>
+void DequantizeTensor(Span<const Code> codes, Span<Value> values, Layout layout, Scales scales,
+                      ZeroPoints zero_points) {
+  if constexpr (RequireValuesAndCodes<Span<Value>, Span<Code>>()) {
+    RequireTensorArguments("codes", codes, "values", values, layout, scales, zero_points,
+                           LimitsOf<Code>());
+    Walk(layout, scales.data(), zero_points, [&](std::size_t begin, std::size_t end, auto params) {
+      kernels::Dequantize(codes.data(), values.data(), begin, end, params);
+    });
+  }
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class Values, class Codes, class Convention, detail::IfConvention<Convention> = 0>
+void QuantizePerAxis(const Values& values, Codes&& codes, detail::Shape shape, int axis,
+                     detail::Scales scales, detail::ZeroPoints zero_points,
+                     Convention /*convention*/, Limits limits = detail::LimitsOfArray<Codes>()) {
+  detail::QuantizeTensor<Convention>(detail::Input(values), detail::Output(codes),
+                                     detail::PerAxisLayout(detail::kEnforce, shape, axis), scales,
+                                     zero_points, limits);
+}
+
+template <class Values, class Codes>
+void QuantizePerAxis(const Values& values, Codes&& codes, detail::Shape shape, int axis,
+                     detail::Scales scales, detail::ZeroPoints zero_points,
+                     Limits limits = detail::LimitsOfArray<Codes>()) {
+  QuantizePerAxis(values, codes, shape, axis, scales, zero_points, kArmNN, limits);
+}
+
+template <class Values, class Codes, class Convention, detail::IfConvention<Convention> = 0>
+void QuantizeBlocked(const Values& values, Codes&& codes, detail::Shape shape, int axis,
+                     std::size_t block_size, detail::Scales scales, detail::ZeroPoints zero_points,
+                     Convention /*convention*/, Limits limits = detail::LimitsOfArray<Codes>()) {
+  detail::QuantizeTensor<Convention>(
+      detail::Input(values), detail::Output(codes),
+      detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), scales, zero_points,
+      limits);
+}
+
+template <class Values, class Codes>
+void QuantizeBlocked(const Values& values, Codes&& codes, detail::Shape shape, int axis,
+                     std::size_t block_size, detail::Scales scales, detail::ZeroPoints zero_points,
+                     Limits limits = detail::LimitsOfArray<Codes>()) {
+  QuantizeBlocked(values, codes, shape, axis, block_size, scales, zero_points, kArmNN, limits);
+}
+
+template <class Codes, class Values>
+void DequantizePerAxis(const Codes& codes, Values&& values, detail::Shape shape, int axis,
+                       detail::Scales scales, detail::ZeroPoints zero_points) {
+  detail::DequantizeTensor(detail::Input(codes), detail::Output(values),
+                           detail::PerAxisLayout(detail::kEnforce, shape, axis), scales,
+                           zero_points);
+}
+
+template <class Codes, class Values>
+void DequantizeBlocked(const Codes& codes, Values&& values, detail::Shape shape, int axis,
+                       std::size_t block_size, detail::Scales scales,
+                       detail::ZeroPoints zero_points) {
+  detail::DequantizeTensor(detail::Input(codes), detail::Output(values),
+                           detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), scales,
+                           zero_points);
+}
+
+/// Whether a tensor of `count` codes of type T can have this shape and these parameters.
+template <class T>
+[[nodiscard]] ErrorCode ValidatePerAxis(std::size_t count, detail::Shape shape, int axis,
+                                        detail::Scales scales, detail::ZeroPoints zero_points,
+                                        std::size_t* bad_index = nullptr) noexcept {
+  detail::Verdict verdict;
+  const detail::Layout layout = detail::PerAxisLayout(verdict, shape, axis);
+  return detail::ValidateTensor<T>(verdict, count, layout, scales, zero_points, bad_index);
+}
+
+template <class T>
+[[nodiscard]] ErrorCode ValidateBlocked(std::size_t count, detail::Shape shape, int axis,
+                                        std::size_t block_size, detail::Scales scales,
+                                        detail::ZeroPoints zero_points,
+                                        std::size_t* bad_index = nullptr) noexcept {
+  detail::Verdict verdict;
+  const detail::Layout layout = detail::BlockedLayout(verdict, shape, axis, block_size);
+  return detail::ValidateTensor<T>(verdict, count, layout, scales, zero_points, bad_index);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

@@ -1,0 +1,101 @@
+// Scales and zero points for every channel or block of a tensor: ChooseAsymmetric or
+// ChooseSymmetric on each range. A symmetric scheme with signed limits has only zeros for zero
+// points, so there `zero_points` may be {}.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/scalar/choose.hpp"
+#include "quantmath/tensor/quantize.hpp"
+#include "quantmath/tensor/ranges.hpp"
+
+namespace quantmath {
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Enforces that there is room for the parameters that a scheme chooses.
+template <Symmetry kSymmetry, class Convention, class Value>
+void RequireRoomForParams(Span<const Value> values, Span<float> scales,
+                          Span<std::int32_t> zero_points, Layout layout, Limits limits) {
+  RequireShaped("values", values, layout);
+  CheckLimitsToChoose<kSymmetry, Convention>(kEnforce, limits);
+  CheckSize(kEnforce, "scales", scales, layout.ParamCount(), layout.ParamReason());
+  if (!zero_points.empty() || kSymmetry == Symmetry::Asymmetric || limits.min >= 0) {
+    CheckSize(kEnforce, "zero_points", zero_points, scales.size(), ", like scales");
+  }
+  RequireApart("values", values, "scales", scales);
+  RequireApart("values", values, "zero_points", zero_points);
+  RequireApart("scales", scales, "zero_points", zero_points);
+}
+
+inline void WriteParams(Span<float> scales, Span<std::int32_t> zero_points, std::size_t i,
+                        QuantizationParams params) noexcept {
+  scales[i] = params.scale;
+  if (!zero_points.empty()) zero_points[i] = params.zero_point;
+}
+
+template <Symmetry kSymmetry, class Convention, class Value>
+void ChooseEach(Span<const Value> values, Span<float> scales, Span<std::int32_t> zero_points,
+                Layout layout, Limits limits) {
+  if constexpr (RequireValue<Value>()) {
+    RequireRoomForParams<kSymmetry, Convention>(values, scales, zero_points, layout, limits);
+    // If the whole tensor has a scale, so has every part. If not, a dry run finds the part at
+    // fault.
+    Verdict whole;
+    Choose<kSymmetry, Convention>(whole, FindRange(values), limits);
+    for (int pass = whole.Code() == ErrorCode::Ok ? 1 : 0; pass < 2; ++pass) {
+      ForEachRange(values.data(), layout, [&](std::size_t i, Range range) {
+        const Name name = layout.block == 0 ? OfChannel("range", i) : Name("range of blocks", i);
+        const QuantizationParams params =
+            Choose<kSymmetry, Convention>(kEnforce, range, limits, name);
+        if (pass == 1) WriteParams(scales, zero_points, i, params);
+      });
+    }
+  }
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+void ChooseAsymmetricPerAxis(const Values& values, detail::List<float> scales,
+                             detail::List<std::int32_t> zero_points, detail::Shape shape, int axis,
+                             Limits limits, Convention /*convention*/ = {}) {
+  detail::ChooseEach<detail::Symmetry::Asymmetric, Convention>(
+      detail::Input(values), scales, zero_points,
+      detail::PerAxisLayout(detail::kEnforce, shape, axis), limits);
+}
+
+template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+void ChooseSymmetricPerAxis(const Values& values, detail::List<float> scales,
+                            detail::List<std::int32_t> zero_points, detail::Shape shape, int axis,
+                            Limits limits, Convention /*convention*/ = {}) {
+  detail::ChooseEach<detail::Symmetry::Symmetric, Convention>(
+      detail::Input(values), scales, zero_points,
+      detail::PerAxisLayout(detail::kEnforce, shape, axis), limits);
+}
+
+template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+void ChooseAsymmetricBlocked(const Values& values, detail::List<float> scales,
+                             detail::List<std::int32_t> zero_points, detail::Shape shape, int axis,
+                             std::size_t block_size, Limits limits,
+                             Convention /*convention*/ = {}) {
+  detail::ChooseEach<detail::Symmetry::Asymmetric, Convention>(
+      detail::Input(values), scales, zero_points,
+      detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), limits);
+}
+
+template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+void ChooseSymmetricBlocked(const Values& values, detail::List<float> scales,
+                            detail::List<std::int32_t> zero_points, detail::Shape shape, int axis,
+                            std::size_t block_size, Limits limits, Convention /*convention*/ = {}) {
+  detail::ChooseEach<detail::Symmetry::Symmetric, Convention>(
+      detail::Input(values), scales, zero_points,
+      detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), limits);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

@@ -1,0 +1,85 @@
+// A shape, an axis and a block size, reduced to the few numbers that say who shares parameters.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/core/shape.hpp"
+#include "quantmath/core/validate.hpp"
+
+namespace quantmath {
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// A row-major tensor seen as [outer, length, inner], with the axis in the middle.
+struct Layout {
+  std::size_t outer, length, inner;
+  std::size_t block;  ///< 0 for parameters per axis.
+
+  [[nodiscard]] constexpr std::size_t Count() const noexcept { return outer * length * inner; }
+  [[nodiscard]] constexpr std::size_t Blocks() const noexcept {
+    return length / block + (length % block != 0 ? 1 : 0);
+  }
+  [[nodiscard]] constexpr std::size_t ParamCount() const noexcept {
+    return block == 0 ? length : outer * Blocks() * inner;
+  }
+  [[nodiscard]] constexpr const char* ParamReason() const noexcept {
+    return block == 0 ? ", one for each index along the axis" : ", one for each block";
+  }
+};
+
+/// Dimensions of 0 do not excuse the others from overflow, so any partial product is safe.
+template <class Check>
+Layout PerAxisLayout(Check& check, const Shape& shape, int axis) {
+  const auto rank = static_cast<std::int64_t>(shape.Rank());
+  if (!shape.CheckReadable(check) ||
+      !check(-rank <= axis && axis < rank, ErrorCode::BadAxis, "axis", " is ", axis,
+             "; for a shape of rank ", rank, " it must be in [", -rank, ", ", rank, ")")) {
+    return {};
+  }
+  const auto middle = static_cast<std::size_t>(axis < 0 ? axis + rank : axis);
+  Layout layout{1, 1, 1, 0};
+  std::uint64_t room = PTRDIFF_MAX;
+  for (std::size_t i = 0; i < shape.Rank(); ++i) {
+    const Dimension size = shape[i];
+    if (!check(!size.negative, ErrorCode::BadShape, Name("shape", i), " is -", size.magnitude,
+               "; it must not be negative") ||
+        !check(size.magnitude <= room, ErrorCode::BadShape, Name("shape", i), " is ",
+               size.magnitude,
+               ", which makes the product of the shape overflow; it must be at most ", room)) {
+      return {};
+    }
+    room /= Max<std::uint64_t>(size.magnitude, 1);
+    (i < middle    ? layout.outer
+     : i == middle ? layout.length
+                   : layout.inner) *= static_cast<std::size_t>(size.magnitude);
+  }
+  return layout;
+}
+
+template <class Check>
+Layout BlockedLayout(Check& check, const Shape& shape, int axis, std::size_t block_size) {
+  Layout layout = PerAxisLayout(check, shape, axis);
+  check(block_size != 0, ErrorCode::BadBlockSize, "block_size", " is 0; it must be at least 1");
+  layout.block = block_size;
+  return layout;
+}
+
+template <class T>
+void RequireShaped(const char* name, Span<T> array, Layout layout) {
+  CheckSize(kEnforce, name, array, layout.Count(), " to match the shape");
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// How many scales a blocked tensor has: the product of its shape, with the axis shortened to its
+/// number of blocks.
+inline std::size_t BlockCount(detail::Shape shape, int axis, std::size_t block_size) {
+  return detail::BlockedLayout(detail::kEnforce, shape, axis, block_size).ParamCount();
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

@@ -1,0 +1,80 @@
+// Whole arrays with one scale and zero point. Values are float, Float16 or BFloat16; codes are of a
+// code type, Int4x2 or UInt4x2.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/core/arrays.hpp"
+#include "quantmath/kernels/kernels.hpp"
+
+namespace quantmath {
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class Values, class Codes, class Convention = ArmNN>
+constexpr bool RequireValuesAndCodes() noexcept {
+  return RequireValue<ElementOf<Values>>() && RequireCodeOrPacked<ElementOf<Codes>>() &&
+         RequireConventionFor<Convention, ElementOf<Codes>>();
+}
+
+/// The default limits of an array of codes.
+template <class Codes>
+constexpr Limits LimitsOfArray() noexcept {
+  using Code = ElementOf<Codes>;
+  return LimitsOf<std::conditional_t<kIsCode<Code> || kIsPacked<Code>, Code, std::int32_t>>();
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// codes[i] = Quantize(values[i], params, convention, limits).
+template <class Values, class Codes, class Convention, detail::IfArray<const Values> = 0,
+          detail::IfConvention<Convention> = 0>
+void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
+              Convention /*convention*/, Limits limits = detail::LimitsOfArray<Codes>()) {
+  if constexpr (detail::RequireValuesAndCodes<const Values, Codes, Convention>()) {
+    const auto in = detail::Input(values);
+    const auto out = detail::Output(codes);
+    detail::CheckParams(detail::kEnforce, params, detail::LimitsOfArray<Codes>());
+    detail::CheckLimits(detail::kEnforce, limits, detail::LimitsOfArray<Codes>());
+    const std::size_t count = detail::RequireElementwise("values", in, "codes", out);
+    detail::kernels::Quantize<Convention>(in.data(), out.data(), 0, count, params, limits);
+  }
+}
+
+template <class Values, class Codes, detail::IfArray<const Values> = 0>
+void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
+              Limits limits = detail::LimitsOfArray<Codes>()) {
+  Quantize(values, codes, params, kArmNN, limits);
+}
+
+/// values[i] = Dequantize(codes[i], params), rounded once more if the values have 16 bits.
+template <class Codes, class Values, detail::IfArray<const Codes> = 0>
+void Dequantize(const Codes& codes, Values&& values, QuantizationParams params) {
+  if constexpr (detail::RequireValuesAndCodes<Values, const Codes>()) {
+    const auto in = detail::Input(codes);
+    const auto out = detail::Output(values);
+    detail::CheckParams(detail::kEnforce, params, detail::LimitsOfArray<const Codes>());
+    const std::size_t count = detail::RequireElementwise("codes", in, "values", out);
+    detail::kernels::Dequantize(in.data(), out.data(), 0, count, params);
+  }
+}
+
+/// The least and the greatest value, not widened to zero: {0, 0} for no values, {NaN, NaN} if any
+/// is NaN, and +0 for either zero.
+template <class Values>
+Range FindRange(const Values& values) {
+  if constexpr (detail::RequireValue<detail::ElementOf<const Values>>()) {
+    const auto in = detail::Input(values);
+    detail::CheckPointer(detail::kEnforce, "values", in);
+    return detail::ToRange(detail::kernels::FindExtremes(in.data(), 0, in.size()));
+  } else {
+    return {};
+  }
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath
