@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.21)
+project(quantmath VERSION 1.0.0 LANGUAGES CXX
+        DESCRIPTION "Quantization math with the exact bits of the runtime you name")
+
+option(QUANTMATH_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(QUANTMATH_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(QUANTMATH_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
+
+add_library(quantmath INTERFACE)
+add_library(quantmath::quantmath ALIAS quantmath)
+target_include_directories(quantmath INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_compile_features(quantmath INTERFACE cxx_std_17)
+
+if(QUANTMATH_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(QUANTMATH_BUILD_TESTS OR QUANTMATH_BUILD_BENCHMARKS)
+  include(cmake/development.cmake)
+endif()
+if(QUANTMATH_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(docs/examples)
+endif()
+if(QUANTMATH_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

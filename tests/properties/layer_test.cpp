@@ -1,0 +1,162 @@
+// What surrounds a layer, against TFLite's formulas written out step by step.
+#include "support/guarded.hpp"
+#include "support/oracle.hpp"
+#include "support/random.hpp"
+
+namespace {
+
+qm::FixedPointMultiplier PairFor(double real) {
+  int shift = 0;
+  const double multiplier = std::round(std::ldexp(std::frexp(real, &shift), 31));
+  if (multiplier == 0x1p31) ++shift;
+  if (shift < -31) return {0, 0};
+  return {multiplier == 0x1p31 ? 1 << 30 : static_cast<std::int32_t>(multiplier), shift};
+}
+
+double Scale(qm::QuantizationParams params) { return static_cast<double>(params.scale); }
+
+template <class In, class Out, class Rule>
+void CheckConversions(Rule rule) {
+  Random random(15);
+  for (int round = 0; round < 100; ++round) {
+    const auto from = random.Params(qm::LimitsOf<In>());
+    auto to = random.Params(qm::LimitsOf<Out>());
+    if (round % 2 == 0) to.scale = from.scale * random.Scale(-2, 1);
+    const qm::Limits limits = random.LimitsIn(qm::LimitsOf<Out>());
+    const auto numbers = random.Many(kLongest, [&] { return random.In(qm::LimitsOf<In>()); });
+    std::vector<std::int32_t> expected;
+    for (const std::int32_t code : numbers) {
+      expected.push_back(oracle::Requantize(
+          code - from.zero_point, PairFor(Scale(from) / Scale(to)), to.zero_point, rule, limits));
+    }
+    const auto convert = [&](auto in, auto out) {
+      qm::ConvertQuantized(in, out, from, to, rule, limits);
+    };
+    const auto input = AsCodes<In>(numbers);
+    std::vector<Out> codes(kLongest);
+    convert(qm::Span(input), qm::Span(codes));
+    REQUIRE(FirstDifference(codes, AsCodes<Out>(expected)) == kNone);
+    if (round == 0) CheckEveryLength(input, codes, convert);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("ConvertQuantized rescales by the ratio of the scales") {
+  CheckConversions<std::int8_t, std::uint8_t>(qm::kDoubleRounding);
+  CheckConversions<std::uint8_t, std::int16_t>(qm::kSingleRounding);
+  CheckConversions<std::uint16_t, std::int8_t>(qm::kDoubleRoundingUp);
+  CheckConversions<std::int16_t, std::uint16_t>(qm::kDoubleRounding);
+}
+
+TEMPLATE_TEST_CASE("Add and Multiply, also in place", "", std::int8_t, std::uint8_t) {
+  constexpr qm::Limits kType = qm::LimitsOf<TestType>();
+  constexpr auto kRule = qm::kDoubleRounding;
+  Random random(16);
+  for (std::size_t count = 0; count <= kLongest; ++count) {
+    const auto pa = random.Params(kType);
+    auto pb = random.Params(kType);
+    auto po = random.Params(kType);
+    if (count % 7 == 0) pb.scale = random.Pick({pa.scale, 1e-20f});
+    if (count % 2 == 0) po.scale = pa.scale * (count % 10 == 0 ? 0x1p-19f : 1.7f);
+    const qm::Limits limits = random.LimitsIn(kType);
+    const auto random_codes = [&] {
+      return random.Many(count, [&] { return static_cast<TestType>(random.In(kType)); });
+    };
+    const Guarded a(random_codes());
+    const Guarded b(random_codes());
+    const double common = 2 * std::max(Scale(pa), Scale(pb));
+    const double product_scale = oracle::Single(oracle::Single(Scale(pa) * Scale(pb)) / Scale(po));
+    std::vector<std::int32_t> sums;
+    std::vector<std::int32_t> products;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::int64_t x = a.data()[i] - pa.zero_point;
+      const std::int64_t y = b.data()[i] - pb.zero_point;
+      const std::int32_t sum = oracle::Rescale(x * (1 << 20), PairFor(Scale(pa) / common), kRule) +
+                               oracle::Rescale(y * (1 << 20), PairFor(Scale(pb) / common), kRule);
+      sums.push_back(oracle::Requantize(sum, PairFor(common / (0x1p20 * Scale(po))), po.zero_point,
+                                        kRule, limits));
+      products.push_back(
+          oracle::Requantize(x * y, PairFor(product_scale), po.zero_point, kRule, limits));
+    }
+    CAPTURE(count);
+    const Guarded out(a.Copy());
+    qm::Add(out, b, out, pa, pb, po, limits);
+    REQUIRE(FirstDifference(out.Copy(), AsCodes<TestType>(sums)) == kNone);
+    qm::Multiply(a, b, b, pa, pb, po, limits);
+    REQUIRE(FirstDifference(b.Copy(), AsCodes<TestType>(products)) == kNone);
+  }
+}
+
+TEMPLATE_TEST_CASE("A lookup table holds the quantized function of every code", "", std::int8_t,
+                   std::uint8_t) {
+  const qm::QuantizationParams input{0.05f, 20};
+  const qm::QuantizationParams output{0.021f, 100};
+  const auto function = [](float x) { return x * std::sin(3 * x); };
+  const auto table = qm::MakeLookupTable<TestType>(function, input, output, qm::kOnnx);
+  static_assert(sizeof(table) == 256 && std::is_trivial_v<decltype(table)>);
+  std::vector<TestType> codes;
+  std::vector<TestType> expected;
+  for (std::size_t i = 0; i < kLongest; ++i) {
+    codes.push_back(static_cast<TestType>(i * 37));
+    expected.push_back(
+        static_cast<TestType>(oracle::Quantize(function(oracle::Dequantize(codes[i], input)),
+                                               output, qm::kOnnx, qm::LimitsOf<TestType>())));
+    REQUIRE(table.entries[i * 37 % 256] == expected[i]);
+    REQUIRE(table[codes[i]] == expected[i]);
+  }
+  CheckEveryLength(codes, expected,
+                   [&](auto in, auto out) { qm::ApplyLookupTable(in, out, table); });
+  qm::ApplyLookupTable(codes, codes, table);
+  CHECK(codes == expected);
+}
+
+TEST_CASE("Activations become limits, with ties away from the zero point") {
+  const auto limits = [](qm::Activation activation, float scale) {
+    const qm::Limits found = qm::ActivationLimits<std::int8_t>(activation, {scale, 10});
+    return std::vector{found.min, found.max};
+  };
+  CHECK(limits(qm::Activation::Identity, 1) == std::vector{-128, 127});
+  CHECK(limits(qm::Activation::Relu, 1) == std::vector{10, 127});
+  CHECK(limits(qm::Activation::Relu6, 12) == std::vector{10, 11});
+  CHECK(limits(qm::Activation::ReluN1To1, 2) == std::vector{9, 11});
+  CHECK(limits(qm::Activation::ReluN1To1, 1e-40f) == std::vector{-128, 127});
+}
+
+TEMPLATE_TEST_CASE("A bias is rounded in double, and fits with its MinWeightScale", "",
+                   std::int32_t, std::int64_t) {
+  const double room = sizeof(TestType) == 4 ? 0x1p30 : 0x1p46;
+  Random random(17);
+  for (int round = 0; round < 2000; ++round) {
+    const float bias = random.Scale() * random.Pick({1.0f, -1.0f});
+    const float input_scale = random.Scale();
+    const auto steps = [&](float weight_scale) {
+      return static_cast<double>(bias) /
+             (static_cast<double>(input_scale) * static_cast<double>(weight_scale));
+    };
+    const float least = qm::MinWeightScale<TestType>(bias, input_scale);
+    REQUIRE((std::fabs(steps(least)) <= room && std::fabs(steps(Nudged(least, -1))) > room));
+    const float ordinary = random.Scale();
+    TestType codes[2];
+    qm::QuantizeBias({bias, bias}, codes, input_scale, {least, ordinary});
+    REQUIRE((codes[0] == std::llround(steps(least)) && codes[1] == std::llround(steps(ordinary))));
+  }
+  // The lowest code fits, and its negative does not.
+  const float end = sizeof(TestType) == 4 ? 0x1p31f : 0x1p63f;
+  TestType code[1];
+  qm::QuantizeBias({-end}, code, 1, {1});
+  CHECK(code[0] == std::numeric_limits<TestType>::min());
+  CHECK_REFUSED("bias of channel 0", qm::QuantizeBias({end}, code, 1, {1}));
+  CHECK(qm::MinWeightScale<TestType>(0, 1) == 0x1p-126f);
+}
+
+TEMPLATE_TEST_CASE("Folding reaches the end of the bias type, and stops there", "", std::int32_t,
+                   std::int64_t) {
+  constexpr TestType kMost = std::numeric_limits<TestType>::max();
+  const std::vector<std::int8_t> weights{1, 2, -4, -6};
+  std::vector<TestType> bias{100, kMost - 50};
+  qm::FoldInputZeroPoint(weights, bias, 5);
+  CHECK(bias == std::vector<TestType>{85, kMost});
+  CHECK_REFUSED("bias of channel 1", qm::FoldInputZeroPoint(weights, bias, 1));
+  CHECK(bias == std::vector<TestType>{85, kMost});
+}

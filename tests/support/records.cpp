@@ -1,0 +1,79 @@
+#include "support/records.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+#include "support/catch.hpp"
+
+double Row::Double(std::size_t i) const { return std::strtod(words.at(i).c_str(), nullptr); }
+float Row::Float(std::size_t i) const { return std::strtof(words.at(i).c_str(), nullptr); }
+std::int64_t Row::Long(std::size_t i) const { return std::stoll(words.at(i)); }
+std::int32_t Row::Int(std::size_t i) const { return std::stoi(words.at(i)); }
+std::size_t Row::Size(std::size_t i) const { return std::stoul(words.at(i)); }
+
+std::vector<float> Row::Floats(std::size_t first, std::size_t count) const {
+  std::vector<float> values(count);
+  for (std::size_t i = 0; i < count; ++i) values[i] = Float(first + i);
+  return values;
+}
+
+std::vector<std::int32_t> Row::Ints(std::size_t first, std::size_t count) const {
+  std::vector<std::int32_t> values(count);
+  for (std::size_t i = 0; i < count; ++i) values[i] = Int(first + i);
+  return values;
+}
+
+namespace {
+
+std::vector<Row> ReadLines(const std::string& path) {
+  std::ifstream file(path);
+  CAPTURE(path);
+  REQUIRE(file.is_open());
+  std::vector<Row> rows;
+  for (std::string line; std::getline(file, line);) {
+    if (line.rfind('#', 0) == 0) continue;
+    Row row{line.substr(0, 200), {}};
+    std::istringstream words(line);
+    for (std::string word; words >> word;) row.words.push_back(word);
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::vector<Row> ReadRows(const std::string& name, std::size_t count, const std::string& folder) {
+  std::vector<Row> rows = ReadLines(folder + "/" + name + ".txt");
+  REQUIRE(rows.size() == count);
+  return rows;
+}
+
+std::vector<Record> ReadRecords(const std::string& name, std::size_t count,
+                                const std::string& folder) {
+  std::vector<Record> records;
+  bool after_gap = true;
+  const std::string path = folder + "/" + name + ".txt";
+  for (const Row& row : ReadLines(path)) {
+    if (!row.words.empty()) {
+      if (after_gap) records.emplace_back();
+      records.back()[row.words[0]] = {row.text, {row.words.begin() + 1, row.words.end()}};
+    }
+    after_gap = row.words.empty();
+  }
+  REQUIRE(records.size() == count);
+  return records;
+}
+
+std::vector<std::vector<Row>> GroupRows(const std::vector<Row>& rows, std::size_t key_words) {
+  std::vector<std::vector<Row>> groups;
+  for (const Row& row : rows) {
+    const auto key_end = row.words.begin() + static_cast<std::ptrdiff_t>(key_words);
+    if (groups.empty() || !std::equal(row.words.begin(), key_end, groups.back()[0].words.begin())) {
+      groups.emplace_back();
+    }
+    groups.back().push_back(row);
+  }
+  return groups;
+}

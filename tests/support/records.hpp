@@ -1,0 +1,42 @@
+// Readers for the two layouts of the data files. Lines that start with # are comments.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+/// The words of one line.
+struct Row {
+  [[nodiscard]] double Double(std::size_t i) const;
+  [[nodiscard]] float Float(std::size_t i) const;
+  [[nodiscard]] std::int64_t Long(std::size_t i) const;
+  [[nodiscard]] std::int32_t Int(std::size_t i) const;
+  [[nodiscard]] std::size_t Size(std::size_t i) const;
+  [[nodiscard]] std::vector<float> Floats(std::size_t first, std::size_t count) const;
+  [[nodiscard]] std::vector<std::int32_t> Ints(std::size_t first, std::size_t count) const;
+  [[nodiscard]] std::vector<float> Floats() const { return Floats(0, words.size()); }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> Numbers() const {
+    std::vector<T> numbers(words.size());
+    for (std::size_t i = 0; i < words.size(); ++i) numbers[i] = static_cast<T>(Long(i));
+    return numbers;
+  }
+
+  std::string text;
+  std::vector<std::string> words;
+};
+
+/// A paragraph of "key value ..." lines.
+using Record = std::map<std::string, Row>;
+
+// These fail the test unless the file has exactly `count` rows or records.
+std::vector<Row> ReadRows(const std::string& name, std::size_t count,
+                          const std::string& folder = DATA_DIR);
+std::vector<Record> ReadRecords(const std::string& name, std::size_t count,
+                                const std::string& folder = DATA_DIR);
+
+/// Cuts rows into runs that agree in their first `key_words` words.
+std::vector<std::vector<Row>> GroupRows(const std::vector<Row>& rows, std::size_t key_words);
