@@ -81,7 +81,11 @@ template <class... Parts>
 #if defined(QUANTMATH_ON_ERROR)
   QUANTMATH_ON_ERROR(message.Text());
 #endif
+#if defined(__NEWLIB__) && !defined(__unix__)
+  __builtin_trap();  // On bare metal, abort brings in signals and with them the heap.
+#else
   std::abort();
+#endif
 #endif
 }
 

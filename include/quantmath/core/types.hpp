@@ -132,4 +132,16 @@ constexpr Limits LimitsOf() noexcept {
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
+
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// LimitsOf as a default argument. It leaves a wrong type for the function itself to report.
+template <class T>
+constexpr Limits DefaultLimits() noexcept {
+  return LimitsOf<std::conditional_t<kIsCode<T> || kIsPacked<T>, T, std::int32_t>>();
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
 }  // namespace quantmath

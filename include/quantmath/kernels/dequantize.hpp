@@ -33,10 +33,22 @@ template <std::size_t N, class Code, class Params>
 QUANTMATH_DETAIL_INLINE Group<F32, N> Dequantized(Registers<N> count, const Code* codes,
                                                   std::size_t i, Params params) noexcept {
   const ParamLanes<N> lanes = LoadParams(count, params, i);
-  const auto value = [](I32 code, I32 zero_point, F32 scale) {
-    return Product(StepsOf<Code>(code, zero_point), scale);
-  };
-  return Map(value, Load(count, codes, i), lanes.zero_points, lanes.scales);
+  if constexpr (N == 4 && kIsByteCode<Code> && !kIsa.widening_load) {
+    // From 2^23 up floats count in ones, so both terms are exact, and no conversion is needed.
+    constexpr std::uint8_t kRaised = std::is_signed_v<Code> ? 128 : 0;
+    const auto value = [](F32 code, I32 zero_point, F32 scale) {
+      return Product(
+          Difference(code, BitCast<F32>(zero_point + (BitCast<std::int32_t>(0x1p23f) + kRaised))),
+          scale);
+    };
+    return Map(value, AddToTwoPow23(LoadRegister<U8>(codes + i) ^ kRaised), lanes.zero_points,
+               lanes.scales);
+  } else {
+    const auto value = [](I32 code, I32 zero_point, F32 scale) {
+      return Product(StepsOf<Code>(code, zero_point), scale);
+    };
+    return Map(value, Load(count, codes, i), lanes.zero_points, lanes.scales);
+  }
 }
 
 template <class Code, class Value>
@@ -68,12 +80,10 @@ QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::s
       plain::Dequantize(codes, values, i, stop, params);
     };
     if (!SurvivesFlushing(params, first, last)) return rest(first, last);
-    Sweep<Code, Value>(
+    Transform<Code, Value>(
         first, last,
-        [=](std::size_t i, auto count) {
-          StoreValues(values, i, Dequantized(count, codes, i, params));
-        },
-        rest);
+        [=](std::size_t i, auto count) { return Dequantized(count, codes, i, params); },
+        [=](std::size_t i, const auto& lanes) { StoreValues(values, i, lanes); }, rest);
   });
 }
 

@@ -14,8 +14,8 @@ namespace vectors {
 
 // Each Combiner gives plain::Combine as a function of two registers.
 
-QUANTMATH_DETAIL_INLINE auto Combiner(Passed how) noexcept {
-  return [how](I32 a, I32 /*b*/) { return a - how.zero_point; };
+QUANTMATH_DETAIL_INLINE auto Combiner(Shifted how) noexcept {
+  return [how](I32 a, I32 /*b*/) { return ShiftLeft(a - how.zero_point, how.left_shift); };
 }
 
 QUANTMATH_DETAIL_INLINE auto Combiner(Multiplied how) noexcept {
@@ -24,13 +24,8 @@ QUANTMATH_DETAIL_INLINE auto Combiner(Multiplied how) noexcept {
 
 template <class Rule = DoubleRounding>
 QUANTMATH_DETAIL_INLINE auto Combiner(Added how) noexcept {
-  const auto scaler = [](Added::Term term) {
-    return [term, rescale = MakeRescaler<Rule, true>(term.multiplier)](I32 code) {
-      return rescale(ShiftLeft(code - term.zero_point, term.left_shift));
-    };
-  };
-  return [scale_a = scaler(how.a), scale_b = scaler(how.b)](I32 a, I32 b) {
-    return scale_a(a) + scale_b(b);
+  return [how, rescale = MakeRescaler<Rule, true>(how.b_multiplier)](I32 a, I32 b) {
+    return Combiner(how.a)(a, a) + rescale(Combiner(how.b)(b, b));
   };
 }
 

@@ -63,7 +63,7 @@ QUANTMATH_DETAIL_INLINE auto Load(Registers<N> count, const T* source, std::size
   if constexpr (N == 4 && kIsByteCode<T>) {
     return LoadWidenedBlock(source + i);
   } else {
-    return Generate(count, i, [source](std::size_t at) { return LoadOne(source, at); });
+    return Generate(count, [=](std::size_t r) { return LoadOne(source, i + r * kLanes); });
   }
 }
 

@@ -19,7 +19,7 @@ struct Channels {
   const std::int32_t* shifts;
   Multiplier shared;        ///< this for all.
   const Accumulator* bias;  ///< Null for none.
-  bool all_shrink;          ///< Whether Shrinks holds for every multiplier.
+  bool all_shrink;          ///< Whether ShrinksWell holds for every multiplier.
 };
 
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -27,6 +27,12 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Whether the multiplier is below 1/2 by its shift alone, so that no result can overflow.
 constexpr bool Shrinks(FixedPointMultiplier multiplier) noexcept { return multiplier.shift < 0; }
 constexpr bool Shrinks(float /*multiplier*/) noexcept { return false; }
+
+/// Whether it is below 1/4 by its shift alone, or is the zero of a pruned channel.
+constexpr bool ShrinksWell(FixedPointMultiplier multiplier) noexcept {
+  return multiplier.shift < -1 || multiplier.multiplier == 0;
+}
+constexpr bool ShrinksWell(float /*multiplier*/) noexcept { return false; }
 
 template <class Multiplier, class Accumulator>
 constexpr Multiplier MultiplierOf(const Channels<Multiplier, Accumulator>& channels,
@@ -53,6 +59,13 @@ struct LaneParams {
   const float* scales;
   const std::int32_t* zero_points;
   std::size_t first;
+};
+
+/// A scale and zero point for each column of rows that are `width` long; the last may be shorter.
+struct ColumnParams {
+  const float* scales;
+  const std::int32_t* zero_points;
+  std::size_t width;
 };
 
 /// A scale and zero point for each `length` elements; the last run may be shorter.
@@ -83,6 +96,11 @@ QUANTMATH_DETAIL_INLINE void ForEachRun(std::size_t begin, std::size_t end, Para
       visit(begin, stop, ParamsAt(params.scales, params.zero_points, run));
       begin = stop;
     }
+  } else if constexpr (std::is_same_v<Params, ColumnParams>) {
+    for (; begin < end; begin += params.width) {
+      visit(begin, Min(begin + params.width, end),
+            LaneParams{params.scales, params.zero_points, begin});
+    }
   } else {
     visit(begin, end, params);
   }
@@ -91,9 +109,9 @@ QUANTMATH_DETAIL_INLINE void ForEachRun(std::size_t begin, std::size_t end, Para
 // An elementwise operation is: combine the inputs' codes, less their zero points, into an int32,
 // then requantize that. These are the ways to combine.
 
-/// The input itself.
-struct Passed {
-  std::int32_t zero_point;
+/// One input, with room for a fraction.
+struct Shifted {
+  std::int32_t zero_point, left_shift;
 };
 
 /// The product of the two inputs.
@@ -101,14 +119,10 @@ struct Multiplied {
   std::int32_t a_zero_point, b_zero_point;
 };
 
-/// The sum of the two inputs, each first brought to a common scale.
+/// The sum of the two inputs, once b has been brought to the scale of a.
 struct Added {
-  struct Term {
-    std::int32_t zero_point;
-    int left_shift;
-    FixedPointMultiplier multiplier;  ///< It shrinks.
-  };
-  Term a, b;
+  Shifted a, b;
+  FixedPointMultiplier b_multiplier;  ///< It shrinks.
 };
 
 /// How an int32 becomes a code.

@@ -120,11 +120,10 @@ QUANTMATH_DETAIL_KERNEL void MergeColumns(const Value* values, std::size_t rows,
 template <class Rule, class Accumulator, class Code>
 QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* codes,
                                         std::size_t begin, std::size_t end,
-                                        OutputStage<MultiplierFor<Rule>> stage) noexcept {
+                                        MultiplierFor<Rule> multiplier, std::int32_t zero_point,
+                                        Limits limits) noexcept {
   for (std::size_t i = begin; i < end; ++i) {
-    WriteCode(
-        codes, i,
-        RequantizeValue<Rule>(accumulators[i], stage.multiplier, stage.zero_point, stage.limits));
+    WriteCode(codes, i, RequantizeValue<Rule>(accumulators[i], multiplier, zero_point, limits));
   }
 }
 
@@ -144,18 +143,14 @@ QUANTMATH_DETAIL_KERNEL void RequantizeTile(Tile<Accumulator, Code> tile,
   }
 }
 
-constexpr std::int32_t Combine(Passed how, std::int32_t a, std::int32_t /*b*/) noexcept {
-  return a - how.zero_point;
+constexpr std::int32_t Combine(Shifted how, std::int32_t a, std::int32_t /*b*/ = 0) noexcept {
+  return (a - how.zero_point) * (1 << how.left_shift);
 }
 constexpr std::int32_t Combine(Multiplied how, std::int32_t a, std::int32_t b) noexcept {
   return (a - how.a_zero_point) * (b - how.b_zero_point);
 }
 constexpr std::int32_t Combine(Added how, std::int32_t a, std::int32_t b) noexcept {
-  const auto scaled = [](Added::Term term, std::int32_t code) {
-    return RescaleInt32<DoubleRounding>((code - term.zero_point) * (1 << term.left_shift),
-                                        term.multiplier);
-  };
-  return scaled(how.a, a) + scaled(how.b, b);
+  return Combine(how.a, a) + RescaleInt32<DoubleRounding>(Combine(how.b, b), how.b_multiplier);
 }
 
 template <class Rule, class How, class In, class Out>

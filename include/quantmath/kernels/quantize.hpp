@@ -13,66 +13,137 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
-/// How many estimates are accepted or redone together, and the shortest run worth a shortcut.
+/// How many codes are accepted or redone together.
 inline constexpr std::size_t kChunk = 256;
 
-/// Quantizes to 8 bits or fewer at one speed, whatever the values are.
+/// Quantizes a run at one speed, whatever its values are.
 template <class Convention, class Value, class Code, class Bounds>
 QUANTMATH_DETAIL_KERNEL void QuantizeSteadily(const Value* values, Code* codes, std::size_t begin,
                                               std::size_t end, QuantizationParams params,
                                               Bounds limits) noexcept {
-  if constexpr (kIsa.fused_multiply_add && Convention::kScaling == Scaling::Divide &&
-                Convention::kOffset != Offset::BeforeRounding) {
-    if (IsOrdinaryScale(params.scale) && SplitReciprocal::Covers(params.scale)) {
-      return QuantizeBy<Convention>(SplitReciprocal(params.scale), values, codes, begin, end,
-                                    params, limits);
+  if constexpr (SplitReciprocal::kServes<Convention, Code>) {
+    if (end - begin >= kBlock && SplitReciprocal::Covers(params)) {
+      return QuantizeRunBy<Convention, SplitReciprocal>(values, codes, begin, end, params, limits);
     }
   }
-  QuantizeDirectly<Convention>(values, codes, begin, end, params, limits);
+  if (!SuitsLanes<Code>(params, begin, end))
+    return plain::Quantize<Convention>(values, codes, begin, end, params, AsLimits<Code>(limits));
+  QuantizeRunBy<Convention, ScalerOf<Convention>>(values, codes, begin, end, params, limits);
 }
 
-/// Estimates chunk by chunk, and redoes those that are not certain. Ties and infinities come in
+/// Attempts chunk by chunk, and redoes those that are not certain. Ties and infinities come in
 /// crowds, so each failure in a row doubles the stretch that is done without an attempt.
 template <class Convention, class Value, class Code, class Bounds>
-QUANTMATH_DETAIL_KERNEL void QuantizeByEstimate(const Value* values, Code* codes, std::size_t begin,
-                                                std::size_t end, QuantizationParams params,
-                                                Bounds limits) noexcept {
-  const Estimator<Code> estimator(params);
+QUANTMATH_DETAIL_KERNEL void QuantizeChunks(const Value* values, Code* codes, std::size_t begin,
+                                            std::size_t end, QuantizationParams params,
+                                            Bounds limits) noexcept {
+  const Attempt<Convention, Code> attempt(params);
   std::size_t stretch = kChunk;
-  std::size_t i = begin;
-  while (i < end) {
-    const bool on_whole_byte = !kIsPacked<Code> || i % 2 == 0;
-    if (on_whole_byte && end - i >= kChunk &&
-        estimator.template Attempt<kChunk>(values, codes, i, limits)) {
-      i += kChunk;
+  for (std::size_t i = begin; i < end;) {
+    for (; end - i >= kChunk && attempt(values, codes, i, kChunk / kBlock, limits); i += kChunk)
       stretch = kChunk;
-    } else {
-      const std::size_t stop = i + (on_whole_byte ? Min(stretch, end - i) : 1);
+    const std::size_t stop = i + Min(stretch, end - i);
+    if (i < stop)
       QuantizeSteadily<Convention>(values, codes, i, stop, params, AsLimits<Code>(limits));
-      i = stop;
-      stretch = Min(2 * stretch, 64 * kChunk);
-    }
+    i = stop;
+    stretch = Min(2 * stretch, 64 * kChunk);
   }
 }
 
+template <class Convention, class Value, class Code>
+QUANTMATH_DETAIL_INLINE void QuantizeRun(const Value* values, Code* codes, std::size_t begin,
+                                         std::size_t end, QuantizationParams params,
+                                         Limits limits) noexcept {
+  if constexpr (kIsa.saturating_round) {  // Exact rounding is cheap: an attempt would save
+                                          // nothing.
+    WithCheapestLimits<Code>(limits, [=](auto bounds) {
+      QuantizeSteadily<Convention>(values, codes, begin, end, params, bounds);
+    });
+  } else {
+    if constexpr (sizeof(Code) == 1) {
+      if (kIsPacked<Code> && begin % 2 != 0) {
+        plain::Quantize<Convention>(values, codes, begin, begin + 1, params, limits);
+        ++begin;
+      }
+      if (end - begin >= kBlock && IsOrdinaryScale(params.scale)) {
+        if (end - begin >= kChunk) {
+          return WithCheapestLimits<Code>(limits, [=](auto bounds) {
+            QuantizeChunks<Convention>(values, codes, begin, end, params, bounds);
+          });
+        }
+        const std::size_t blocks = (end - begin) / kBlock;
+        if (Attempt<Convention, Code>(params)(values, codes, begin, blocks, limits))
+          begin += blocks * kBlock;
+      }
+    }
+    if (begin < end) QuantizeSteadily<Convention>(values, codes, begin, end, params, limits);
+  }
+}
+
+/// For QuantizationParams or RunParams.
 template <class Convention, class Value, class Code, class Params>
 QUANTMATH_DETAIL_KERNEL void Quantize(const Value* values, Code* codes, std::size_t begin,
                                       std::size_t end, Params all, Limits limits) noexcept {
-  ForEachRun(begin, end, all, [=](std::size_t i, std::size_t stop, auto params) {
-    if constexpr (sizeof(Code) == 1 && std::is_same_v<decltype(params), QuantizationParams>) {
-      // Where exact rounding is one instruction, an estimate has nothing to save.
-      if (stop - i >= (kIsa.saturating_round ? kBlock : kChunk) && IsOrdinaryScale(params.scale)) {
-        return WithCheapestLimits<Code>(limits, [=](auto bounds) {
-          if constexpr (kIsa.saturating_round) {
-            QuantizeSteadily<Convention>(values, codes, i, stop, params, bounds);
-          } else {
-            QuantizeByEstimate<Convention>(values, codes, i, stop, params, bounds);
-          }
-        });
+  ForEachRun(begin, end, all, [=](std::size_t i, std::size_t stop, QuantizationParams params) {
+    QuantizeRun<Convention>(values, codes, i, stop, params, limits);
+  });
+}
+
+template <class Scaler>
+struct ColumnState {
+  Scaler scaler;
+  I32 zero_point;
+};
+
+/// Quantizes the first `columns` columns of `rows` rows, for which SuitsLanes holds.
+template <class Convention, class Scaler, class Value, class Code>
+QUANTMATH_DETAIL_KERNEL void QuantizeRowsBy(const Value* values, Code* codes, std::size_t begin,
+                                            std::size_t columns, std::size_t rows, ColumnParams all,
+                                            Limits limits) noexcept {
+  SweepRows<Value, Code>(
+      rows, begin, begin + columns,
+      [=](std::size_t i) {
+        const auto lanes =
+            LoadParams(Registers<1>{}, LaneParams{all.scales, all.zero_points, begin}, i);
+        return ColumnState<Scaler>{Scaler(lanes.scales.at[0]), lanes.zero_points.at[0]};
+      },
+      [=](std::size_t row, std::size_t i, auto count, const ColumnState<Scaler>* states) {
+        const std::size_t at = i + row * all.width;
+        const auto lanes = Load(count, values, at);
+        StoreSteps<Convention>(
+            codes, at,
+            Generate(count, [&](std::size_t r) { return states[r].scaler(lanes.at[r]); }),
+            Generate(count, [&](std::size_t r) { return states[r].zero_point; }), limits);
+      },
+      [=](std::size_t row, std::size_t i, std::size_t stop) {
+        const std::size_t offset = row * all.width;
+        plain::Quantize<Convention>(values, codes, i + offset, stop + offset,
+                                    LaneParams{all.scales, all.zero_points, begin + offset},
+                                    limits);
+      });
+}
+
+template <class Convention, class Value, class Code>
+void Quantize(const Value* values, Code* codes, std::size_t begin, std::size_t end,
+              ColumnParams all, Limits limits) noexcept {
+  const LaneParams top{all.scales, all.zero_points, 0};
+  if (!SuitsLanes<Code>(top, 0, all.width))
+    return plain::Quantize<Convention>(values, codes, begin, end, all, limits);
+  // Packed rows that share a byte must be written one after the other.
+  const std::size_t most_rows = kIsPacked<Code> && (begin | all.width) % 2 != 0 ? 1 : SIZE_MAX;
+  while (begin < end) {
+    const std::size_t columns = Min(all.width, end - begin);
+    const std::size_t rows = Min(most_rows, (end - begin) / columns);
+    auto* quantize = QuantizeRowsBy<Convention, ScalerOf<Convention>, Value, Code>;
+    if constexpr (SplitReciprocal::kServes<Convention, Code>) {
+      constexpr std::size_t kRowsToRepaySetUp = 16;
+      if (rows >= kRowsToRepaySetUp && AllParams(top, 0, columns, SplitReciprocal::Covers)) {
+        quantize = QuantizeRowsBy<Convention, SplitReciprocal, Value, Code>;
       }
     }
-    QuantizeDirectly<Convention>(values, codes, i, stop, params, limits);
-  });
+    quantize(values, codes, begin, columns, rows, all, limits);
+    begin += rows * columns;
+  }
 }
 
 }  // namespace vectors

@@ -1,5 +1,5 @@
-// Two exact ways to quantize without dividing. Both are for codes of up to 8 bits, and one scale
-// for which IsOrdinaryScale holds.
+// Exact ways to quantize with less work than the definition. All are for codes of up to 8 bits, and
+// scales for which IsOrdinaryScale holds.
 #pragma once
 
 #include <cstddef>
@@ -21,54 +21,59 @@ namespace vectors {
 /// k < 256 (tests/sweeps). It is wrong for wider codes, and if the zero point is added first.
 class SplitReciprocal {
  public:
-  /// The comparison finds 18 fractions that fail, all with bits 3 to 11 set.
-  static bool Covers(float scale) noexcept { return (~BitsOf(scale) & 0xFF8) != 0; }
+  template <class Convention, class Code>
+  static constexpr bool kServes =
+      kIsa.fused_multiply_add && sizeof(Code) == 1 && Convention::kScaling == Scaling::Divide &&
+      Convention::kOffset != Offset::BeforeRounding;
 
-  explicit SplitReciprocal(float scale) noexcept {
-    // High is strictly below 1 / scale: with a positive low, an infinite value stays infinite.
-    constexpr std::uint64_t kBeyondFloat = (std::uint64_t{1} << 29) - 1;
-    const double reciprocal = Quotient(1.0, ToDouble(scale));
-    const auto high = BitCast<double>((BitsOf(reciprocal) - 1) & ~kBeyondFloat);
-    high_ = Splat(static_cast<float>(high));
-    low_ = Splat(static_cast<float>(Difference(reciprocal, high)));
+  /// The comparison finds 22 fractions that fail, all with bits 2 to 15 set.
+  static bool Covers(QuantizationParams params) noexcept {
+    return IsOrdinaryScale(params.scale) && (~BitCast<std::uint32_t>(params.scale) & 0xFFFC) != 0;
   }
 
-  QUANTMATH_DETAIL_INLINE F32 operator()(F32 value, F32 /*scale*/) const noexcept {
+  SplitReciprocal() = default;
+  QUANTMATH_DETAIL_INLINE explicit SplitReciprocal(F32 scale) noexcept {
+    // High is strictly below 1 / scale: with a positive low, an infinite value stays infinite.
+    // The remainder 1 - high * scale is exact.
+    const auto negated = BitCast<F32>(BitCast<I32>(scale) ^ INT32_MIN);
+    const F32 nearest = Quotient(Splat(1.0f), scale);
+    const I32 not_below = BitCast<I32>(MultiplyAdd(nearest, negated, Splat(1.0f))) <= 0;
+    high_ = BitCast<F32>(BitCast<I32>(nearest) + not_below);
+    low_ = Quotient(MultiplyAdd(high_, negated, Splat(1.0f)), scale);
+  }
+
+  F32 operator()(F32 value) const noexcept {
     return MultiplyAdd(value, high_, Product(value, low_));
   }
 
  private:
-  F32 high_{}, low_{};
+  F32 high_, low_;
 };
 
-/// Estimates value / scale + zero_point + 1/2 in 16.16 fixed point, whose whole part is the code
-/// unless the value is near a tie. Away from ties all conventions agree.
-///
-/// In units of 2^-16, and for the at most 256 steps that do not saturate, the estimate differs from
-/// what any convention rounds by less than: 1 for rounding 1 / scale, 1/2 and 1/4 for the product
-/// and the sum, 1 for the conversion, and 1/2 each for the convention's own quotient and sum. That
-/// is under 4, so an estimate more than kMargin from a tie is on the right side of it.
-template <class Code>
-class Estimator {
+// The next two are attempts. Each writes `blocks` blocks of codes from element i on, and returns
+// whether they are all certain; if not, the caller redoes them.
+
+/// For conventions that divide. Estimates value / scale + zero_point + 1/2 in 16.16 fixed point,
+/// whose whole part is the code unless the value is near a tie.
+template <class Convention, class Code>
+class EstimateAttempt {
  public:
-  explicit Estimator(QuantizationParams params) noexcept
+  explicit EstimateAttempt(QuantizationParams params) noexcept
       : factor_(Splat(Quotient(0x1p16f, params.scale))),
         offset_(Splat(
             static_cast<float>((params.zero_point - kLowered) * 0x10000 + 0x8000 + kMargin))) {}
 
-  /// Writes kCount codes from element i on, and returns whether they are all certain. NaN and
-  /// overflow never are, unless they saturate as they should: see RoundRoughly.
-  template <std::size_t kCount, class Value, class Bounds>
-  QUANTMATH_DETAIL_INLINE bool Attempt(const Value* values, Code* codes, std::size_t i,
-                                       Bounds limits) const noexcept {
-    constexpr Registers<4> kFour;
+  template <class Value, class Bounds>
+  QUANTMATH_DETAIL_INLINE bool operator()(const Value* values, Code* codes, std::size_t i,
+                                          std::size_t blocks, Bounds limits) const noexcept {
+    // NaN and overflow saturate, or else have the fraction 0, as a tie does.
     const auto estimate = [this](F32 value) {
-      return BitCast<I16>(RoundRoughly(MultiplyAdd(value, factor_, offset_)));
+      return BitCast<I16>(RoundUnchecked(MultiplyAdd(value, factor_, offset_)));
     };
     auto nearest = BitCast<U8>(I16{} - 1);
 #pragma GCC unroll 2
-    for (std::size_t done = 0; done < kCount; done += kBlock) {
-      const Group<I16, 4> fixed = Map(estimate, Load(kFour, values, i + done));
+    for (; blocks != 0; --blocks, i += kBlock) {
+      const Group<I16, 4> fixed = Map(estimate, Load(Registers<4>{}, values, i));
       // Narrowing both halves of a lane leaves the saturated code in the high byte, and in the low
       // byte the fraction, which stays small only if it was.
       const I8 first = Narrow(fixed.at[0], fixed.at[1]);
@@ -76,20 +81,58 @@ class Estimator {
       nearest = Min(nearest, Min(BitCast<U8>(first), BitCast<U8>(second)));
       const I8 bytes = Narrow(BitCast<I16>(first) >> 8, BitCast<I16>(second) >> 8);
       if constexpr (kIsUnsignedByte<Code>) {
-        StoreBytes(kFour, codes, i + done, BitCast<U8>(bytes) ^ kLowered, limits);
+        StoreBytes(Registers<4>{}, codes, i, BitCast<U8>(bytes) ^ kLowered, limits);
       } else {
-        StoreBytes(kFour, codes, i + done, bytes, limits);
+        StoreBytes(Registers<4>{}, codes, i, bytes, limits);
       }
     }
     return !Any(BitCast<I8>((BitCast<I16>(nearest) & 0xFF) <= std::int16_t{2 * kMargin}));
   }
 
  private:
-  static constexpr std::int16_t kMargin = 3;
+  // How far the estimate can be from what the convention rounds, in quarters of 2^-16, for the
+  // under 256 steps that do not saturate: 4 for our 1 / scale, 2 for our product unless it is
+  // fused, 1 for our sum, 2 for its conversion, 2 for their quotient, and 2 for their sum if they
+  // have one. An estimate further than that from a tie is on the right side of it.
+  static constexpr int kError = 9 + (kIsa.fused_multiply_add ? 0 : 2) +
+                                (Convention::kOffset == Offset::BeforeRounding ? 2 : 0);
+  static constexpr int kMargin = kError / 4;
   static constexpr std::uint8_t kLowered = kIsUnsignedByte<Code> ? 128 : 0;
 
   F32 factor_, offset_;
 };
+
+/// For conventions that multiply. It is their formula without the care for NaN and overflow, which
+/// would show as the lowest int16.
+template <class Code>
+class UncheckedAttempt {
+ public:
+  explicit UncheckedAttempt(QuantizationParams params) noexcept
+      : factor_(Splat(Quotient(1.0f, params.scale))), zero_point_(Splat(params.zero_point)) {}
+
+  template <class Value, class Bounds>
+  QUANTMATH_DETAIL_INLINE bool operator()(const Value* values, Code* codes, std::size_t i,
+                                          std::size_t blocks, Bounds limits) const noexcept {
+    const auto round = [this](F32 value) { return RoundUnchecked(Product(value, factor_)); };
+    I16 least{};
+#pragma GCC unroll 2
+    for (; blocks != 0; --blocks, i += kBlock) {
+      const Group<I32, 4> steps = Map(round, Load(Registers<4>{}, values, i));
+      const Group<I16, 2> shorts = NarrowGroup(steps);
+      least = Min(least, Min(shorts.at[0], shorts.at[1]));
+      StoreCodes(codes, i, steps, Repeat(Registers<4>{}, zero_point_), limits);
+    }
+    return !Any(BitCast<I8>(least == std::int16_t{INT16_MIN}));
+  }
+
+ private:
+  F32 factor_;
+  I32 zero_point_;
+};
+
+template <class Convention, class Code>
+using Attempt = std::conditional_t<Convention::kScaling == Scaling::Divide,
+                                   EstimateAttempt<Convention, Code>, UncheckedAttempt<Code>>;
 
 }  // namespace vectors
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -78,19 +78,35 @@ QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t b
   return {ReduceMin(trackers.at[0].Low()), ReduceMax(trackers.at[0].High())};
 }
 
+/// Asks for the block that is `ahead` elements on, which may be outside the array.
+template <class T>
+QUANTMATH_DETAIL_INLINE void PrefetchBlock(const T* block, std::size_t ahead) noexcept {
+  constexpr std::size_t kCacheLine = 64;
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(block) + ahead * sizeof(T);
+  for (std::size_t line = 0; line < kBlock * sizeof(T); line += kCacheLine) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(address + line), 0, 2);
+  }
+}
+
+/// Goes down a band of rows for each block of columns, so that its trackers stay in registers.
+/// Hardware prefetchers do not follow such a walk, so each band asks for the next.
 template <class Value>
 QUANTMATH_DETAIL_KERNEL void MergeColumns(const Value* values, std::size_t rows, std::size_t stride,
                                           std::size_t begin, std::size_t end, std::int32_t* lows,
                                           std::int32_t* highs) noexcept {
-  for (std::size_t top = 0; top < rows; top += kRowsPerPass) {
+  constexpr std::size_t kBand = 16;
+  for (std::size_t top = 0; top < rows; top += kBand) {
     const Value* band = values + top * stride;
-    const std::size_t height = Min(kRowsPerPass, rows - top);
+    const std::size_t height = Min(kBand, rows - top);
     Sweep<Value, ReadOnly>(
         begin, end,
         [=](std::size_t i, auto count) {
           auto trackers = Map([](F32 first) { return Tracker(first); }, Load(count, band, i));
-          for (std::size_t row = 1; row < height; ++row)
+          for (std::size_t row = 0; row < height; ++row) {
+            if constexpr (count == 4) PrefetchBlock(band + row * stride + i, height * stride);
             Track(trackers, Load(count, band, row * stride + i));
+          }
           StoreWords(lows + i,
                      Map([](I32 low, const Tracker& found) { return Min(low, found.Low()); },
                          Load(count, lows, i), trackers));

@@ -23,11 +23,10 @@ QUANTMATH_DETAIL_INLINE void RequantizeFrom(Source source, Code* codes, std::siz
   WithShrinks<Rule>(Shrinks(stage.multiplier), [=](auto shrinks) {
     const auto rescale = MakeRescaler<Rule, shrinks>(stage.multiplier);
     const auto run = [=](auto limits) {
-      Sweep<In, Code>(
-          begin, end,
-          [=](std::size_t i, auto count) {
-            StoreCodes(codes, i, Map(rescale, source(i, count)),
-                       Repeat(count, Splat(stage.zero_point)), limits);
+      Transform<In, Code>(
+          begin, end, [=](std::size_t i, auto count) { return Map(rescale, source(i, count)); },
+          [=](std::size_t i, const auto& steps) {
+            StoreCodes(codes, i, steps, Repeat(CountOf(steps), Splat(stage.zero_point)), limits);
           },
           rest);
     };
@@ -42,13 +41,15 @@ QUANTMATH_DETAIL_INLINE void RequantizeFrom(Source source, Code* codes, std::siz
 template <class Rule, class Accumulator, class Code>
 QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* codes,
                                         std::size_t begin, std::size_t end,
-                                        OutputStage<MultiplierFor<Rule>> stage) noexcept {
+                                        MultiplierFor<Rule> multiplier, std::int32_t zero_point,
+                                        Limits limits) noexcept {
   const auto rest = [=](std::size_t i, std::size_t stop) {
-    plain::Requantize<Rule>(accumulators, codes, i, stop, stage);
+    plain::Requantize<Rule>(accumulators, codes, i, stop, multiplier, zero_point, limits);
   };
   if constexpr (kIsInt32<Accumulator>) {
     const auto load = [=](std::size_t i, auto count) { return Load(count, accumulators, i); };
-    RequantizeFrom<Rule, Accumulator>(load, codes, begin, end, stage, rest);
+    RequantizeFrom<Rule, Accumulator>(load, codes, begin, end, {multiplier, zero_point, limits},
+                                      rest);
   } else {
     rest(begin, end);
   }
@@ -70,69 +71,83 @@ QUANTMATH_DETAIL_INLINE auto LoadRescaler(
   }
 }
 
-/// Goes down a band of rows for each block of columns, so that the rows share its set-up.
+template <class Rescaler>
+struct ChannelState {
+  SaturatingAdder add_bias;
+  Rescaler rescale;
+};
+
 template <class Rule, bool kShrinks, class Accumulator, class Code>
-QUANTMATH_DETAIL_KERNEL void RequantizeColumns(
-    const Tile<Accumulator, Code> tile, const Channels<MultiplierFor<Rule>, Accumulator> channels,
-    std::int32_t zero_point, Limits limits) noexcept {
-  for (std::size_t top = 0; top < tile.rows; top += kRowsPerPass) {
-    const Accumulator* accumulators = tile.accumulators + top * tile.accumulator_stride;
-    Code* codes = tile.codes + top * tile.code_stride;
-    const std::size_t height = Min(kRowsPerPass, tile.rows - top);
-    Sweep<Accumulator, Code>(
-        0, tile.columns,
-        [&](std::size_t column, auto count) {
-          const std::size_t channel = tile.first_channel + column;
-          const auto bias = LoadOrZeros(count, channels.bias, channel);
-          const auto rescalers = Generate(count, channel, [&](std::size_t first) {
-            return LoadRescaler<Rule, kShrinks>(channels, first);
-          });
-          const auto apply = [](const auto& rescale, I32 sum, I32 offset) {
-            return rescale(AddSaturating(sum, offset));
-          };
-          for (std::size_t row = 0; row < height; ++row) {
-            const auto sums = Load(count, accumulators, row * tile.accumulator_stride + column);
-            StoreCodes(codes, row * tile.code_stride + column, Map(apply, rescalers, sums, bias),
-                       Repeat(count, Splat(zero_point)), limits);
-          }
-        },
-        [&](std::size_t column, std::size_t stop) {
-          plain::RequantizeTile<Rule, Accumulator, Code>(
-              {accumulators + column, tile.accumulator_stride, codes + column, tile.code_stride,
-               height, stop - column, tile.first_channel + column},
-              channels, zero_point, limits);
+QUANTMATH_DETAIL_KERNEL void RequantizeRows(
+    const Tile<Accumulator, Code>& given,
+    const Channels<MultiplierFor<Rule>, Accumulator>& channels, std::int32_t zero_point,
+    Limits limits) noexcept {
+  using State = ChannelState<decltype(LoadRescaler<Rule, kShrinks>(channels, 0))>;
+  const Tile<Accumulator, Code> tile =
+      given;  // For all the compiler knows, a store changes `given`.
+  SweepRows<Accumulator, Code>(
+      tile.rows, 0, tile.columns,
+      [&](std::size_t column) {
+        const std::size_t channel = tile.first_channel + column;
+
+        const I32 bias = LoadOrZeros(Registers<1>{}, channels.bias, channel).at[0];
+        return State{SaturatingAdder(bias), LoadRescaler<Rule, kShrinks>(channels, channel)};
+      },
+      [&](std::size_t row, std::size_t column, auto count, const State* states) {
+        const auto sums = Load(count, tile.accumulators, row * tile.accumulator_stride + column);
+        const auto steps = Generate(count, [&](std::size_t r) {
+          return states[r].rescale(states[r].add_bias(sums.at[r]));
         });
+        StoreCodes(tile.codes, row * tile.code_stride + column, steps,
+                   Repeat(count, Splat(zero_point)), limits);
+      },
+      [&](std::size_t row, std::size_t column, std::size_t stop) {
+        plain::RequantizeTile<Rule, Accumulator, Code>(
+            {tile.accumulators + row * tile.accumulator_stride + column, 0,
+             tile.codes + row * tile.code_stride + column, 0, 1, stop - column,
+             tile.first_channel + column},
+            channels, zero_point, limits);
+      });
+}
+
+/// Joins narrow rows without gaps, `fold` at a time, into rows of whole registers.
+template <class Rule, bool kShrinks, class Accumulator, class Code>
+QUANTMATH_DETAIL_KERNEL void RequantizeFolded(
+    Tile<Accumulator, Code> tile, const Channels<MultiplierFor<Rule>, Accumulator>& channels,
+    std::size_t fold, std::int32_t zero_point, Limits limits) noexcept {
+  MultiplierFor<Rule> multipliers[kBlock * kLanes];
+  Accumulator bias[kBlock * kLanes];
+  const std::size_t width = fold * tile.columns;
+  for (std::size_t i = 0; i < tile.columns; ++i) {
+    for (std::size_t copy = i; copy < width; copy += tile.columns) {
+      multipliers[copy] = MultiplierOf(channels, tile.first_channel + i);
+      bias[copy] = channels.bias != nullptr ? channels.bias[tile.first_channel + i] : 0;
+    }
   }
+  const std::size_t joined_rows = tile.rows / fold;
+  RequantizeRows<Rule, kShrinks, Accumulator, Code>(
+      {tile.accumulators, width, tile.codes, width, joined_rows, width, 0},
+      {width, multipliers, nullptr, nullptr, {}, bias, kShrinks}, zero_point, limits);
+  tile.accumulators += joined_rows * width;
+  tile.codes += joined_rows * width;
+  tile.rows %= fold;
+  RequantizeRows<Rule, kShrinks>(tile, channels, zero_point, limits);
 }
 
 template <class Rule, class Accumulator, class Code>
-QUANTMATH_DETAIL_KERNEL void RequantizeTile(Tile<Accumulator, Code> tile,
-                                            Channels<MultiplierFor<Rule>, Accumulator> channels,
-                                            std::int32_t zero_point, Limits limits) noexcept {
+QUANTMATH_DETAIL_INLINE void RequantizeTile(
+    const Tile<Accumulator, Code>& tile, const Channels<MultiplierFor<Rule>, Accumulator>& channels,
+    std::int32_t zero_point, Limits limits) noexcept {
   if constexpr (kIsInt32<Accumulator>) {
+    const std::size_t fold = tile.columns < kLanes ? kBlock : kLanes;
+    const bool gapless =
+        tile.accumulator_stride == tile.columns && tile.code_stride == tile.columns;
     WithShrinks<Rule>(channels.all_shrink, [&](auto shrinks) {
-      // Narrow rows without gaps are joined, `fold` at a time, into rows of whole registers.
-      const std::size_t fold = tile.columns < kLanes ? kBlock : kLanes;
-      if (tile.columns < kBlock && tile.rows >= fold && tile.accumulator_stride == tile.columns &&
-          tile.code_stride == tile.columns) {
-        MultiplierFor<Rule> multipliers[kBlock * kLanes];
-        Accumulator bias[kBlock * kLanes];
-        const std::size_t width = fold * tile.columns;
-        for (std::size_t i = 0; i < tile.columns; ++i) {
-          for (std::size_t copy = i; copy < width; copy += tile.columns) {
-            multipliers[copy] = MultiplierOf(channels, tile.first_channel + i);
-            bias[copy] = channels.bias != nullptr ? channels.bias[tile.first_channel + i] : 0;
-          }
-        }
-        const std::size_t joined_rows = tile.rows / fold;
-        RequantizeColumns<Rule, shrinks, Accumulator, Code>(
-            {tile.accumulators, width, tile.codes, width, joined_rows, width, 0},
-            {width, multipliers, nullptr, nullptr, {}, bias, shrinks}, zero_point, limits);
-        tile.accumulators += joined_rows * width;
-        tile.codes += joined_rows * width;
-        tile.rows %= fold;
+      if (gapless && tile.columns < kBlock && tile.rows >= fold) {
+        RequantizeFolded<Rule, shrinks>(tile, channels, fold, zero_point, limits);
+      } else {
+        RequantizeRows<Rule, shrinks>(tile, channels, zero_point, limits);
       }
-      RequantizeColumns<Rule, shrinks>(tile, channels, zero_point, limits);
     });
   } else {
     plain::RequantizeTile<Rule>(tile, channels, zero_point, limits);

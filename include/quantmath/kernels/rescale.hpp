@@ -14,11 +14,26 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
+template <class Rule>
+inline constexpr bool kRoundsTwice = kIsOneOf<Rule, DoubleRounding, DoubleRoundingUp>;
+
+/// Adds `up`, or `down` where the rule nudges a negative value away from zero. The product has the
+/// sign of the value unless it is 0, and then either gives 0.
+template <class Rule>
+QUANTMATH_DETAIL_INLINE Wide AddBySign(Wide product, Wide down, Wide up) noexcept {
+  if constexpr (std::is_same_v<Rule, DoubleRounding>) {
+    up = {SelectBySign(product.first, down.first, up.first),
+          SelectBySign(product.second, down.second, up.second)};
+  }
+  return {product.first + up.first, product.second + up.second};
+}
+
 /// RescaleInt32 in 64-bit lanes. With kShrinks every shift must be negative.
 /// Shift is int32_t if all lanes have the same one, else I32.
 template <class Rule, bool kShrinks, class Shift>
 class WideRescaler {
  public:
+  WideRescaler() = default;
   QUANTMATH_DETAIL_INLINE WideRescaler(I32 multiplier, Shift shift) noexcept
       : multiplier_(multiplier),
         left_(Max<Shift>(shift + 1, Shift{})),
@@ -26,20 +41,13 @@ class WideRescaler {
     const I32 position = 30 - Splat(shift);
     const auto bit = ShiftLeft(Splat(1), position & 31);
     const Wide half = Join(bit & (position < 32), bit & (position >= 32));
-    const Wide nudge = Join(kRoundsTwice ? (Splat(shift) < 0) & kFirstHalf : I32{}, I32{});
+    const Wide nudge = Join(kRoundsTwice<Rule> ? (Splat(shift) < 0) & kFirstHalf : I32{}, I32{});
     upward_ = {half.first + nudge.first, half.second + nudge.second};
     downward_ = {half.first - nudge.first, half.second - nudge.second};
   }
 
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 value) const noexcept {
-    // The product has the sign of the value, unless it is 0, and then either nudge gives 0.
-    const auto add = [](I64 product, I64 down, I64 up) {
-      return product +
-             (std::is_same_v<Rule, DoubleRounding> ? SelectBySign(product, down, up) : up);
-    };
-    const Wide product = MultiplyWide(value, multiplier_);
-    const Wide sum{add(product.first, downward_.first, upward_.first),
-                   add(product.second, downward_.second, upward_.second)};
+    const Wide sum = AddBySign<Rule>(MultiplyWide(value, multiplier_), downward_, upward_);
     // Taking the high words shifts right by 32. Of the 31 - shift wanted, that leaves some to do,
     // or some to undo, which brings back low bits and can overflow.
     I32 high = HighWords(sum);
@@ -52,23 +60,45 @@ class WideRescaler {
   }
 
  private:
-  static constexpr bool kRoundsTwice = kIsOneOf<Rule, DoubleRounding, DoubleRoundingUp>;
-
   I32 multiplier_;
   Shift left_, right_;
-  Wide upward_{}, downward_{};
+  Wide upward_, downward_;
+};
+
+/// As WideRescaler, for multipliers where ShrinksWell holds. Their half lies wholly in the high
+/// word, so it takes one step more, and has half as many constants to load for each register of
+/// channels.
+template <class Rule>
+class LeanRescaler {
+ public:
+  LeanRescaler() = default;
+  QUANTMATH_DETAIL_INLINE LeanRescaler(I32 multiplier, I32 shift) noexcept
+      : multiplier_(multiplier),
+        right_(Max(~shift, Splat(1))),
+        half_(ShiftLeft(Splat(1), right_ - 1)) {}
+
+  QUANTMATH_DETAIL_INLINE I32 operator()(I32 value) const noexcept {
+    const I64 nudge = I64{} + (kRoundsTwice<Rule> ? kFirstHalf : 0);
+    const Wide sum =
+        AddBySign<Rule>(MultiplyWide(value, multiplier_), {-nudge, -nudge}, {nudge, nudge});
+    return ShiftRight(HighWords(sum) + half_, right_);
+  }
+
+ private:
+  I32 multiplier_, right_, half_;
 };
 
 /// RescaleInt32 in its two steps, for negative shifts, where the instruction set has both.
 template <class Rule, class Register = I32>
 class SteppedRescaler {
  public:
+  SteppedRescaler() = default;
   template <class Shift>
   QUANTMATH_DETAIL_INLINE SteppedRescaler(Register multiplier, Shift shift) noexcept
       : multiplier_(multiplier), shift_(Splat(shift)) {}
 
   QUANTMATH_DETAIL_INLINE I32 operator()(Register value) const noexcept {
-    if constexpr (kIsOneOf<Rule, DoubleRounding, DoubleRoundingUp>) {
+    if constexpr (kRoundsTwice<Rule>) {
       const I32 high = RoundingDoublingHighMul(value, multiplier_);
       // One less sends a negative tie away from zero and moves nothing else. It cannot wrap: a
       // multiplier below 2^31 keeps `high` above INT32_MIN.
@@ -99,6 +129,8 @@ QUANTMATH_DETAIL_INLINE auto MakeRescaler(I32 multiplier, Shift shift) noexcept 
   if constexpr (std::is_same_v<Rule, WideAccumulator>) multiplier = Shorten(multiplier) << 16;
   if constexpr (kShrinks && kIsa.rounding_multiply) {
     return SteppedRescaler<Rule>(multiplier, shift);
+  } else if constexpr (kShrinks && std::is_same_v<Shift, I32>) {
+    return LeanRescaler<Rule>(multiplier, shift);
   } else {
     return WideRescaler<Rule, kShrinks, Shift>(multiplier, shift);
   }

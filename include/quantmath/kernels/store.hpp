@@ -108,7 +108,7 @@ QUANTMATH_DETAIL_INLINE void StoreCodes(Code* codes, std::size_t i, const Group<
     StoreShorts(codes + i, Map(code, steps, zero_points), kLowered);
   } else {
     const auto code = [limits](I32 step, I32 zero_point) {
-      return Clamp(AddSaturating(step, zero_point), Splat(limits.min), Splat(limits.max));
+      return Clamp(SaturatingAdder(zero_point)(step), Splat(limits.min), Splat(limits.max));
     };
     StoreWords(codes + i, Map(code, steps, zero_points));
   }

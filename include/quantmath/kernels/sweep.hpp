@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <type_traits>
 
 #include "quantmath/core/arrays.hpp"
@@ -16,9 +17,6 @@ namespace vectors {
 
 /// Stretches shorter than this are slow, and worth gathering into longer ones.
 inline constexpr std::size_t kShortStretch = 16;
-
-/// How many rows a kernel that works down columns takes at a time.
-inline constexpr std::size_t kRowsPerPass = 16;
 
 /// Tells a step how many registers to work on.
 template <std::size_t N>
@@ -35,35 +33,32 @@ QUANTMATH_DETAIL_INLINE void ForEach(Registers<N> /*count*/, Action action) noex
   }
 }
 
-/// The group of make(first), make(first + kLanes) and so on.
+/// The group of make(r) for each register r.
 template <std::size_t N, class Make>
-QUANTMATH_DETAIL_INLINE auto Generate(Registers<N> /*count*/, std::size_t first,
-                                      Make make) noexcept {
-  using Result = Group<decltype(make(first)), N>;
+QUANTMATH_DETAIL_INLINE auto Generate(Registers<N> /*count*/, Make make) noexcept {
+  using Result = Group<decltype(make(0)), N>;
   if constexpr (N == 1) {
-    return Result{{make(first)}};
+    return Result{{make(0)}};
   } else {
-    return Result{
-        {make(first), make(first + kLanes), make(first + 2 * kLanes), make(first + 3 * kLanes)}};
+    return Result{{make(0), make(1), make(2), make(3)}};
   }
 }
 
 /// Applies a function to the first registers of the groups, then to the second, and so on.
 template <std::size_t N, class Function, class... Register>
 QUANTMATH_DETAIL_INLINE auto Map(Function function, const Group<Register, N>&... groups) noexcept {
-  using Result = Group<decltype(function(groups.at[0]...)), N>;
-  if constexpr (N == 1) {
-    return Result{{function(groups.at[0]...)}};
-  } else {
-    return Result{{function(groups.at[0]...), function(groups.at[1]...), function(groups.at[2]...),
-                   function(groups.at[3]...)}};
-  }
+  return Generate(Registers<N>{}, [&](std::size_t r) { return function(groups.at[r]...); });
 }
 
 template <std::size_t N, class Register>
 QUANTMATH_DETAIL_INLINE Group<Register, N> Repeat(Registers<N> count,
                                                   const Register& lanes) noexcept {
-  return Generate(count, 0, [lanes](std::size_t /*i*/) { return lanes; });
+  return Generate(count, [&](std::size_t /*r*/) { return lanes; });
+}
+
+template <std::size_t N, class Register>
+constexpr Registers<N> CountOf(const Group<Register, N>& /*group*/) noexcept {
+  return {};
 }
 
 struct ReadOnly {};
@@ -90,6 +85,58 @@ QUANTMATH_DETAIL_INLINE void Sweep(std::size_t begin, std::size_t end, Step step
   } else {
     for (; end - i >= kLanes; i += kLanes) step(i, Registers<1>{});
     if (i < end) rest(i, end);
+  }
+}
+
+/// Sweep with the step in two stages, store(i, compute(i, count)). No compiler moves a load above a
+/// store of bytes, so only this lets the work on one block fill the stalls of another.
+template <class In, class Out, class Compute, class Store, class Rest>
+QUANTMATH_DETAIL_INLINE void Transform(std::size_t begin, std::size_t end, Compute compute,
+                                       Store store, Rest rest) noexcept {
+  if constexpr (kIsa.paired_blocks && !kIsPacked<In> && !kIsPacked<Out>) {
+    for (std::size_t pairs = (end - begin) / (2 * kBlock); pairs != 0;
+         --pairs, begin += 2 * kBlock) {
+      const auto first = compute(begin, Registers<4>{});
+      const auto second = compute(begin + kBlock, Registers<4>{});
+      store(begin, first);
+      store(begin + kBlock, second);
+    }
+  }
+  Sweep<In, Out>(begin, end, [=](std::size_t i, auto count) { store(i, compute(i, count)); }, rest);
+}
+
+/// Sweep for `rows` rows whose columns each have their own set-up. Columns are numbered by the
+/// elements [begin, end) of the first row.
+///
+/// For a strip of columns, prepare(i) makes the state of each register once. Then every row is read
+/// in order, with step(row, i, count, states) and rest(row, i, stop).
+template <class In, class Out, class Prepare, class Step, class Rest>
+QUANTMATH_DETAIL_INLINE void SweepRows(std::size_t rows, std::size_t begin, std::size_t end,
+                                       Prepare prepare, Step step, Rest rest) noexcept {
+  using State = decltype(prepare(begin));
+  constexpr std::size_t kTableBytes = std::size_t{12} << 10;  // It shares the first-level cache.
+  constexpr std::size_t kStrip = kTableBytes / sizeof(State) / 4 * kBlock;
+  State states[kStrip / kLanes];
+  for (; begin < end; begin += kStrip) {
+    const std::size_t stop = Min(begin + kStrip, end);
+    // Every sweep of the strip takes the same steps, so it meets the states in the same order.
+    State* next = states;
+    Sweep<In, Out>(
+        begin, stop,
+        [&](std::size_t i, auto count) {
+          for (std::size_t r = 0; r < count; ++r) ::new (next++) State(prepare(i + r * kLanes));
+        },
+        [](std::size_t /*i*/, std::size_t /*stop*/) {});
+    for (std::size_t row = 0; row < rows; ++row) {
+      next = states;
+      Sweep<In, Out>(
+          begin, stop,
+          [&](std::size_t i, auto count) {
+            step(row, i, count, next);
+            next += count;
+          },
+          [&](std::size_t i, std::size_t last) { rest(row, i, last); });
+    }
   }
 }
 

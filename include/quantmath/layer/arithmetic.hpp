@@ -20,6 +20,7 @@ template <class How>
 struct Plan {
   How how;
   OutputStage<FixedPointMultiplier> stage;
+  bool swapped;  ///< Whether `how` takes the inputs in the other order.
 };
 
 template <class Check>
@@ -36,20 +37,23 @@ template <class Check>
 constexpr Plan<Added> PlanAdd(Check& check, const BinaryParams& params) {
   if (!CheckBinaryParams(check, params)) return {};
   constexpr int kFractionBits = 20;
-  const double common = Product(2.0, Max(ToDouble(params.a.scale), ToDouble(params.b.scale)));
-  const auto term = [&](QuantizationParams input) -> Added::Term {
-    const FixedPointMultiplier pair =
-        MakeMultiplier(check, Quotient(ToDouble(input.scale), common));
-    // The real is at most 1/2, so a shift of 0 means 1/2 or 0. Neither rounds, and so a quarter of
-    // twice the value is the same, with a multiplier that shrinks.
-    if (pair.shift == 0) return {input.zero_point, kFractionBits + 1, {pair.multiplier, -1}};
-    return {input.zero_point, kFractionBits, pair};
-  };
+  const bool swapped = params.a.scale < params.b.scale;
+  const QuantizationParams larger = swapped ? params.b : params.a;
+  const QuantizationParams smaller = swapped ? params.a : params.b;
+  const double common = Product(2.0, ToDouble(larger.scale));
+  // The larger input's real is 1/2, which is one shift less. The other's is at most that, so a
+  // shift of 0 means 1/2 or 0; neither rounds, and a quarter of twice the value is the same.
+  const FixedPointMultiplier pair =
+      MakeMultiplier(check, Quotient(ToDouble(smaller.scale), common));
+  const int doubled = Shrinks(pair) ? 0 : 1;
+  const Added sum{{larger.zero_point, kFractionBits - 1},
+                  {smaller.zero_point, kFractionBits + doubled},
+                  {pair.multiplier, pair.shift - doubled}};
   const double real =
       Quotient(common, Product(double{1 << kFractionBits}, ToDouble(params.out.scale)));
-  return {{term(params.a), term(params.b)},
-          {MakeMultiplier(check, real, "larger input scale / (2^19 * out_params.scale)"),
-           params.out.zero_point, params.limits}};
+  const FixedPointMultiplier output =
+      MakeMultiplier(check, real, "larger input scale / (2^19 * out_params.scale)");
+  return {sum, {output, params.out.zero_point, params.limits}, swapped};
 }
 
 template <class Check>
@@ -59,7 +63,8 @@ constexpr Plan<Multiplied> PlanMultiply(Check& check, const BinaryParams& params
       MakeEffectiveScale(check, params.a.scale, params.b.scale, params.out.scale, Precision::Float);
   return {{params.a.zero_point, params.b.zero_point},
           {MakeMultiplier(check, real, "a_params.scale * b_params.scale / out_params.scale"),
-           params.out.zero_point, params.limits}};
+           params.out.zero_point, params.limits},
+          false};
 }
 
 template <class A, class B, class Out, class How>
@@ -70,7 +75,8 @@ void RunBinary(Span<const A> a, Span<const B> b, Span<Out> out, Plan<How> plan) 
     CheckSize(kEnforce, "b", b, a.size(), ", like a");
     RequireElementwise("a", a, "out", out);
     RequireElementwise("b", b, "out", out);
-    kernels::Elementwise<DoubleRounding>(plan.how, a.data(), b.data(), out.data(), 0, out.size(),
+    kernels::Elementwise<DoubleRounding>(plan.how, (plan.swapped ? b : a).data(),
+                                         (plan.swapped ? a : b).data(), out.data(), 0, out.size(),
                                          plan.stage);
   }
 }

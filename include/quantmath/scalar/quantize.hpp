@@ -36,8 +36,8 @@ constexpr std::int32_t QuantizeValue(float value, QuantizationParams params,
 
 template <class Code>
 constexpr float DequantizeCode(std::int32_t code, QuantizationParams params) noexcept {
-  using Wide = std::conditional_t<kIsInt32<Code>, std::int64_t, std::int32_t>;
-  return Product(static_cast<float>(Wide{code} - params.zero_point), params.scale);
+  using Roomy = std::conditional_t<kIsInt32<Code>, std::int64_t, std::int32_t>;
+  return Product(static_cast<float>(Roomy{code} - params.zero_point), params.scale);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -49,7 +49,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// NaN gives the zero point, clamped likewise; infinities and huge values saturate.
 template <class T, class Convention, detail::IfConvention<Convention> = 0>
 constexpr T Quantize(float value, QuantizationParams params, Convention /*convention*/,
-                     Limits limits = LimitsOf<T>()) {
+                     Limits limits = detail::DefaultLimits<T>()) {
   if constexpr (detail::RequireCode<T>() && detail::RequireConventionFor<Convention, T>()) {
     detail::CheckParams(detail::kEnforce, params, LimitsOf<T>());
     detail::CheckLimits(detail::kEnforce, limits, LimitsOf<T>());
@@ -60,19 +60,20 @@ constexpr T Quantize(float value, QuantizationParams params, Convention /*conven
 }
 
 template <class T>
-constexpr T Quantize(float value, QuantizationParams params, Limits limits = LimitsOf<T>()) {
+constexpr T Quantize(float value, QuantizationParams params,
+                     Limits limits = detail::DefaultLimits<T>()) {
   return Quantize<T>(value, params, kArmNN, limits);
 }
 
 template <class T, class Convention, detail::IfConvention<Convention> = 0>
 constexpr T Quantize(float value, float scale, detail::ZeroPoint zero_point, Convention convention,
-                     Limits limits = LimitsOf<T>()) {
+                     Limits limits = detail::DefaultLimits<T>()) {
   return Quantize<T>(value, QuantizationParams{scale, zero_point.value}, convention, limits);
 }
 
 template <class T>
 constexpr T Quantize(float value, float scale, detail::ZeroPoint zero_point,
-                     Limits limits = LimitsOf<T>()) {
+                     Limits limits = detail::DefaultLimits<T>()) {
   return Quantize<T>(value, scale, zero_point, kArmNN, limits);
 }
 

@@ -1,18 +1,17 @@
 // The primitives on x86-64 with AVX2 and FMA.
 #pragma once
 
+#include "quantmath/simd/avx2_intrinsics.hpp"
 #include "quantmath/simd/x86.hpp"
 
 #if defined(QUANTMATH_DETAIL_AVX2)
-
-#include <immintrin.h>
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 inline constexpr Capabilities kIsa = [] {
   Capabilities isa{};
-  isa.fused_multiply_add = isa.byte_lookup = isa.streaming_store = true;
+  isa.fused_multiply_add = isa.widening_load = isa.byte_lookup = isa.streaming_store = true;
 #if defined(__F16C__)
   isa.half_conversion = true;
 #endif
@@ -32,13 +31,17 @@ inline __m128i Load16Bytes(const void* source) noexcept {
 inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept {
   return Barrier<F32>(_mm256_fmadd_ps(a, b, c));
 }
-inline I32 RoundRoughly(F32 a) noexcept { return BitCast<I32>(_mm256_cvtps_epi32(a)); }
+inline I32 RoundUnchecked(F32 a) noexcept { return BitCast<I32>(_mm256_cvtps_epi32(a)); }
 inline I32 Truncate(F32 a) noexcept { return BitCast<I32>(_mm256_cvttps_epi32(a)); }
 
 inline I16 AddSaturating(I16 a, I16 b) noexcept {
   return BitCast<I16>(_mm256_adds_epi16(Raw(a), Raw(b)));
 }
-inline I32 ShiftRight(I32 a, I32 counts) noexcept { return a >> counts; }
+inline I32 ShiftRight(I32 a, I32 counts) noexcept {
+  return BitCast<I32>(_mm256_srav_epi32(Raw(a), Raw(counts)));
+}
+/// A count for each lane is faster than one for all.
+inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return ShiftRight(a, Splat(count)); }
 
 inline std::int32_t ReduceMax(I32 a) noexcept {
   a = Max(a, BitCast<I32>(_mm256_permute4x64_epi64(Raw(a), 0x4E)));

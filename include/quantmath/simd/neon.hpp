@@ -15,8 +15,23 @@ inline F32 Difference(F32 a, F32 b) noexcept { return Barrier<F32>(vsubq_f32(a, 
 inline F32 Product(F32 a, F32 b) noexcept { return Barrier<F32>(vmulq_f32(a, b)); }
 inline F32 ToFloats(I32 a) noexcept { return vcvtq_f32_s32(a); }
 
-inline I32 AddSaturating(I32 a, I32 b) noexcept { return vqaddq_s32(a, b); }
+template <Ties kTies>
+QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
+  return kTies == Ties::Even ? RoundEven(a) : RoundAway(a);
+}
+
+class SaturatingAdder {
+ public:
+  SaturatingAdder() = default;
+  explicit SaturatingAdder(I32 b) noexcept : b_(b) {}
+  I32 operator()(I32 a) const noexcept { return vqaddq_s32(a, b_); }
+
+ private:
+  I32 b_;
+};
+
 inline I16 AddSaturating(I16 a, I16 b) noexcept { return vqaddq_s16(a, b); }
+inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
 inline I32 ShiftRight(I32 a, I32 counts) noexcept { return a >> counts; }
 inline bool Any(I8 mask) noexcept { return (BitCast<I64>(mask)[0] | BitCast<I64>(mask)[1]) != 0; }
 
@@ -55,6 +70,14 @@ Group<I32, 4> LoadWidenedBlock(const Byte* source) noexcept {
   const int16x8_t high = WidenBytes<Byte>(vget_high_u8(bytes));
   return {{vmovl_s16(vget_low_s16(low)), vmovl_s16(vget_high_s16(low)),
            vmovl_s16(vget_low_s16(high)), vmovl_s16(vget_high_s16(high))}};
+}
+
+inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
+  const uint8x16x2_t shorts = vzipq_u8(bytes, vdupq_n_u8(0));
+  const uint16x8x2_t low = vzipq_u16(vreinterpretq_u16_u8(shorts.val[0]), vdupq_n_u16(0x4B00));
+  const uint16x8x2_t high = vzipq_u16(vreinterpretq_u16_u8(shorts.val[1]), vdupq_n_u16(0x4B00));
+  return {{BitCast<F32>(low.val[0]), BitCast<F32>(low.val[1]), BitCast<F32>(high.val[0]),
+           BitCast<F32>(high.val[1])}};
 }
 
 inline I32 SpreadNibbles(std::uint32_t word) noexcept {

@@ -22,7 +22,7 @@ inline F32 Quotient(F32 a, F32 b) noexcept {
 }
 inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Sum(Product(a, b), c); }
 
-inline I32 RoundRoughly(F32 a) noexcept { return vcvtq_s32_f32(a); }
+inline I32 RoundUnchecked(F32 a) noexcept { return RoundEven(a); }
 inline I32 RoundAway(F32 a) noexcept { return vcvtq_s32_f32(AwayByHalf(a)); }
 inline I32 RoundEven(F32 a) noexcept {
   // From 2^23 up floats are whole, so adding 2^23 to a smaller one rounds its fraction off.

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "quantmath/core/arithmetic.hpp"
+#include "quantmath/core/conventions.hpp"
 #include "quantmath/core/types.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
@@ -47,6 +48,8 @@ struct Capabilities {
   bool saturating_round;  ///< RoundEven and RoundAway are one instruction each.
   bool rounding_multiply;
   bool float_extremes;  ///< A range is found faster on floats than on their bits.
+  bool widening_load;   ///< LoadWidened is one instruction.
+  bool paired_blocks;   ///< Has in-order cores, and the registers to give them two blocks at once.
   bool half_conversion;
   bool byte_lookup;
   bool streaming_store;
@@ -86,7 +89,8 @@ template <class Count>
 QUANTMATH_DETAIL_INLINE I32 ShiftRightLogical(I32 a, Count count) noexcept {
   return BitCast<I32>(BitCast<U32>(a) >> count);
 }
-inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
+inline I32 ShiftRight(I32 a, std::int32_t count) noexcept;
+inline I32 ShiftRight(I32 a, I32 counts) noexcept;
 
 // Float arithmetic. Each rounds once, to nearest even, behind a barrier.
 inline F32 Sum(F32 a, F32 b) noexcept;
@@ -100,21 +104,25 @@ inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept;
 // To the nearest integer. These saturate, and NaN gives 0.
 inline I32 RoundEven(F32 a) noexcept;
 inline I32 RoundAway(F32 a) noexcept;
-/// The cheapest conversion, off by less than 1. For NaN or overflow the result either saturates or
-/// has 16 low zero bits. Needed without saturating_round.
-inline I32 RoundRoughly(F32 a) noexcept;
+/// As those up to 2^22; beyond, any number of the same sign from 2^22 up, which is all that codes
+/// of up to 16 bits need.
+template <Ties kTies>
+I32 RoundSmall(F32 a) noexcept;
+/// RoundEven, except that NaN and overflow may give INT32_MIN. Needed without saturating_round.
+inline I32 RoundUnchecked(F32 a) noexcept;
 
 /// A float that truncates to away(a). It adds the float just below 1/2: a tie still rounds up to
 /// the next integer, and the float just below a tie, which adding 1/2 could carry there, does not.
-inline F32 AwayByHalf(F32 a) noexcept {
+template <class Floats>
+Floats AwayByHalf(Floats a) noexcept {
   return Sum(a,
              BitCast<F32>((BitCast<I32>(a) & INT32_MIN) | BitCast<std::int32_t>(0x1.FFFFFEp-2f)));
 }
 
-inline I32 AddSaturating(I32 a, I32 b) noexcept;
+/// SaturatingAdder(b)(a) is a + b, saturated. What depends on b alone is done once.
+class SaturatingAdder;
 inline I16 AddSaturating(I16 a, I16 b) noexcept;
-/// Arithmetic shift, with a count in [0, 31] for each lane.
-inline I32 ShiftRight(I32 a, I32 counts) noexcept;
+
 inline std::int32_t ReduceMin(I32 a) noexcept;
 inline std::int32_t ReduceMax(I32 a) noexcept;
 /// Whether a lane of the result of a comparison is set.
@@ -156,6 +164,9 @@ inline I32 RoundingShift(I32 a, I32 shifts) noexcept;
 // With float_extremes. If either argument is NaN, the first gives NaN and the second anything.
 inline F32 MinOrNaN(F32 a, F32 b) noexcept;
 inline F32 MaxOfNumbers(F32 a, F32 b) noexcept;
+
+/// Without widening_load: the floats 2^23 + byte, made by placing each byte in the bits of 2^23.
+inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept;
 
 // With half_conversion: kLanes values; ties go to even.
 inline F32 LoadHalves(const Float16* source) noexcept;

@@ -28,13 +28,14 @@ QUANTMATH_DETAIL_INLINE __m128i Raw(Register a) noexcept {
 }
 
 inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Sum(Product(a, b), c); }
-inline I32 RoundRoughly(F32 a) noexcept { return BitCast<I32>(_mm_cvtps_epi32(a)); }
+inline I32 RoundUnchecked(F32 a) noexcept { return BitCast<I32>(_mm_cvtps_epi32(a)); }
 inline I32 Truncate(F32 a) noexcept { return BitCast<I32>(_mm_cvttps_epi32(a)); }
 
 inline I16 AddSaturating(I16 a, I16 b) noexcept {
   return BitCast<I16>(_mm_adds_epi16(Raw(a), Raw(b)));
 }
 
+inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
 inline I32 ShiftRight(I32 a, I32 counts) noexcept {
   // An instruction shifts all lanes alike, so shift four times and take the diagonal.
   const auto shifted = [a](std::int32_t count) { return BitCast<F32>(a >> count); };
@@ -83,6 +84,15 @@ Group<I32, 4> LoadWidenedBlock(const Byte* source) noexcept {
   return {{FromTop<Byte>(_mm_unpacklo_epi16(low, low)), FromTop<Byte>(_mm_unpackhi_epi16(low, low)),
            FromTop<Byte>(_mm_unpacklo_epi16(high, high)),
            FromTop<Byte>(_mm_unpackhi_epi16(high, high))}};
+}
+
+inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
+  const __m128i top = _mm_set1_epi16(0x4B00);
+  const __m128i low = _mm_unpacklo_epi8(Raw(bytes), __m128i{});
+  const __m128i high = _mm_unpackhi_epi8(Raw(bytes), __m128i{});
+  return {{BitCast<F32>(_mm_unpacklo_epi16(low, top)), BitCast<F32>(_mm_unpackhi_epi16(low, top)),
+           BitCast<F32>(_mm_unpacklo_epi16(high, top)),
+           BitCast<F32>(_mm_unpackhi_epi16(high, top))}};
 }
 
 inline I32 SpreadNibbles(std::uint32_t word) noexcept {

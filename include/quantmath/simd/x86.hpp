@@ -31,13 +31,30 @@ inline I32 MendConversion(I32 converted, F32 a) noexcept {
 
 inline I32 Truncate(F32 a) noexcept;
 
-inline I32 RoundEven(F32 a) noexcept { return MendConversion(RoundRoughly(a), a); }
+inline I32 RoundEven(F32 a) noexcept { return MendConversion(RoundUnchecked(a), a); }
 inline I32 RoundAway(F32 a) noexcept { return MendConversion(Truncate(AwayByHalf(a)), a); }
 
-inline I32 AddSaturating(I32 a, I32 b) noexcept {
-  // Where b is the same for a whole loop, so are these bounds.
-  return Clamp(a, INT32_MIN - Min(b, I32{}), INT32_MAX - Max(b, I32{})) + b;
+template <Ties kTies>
+QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
+  I32 is_number;
+  I32 capped;  // What is too negative converts to INT32_MIN as it should.
+  QUANTMATH_DETAIL_SSE("cmpordps", is_number, BitCast<I32>(a), a);
+  QUANTMATH_DETAIL_SSE("minps", capped, BitCast<I32>(a), Splat(0x1p22f));
+  // Below 2^22 a tie ends in a zero bit. Setting it moves a tie away from zero, and nothing past
+  // one.
+  return RoundUnchecked(BitCast<F32>((capped & is_number) | (kTies == Ties::Away ? 1 : 0)));
 }
+
+class SaturatingAdder {
+ public:
+  SaturatingAdder() = default;
+  explicit SaturatingAdder(I32 b) noexcept
+      : low_(INT32_MIN - Min(b, I32{})), high_(INT32_MAX - Max(b, I32{})), b_(b) {}
+  I32 operator()(I32 a) const noexcept { return Clamp(a, low_, high_) + b_; }
+
+ private:
+  I32 low_, high_, b_;
+};
 
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

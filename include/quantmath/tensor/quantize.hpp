@@ -14,15 +14,18 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class Values, class Codes, class Convention = ArmNN>
 constexpr bool RequireValuesAndCodes() noexcept {
-  return RequireValue<ElementOf<Values>>() && RequireCodeOrPacked<ElementOf<Codes>>() &&
-         RequireConventionFor<Convention, ElementOf<Codes>>();
+  if constexpr (RequireValue<ElementOf<Values>>()) {
+    return RequireCodeOrPacked<ElementOf<Codes>>() &&
+           RequireConventionFor<Convention, ElementOf<Codes>>();
+  } else {
+    return false;
+  }
 }
 
 /// The default limits of an array of codes.
 template <class Codes>
 constexpr Limits LimitsOfArray() noexcept {
-  using Code = ElementOf<Codes>;
-  return LimitsOf<std::conditional_t<kIsCode<Code> || kIsPacked<Code>, Code, std::int32_t>>();
+  return DefaultLimits<ElementOf<Codes>>();
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

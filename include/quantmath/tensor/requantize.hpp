@@ -34,6 +34,18 @@ constexpr FixedPointMultiplier ConversionMultiplier(Check& check, QuantizationPa
                         "from.scale / to.scale");
 }
 
+template <class Rule, class In, class Out>
+void Convert(const In* in, Out* out, std::size_t count, std::int32_t zero_point,
+             OutputStage<FixedPointMultiplier> stage) noexcept {
+  if (Shrinks(stage.multiplier))
+    return kernels::Elementwise<Rule>(Shifted{zero_point, 0}, in, in, out, 0, count, stage);
+  // Without a right shift every rule rounds once, so it is the same to shift the input, which has
+  // 15 bits to spare. That leaves a multiplier that shrinks, which is faster.
+  const auto moved = Min<std::int32_t>(stage.multiplier.shift + 1, 15);
+  stage.multiplier.shift -= moved;
+  kernels::Elementwise<SingleRounding>(Shifted{zero_point, moved}, in, in, out, 0, count, stage);
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
 
@@ -56,8 +68,8 @@ void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier mult
                         kType);
     detail::CheckLimits(detail::kEnforce, limits, kType);
     const std::size_t count = detail::RequireElementwise("accumulators", in, "codes", out);
-    detail::kernels::Requantize<Rule>(in.data(), out.data(), 0, count,
-                                      {multiplier, zero_point.value, limits});
+    detail::kernels::Requantize<Rule>(in.data(), out.data(), 0, count, multiplier, zero_point.value,
+                                      limits);
   }
 }
 
@@ -119,8 +131,8 @@ void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, Quantizatio
     const auto multiplier =
         detail::ConversionMultiplier<In, Out>(detail::kEnforce, from, to, limits);
     const std::size_t count = detail::RequireElementwise("codes_in", in, "codes_out", out);
-    detail::kernels::Elementwise<Rule>(detail::Passed{from.zero_point}, in.data(), in.data(),
-                                       out.data(), 0, count, {multiplier, to.zero_point, limits});
+    detail::Convert<Rule>(in.data(), out.data(), count, from.zero_point,
+                          {multiplier, to.zero_point, limits});
   }
 }
 

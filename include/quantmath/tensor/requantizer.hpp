@@ -58,7 +58,7 @@ auto MakeChannels(Check& check, const Multipliers& multipliers, Span<const Accum
   bool all_shrink = true;
   for (std::size_t channel = 0; channel < channels.count; ++channel) {
     CheckMultiplier(check, MultiplierOf(channels, channel), channel);
-    all_shrink = all_shrink && Shrinks(MultiplierOf(channels, channel));
+    all_shrink = all_shrink && ShrinksWell(MultiplierOf(channels, channel));
   }
   if (channels.count == 1) {  // It serves all the channels that the bias has.
     channels = {Max<std::size_t>(bias.size(), 1), nullptr, nullptr, nullptr,
@@ -100,7 +100,7 @@ bool OverlapsChannels(Span<Code> codes,
 }
 
 template <class Rule, class Accumulator, class Code>
-ErrorCode ApplyToTile(Tile<Accumulator, Code> tile,
+ErrorCode ApplyToTile(const Tile<Accumulator, Code>& tile,
                       const Channels<MultiplierFor<Rule>, Accumulator>& channels,
                       std::int32_t zero_point, Limits limits) noexcept {
   if (!IsUniform(channels) &&
@@ -121,8 +121,8 @@ ErrorCode ApplyToTile(Tile<Accumulator, Code> tile,
   if ((!in_place && Overlap(in, out)) || OverlapsChannels(out, channels)) return ErrorCode::Overlap;
 
   if (IsUniform(channels) && in.size() == tile.rows * tile.columns && in.size() == out.size()) {
-    kernels::Requantize<Rule>(in.data(), out.data(), 0, in.size(),
-                              {channels.shared, zero_point, limits});
+    kernels::Requantize<Rule>(in.data(), out.data(), 0, in.size(), channels.shared, zero_point,
+                              limits);
   } else {
     kernels::RequantizeTile<Rule>(tile, channels, zero_point, limits);
   }

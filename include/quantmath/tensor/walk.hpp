@@ -10,43 +10,35 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Every layout is a sequence of equal lines. Along a line the parameter index starts at
-/// FirstParam, and steps once every `run` elements.
-class Lines {
- public:
-  explicit Lines(Layout layout) noexcept : layout_(layout) {}
-
-  [[nodiscard]] std::size_t Size() const noexcept {
-    return layout_.block == 0   ? layout_.length * layout_.inner
-           : layout_.inner == 1 ? layout_.length
-                                : layout_.inner;
-  }
-  [[nodiscard]] std::size_t Run() const noexcept {
-    return layout_.block == 0   ? layout_.inner
-           : layout_.inner == 1 ? Min(layout_.block, layout_.length)
-                                : 1;
-  }
-  [[nodiscard]] std::size_t FirstParam() const noexcept { return first_param_; }
-
-  void Next() noexcept {
-    if (layout_.block == 0) return;
-    if (layout_.inner == 1) {
-      first_param_ += blocks_;
-      return;
-    }
-    // A line is one index along the axis, and the parameters move on where a block ends.
-    if (++along_ == layout_.length) along_ = 0;
-    if (++in_block_ == layout_.block || along_ == 0) {
-      in_block_ = 0;
-      first_param_ += layout_.inner;
-    }
-  }
-
- private:
-  Layout layout_;
-  std::size_t blocks_ = layout_.block == 0 ? 0 : layout_.Blocks();
-  std::size_t first_param_ = 0, along_ = 0, in_block_ = 0;
+/// Every layout is a sequence of equal lines, along which the parameter index steps once every
+/// `run` elements.
+struct Lines {
+  std::size_t size, run;
 };
+
+constexpr Lines LinesOf(Layout layout) noexcept {
+  if (layout.block == 0) return {layout.length * layout.inner, layout.inner};
+  if (layout.inner == 1) return {layout.length, Min(layout.block, layout.length)};
+  return {layout.inner, 1};
+}
+
+/// Calls visit(begin, end, first_param) for each stretch of lines that have the same parameters.
+template <class Visit>
+void ForEachStretch(Layout layout, Visit visit) {
+  if (layout.block == 0) return visit(0, layout.Count(), 0);
+  const std::size_t height = layout.inner == 1 ? layout.length : layout.block;
+  const std::size_t params_per_line = layout.inner == 1 ? layout.Blocks() : layout.inner;
+  std::size_t begin = 0;
+  std::size_t first_param = 0;
+  for (std::size_t slice = 0; slice < layout.outer; ++slice) {
+    for (std::size_t left = layout.length; left > 0; left -= Min(height, left)) {
+      const std::size_t end = begin + Min(height, left) * layout.inner;
+      visit(begin, end, first_param);
+      begin = end;
+      first_param += params_per_line;
+    }
+  }
+}
 
 /// For short runs or short lines: spells out the parameters of each element, a buffer at a time.
 template <class Visit>
@@ -55,38 +47,44 @@ void WalkSpelledOut(Layout layout, const float* scales, const std::int32_t* zero
   constexpr std::size_t kCapacity = 256;
   float lane_scales[kCapacity];
   std::int32_t lane_zero_points[kCapacity];
-  Lines lines(layout);
-  const std::size_t size = lines.Size();
-  const std::size_t run = lines.Run();
-  // Per axis all lines are alike, so a buffer of whole lines serves again as it is.
-  const bool repeats = layout.block == 0 && size <= kCapacity;
-  const std::size_t width = repeats ? kCapacity / size * size : kCapacity;
+  std::size_t done = 0;
+  std::size_t filled = 0;
+  const auto flush = [&](std::size_t end) {
+    visit(done, end,
+          ColumnParams{lane_scales, zero_points != nullptr ? lane_zero_points : nullptr, filled});
+    done = end;
+    filled = 0;
+  };
+  // A buffer of whole lines serves for all of a long stretch. It is best if it is whole blocks too.
+  const Lines lines = LinesOf(layout);
+  std::size_t period = lines.size;
+  while (period <= kCapacity / 2) period *= 2;
 
-  std::size_t param = 0;
-  std::size_t in_run = 0;
-  std::size_t in_line = 0;
-  for (std::size_t begin = 0; begin < layout.Count(); begin += width) {
-    const std::size_t count = Min(width, layout.Count() - begin);
-    for (std::size_t i = 0; i < count && (begin == 0 || !repeats); ++i) {
-      lane_scales[i] = scales[param];
-      if (zero_points != nullptr) lane_zero_points[i] = zero_points[param];
-      if (++in_run == run) {
+  ForEachStretch(layout, [&](std::size_t begin, std::size_t end, std::size_t first_param) {
+    const bool repeats = period <= kCapacity && end - begin > period;
+    if (repeats && filled != 0) flush(begin);
+    const std::size_t stop = repeats ? begin + period : end;
+    for (std::size_t i = begin, param = first_param, in_run = 0, in_line = 0; i < stop; ++i) {
+      if (filled == kCapacity) flush(i);
+      lane_scales[filled] = scales[param];
+      if (zero_points != nullptr) lane_zero_points[filled] = zero_points[param];
+      ++filled;
+      if (++in_run == lines.run) {
         in_run = 0;
         ++param;
       }
-      if (++in_line == size) {
-        lines.Next();
+      if (++in_line == lines.size) {
         in_line = in_run = 0;
-        param = lines.FirstParam();
+        param = first_param;
       }
     }
-    visit(begin, begin + count,
-          LaneParams{lane_scales, zero_points != nullptr ? lane_zero_points : nullptr, begin});
-  }
+    if (repeats) flush(end);
+  });
+  if (filled != 0) flush(layout.Count());
 }
 
 /// Calls visit(begin, end, params) over the whole tensor in rising order, with RunParams or
-/// LaneParams. Empty zero points are all 0.
+/// ColumnParams. Empty zero points are all 0.
 template <class Visit>
 void Walk(Layout layout, const float* scales, Span<const std::int32_t> zero_points, Visit visit) {
   if (layout.Count() == 0) return;
@@ -94,22 +92,21 @@ void Walk(Layout layout, const float* scales, Span<const std::int32_t> zero_poin
   const auto zero_points_from = [&](std::size_t first) {
     return zero_points.empty() ? nullptr : zero_points.data() + first;
   };
-  Lines lines(layout);
-  const std::size_t size = lines.Size();
-  const std::size_t run = lines.Run();
+  const Lines lines = LinesOf(layout);
   if constexpr (kernels::kShortStretch > 0) {
-    if (run == 1 ? size < 4 * kernels::kShortStretch : run < kernels::kShortStretch) {
+    if (lines.run == 1 ? lines.size < 4 * kernels::kShortStretch
+                       : lines.run < kernels::kShortStretch) {
       return WalkSpelledOut(layout, scales, zero_points_from(0), visit);
     }
   }
-  for (std::size_t begin = 0; begin < layout.Count(); begin += size, lines.Next()) {
-    const std::size_t first = lines.FirstParam();
-    if (run == 1) {
-      visit(begin, begin + size, LaneParams{scales + first, zero_points_from(first), begin});
-    } else {
-      visit(begin, begin + size, RunParams{scales + first, zero_points_from(first), run});
+  ForEachStretch(layout, [&](std::size_t begin, std::size_t end, std::size_t first) {
+    if (lines.run == 1)
+      return visit(begin, end, ColumnParams{scales + first, zero_points_from(first), lines.size});
+    for (; begin < end; begin += lines.size) {
+      visit(begin, begin + lines.size,
+            RunParams{scales + first, zero_points_from(first), lines.run});
     }
-  }
+  });
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
