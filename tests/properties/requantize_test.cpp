@@ -6,11 +6,12 @@
 namespace {
 
 template <class Rule>
-auto RandomMultiplier(Random& random, bool shrinking) {
+auto RandomMultiplier(Random& random, int highest_shift) {
   if constexpr (std::is_same_v<Rule, qm::FloatMultiplier>) {
     return random.OneIn(9) ? random.Pick({0.0f, 0x1p-149f, 3e38f}) : random.Scale(-24, 2);
   } else {
-    return random.Multiplier({random.Pick({-31, -3}), shrinking ? -1 : random.Pick({0, 2, 30})});
+    if (random.OneIn(20)) return qm::FixedPointMultiplier{0, random.In({-31, 30})};
+    return random.Multiplier({random.Pick({-31, -3}), highest_shift});
   }
 }
 
@@ -25,7 +26,8 @@ void CheckPerTensor() {
   constexpr qm::Limits kType = qm::LimitsOf<Code>();
   Random random(6);
   for (int round = 0; round < 200; ++round) {
-    const auto multiplier = RandomMultiplier<Rule>(random, round % 2 == 0);
+    const auto multiplier =
+        RandomMultiplier<Rule>(random, round % 2 == 0 ? -1 : random.Pick({0, 2, 30}));
     const std::int32_t zero_point = random.Params(kType).zero_point;
     const qm::Limits limits = random.LimitsIn(kType);
     const auto sums = random.Many(kLongest, [&] { return RandomSum<Accumulator>(random); });
@@ -52,10 +54,10 @@ void CheckPerChannel() {
     const std::size_t channels =
         round % 2 == 0 ? random.Pick({1U, 3U, 8U, 17U}) : 1 + random.Below(75);
     const std::size_t rows = random.Below(80);
-    const bool shrinking = random.OneIn(2);
+    const int highest_shift = random.Pick({-2, -2, -1, 0, 30});
     const bool shared = random.OneIn(5);
     const Guarded multipliers(random.Many(
-        shared ? 1 : channels, [&] { return RandomMultiplier<Rule>(random, shrinking); }));
+        shared ? 1 : channels, [&] { return RandomMultiplier<Rule>(random, highest_shift); }));
     const Guarded bias(random.Many(random.OneIn(4) ? 0 : channels,
                                    [&] { return RandomSum<Accumulator>(random); }));
     const Guarded sums(
@@ -117,7 +119,7 @@ TEST_CASE("A Requantizer writes its tile and nothing else") {
   for (int round = 0; round < 500; ++round) {
     const Guarded multipliers(
         random.Many(kChannels, [&] { return random.In({1 << 30, INT32_MAX}); }));
-    const Guarded shifts(random.Many(kChannels, [&] { return random.In({-12, round % 2 - 1}); }));
+    const Guarded shifts(random.Many(kChannels, [&] { return random.In({-12, round % 3 - 2}); }));
     const Guarded bias(random.Many(kChannels, [&] { return random.In({-9999, 9999}); }));
     const qm::Requantizer<std::int8_t> requantizer(qm::SplitMultipliers{multipliers, shifts}, bias,
                                                    -5, {-100, 70});

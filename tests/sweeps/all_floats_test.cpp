@@ -1,0 +1,59 @@
+// The vector path against the scalar definition, for all 2^32 floats.
+#include "support/common.hpp"
+
+namespace {
+
+template <class Code, class Convention>
+void SweepFloats(qm::QuantizationParams params, Convention convention) {
+  constexpr std::uint32_t kPart = 1 << 14;
+  std::vector<float> values(kPart);
+  std::vector<Code> expected(kPart);
+  std::vector<Code> codes(kPart);
+  const auto compare = [&] {
+    qm::Quantize(values, codes, params, convention);
+    const std::size_t i = FirstDifference(codes, expected);
+    if (i != kNone) FAIL("scale " << params.scale << ", bits " << Bits(values[i]));
+  };
+  for (std::uint64_t first = 0; first >> 32 == 0; first += kPart) {
+    // Scattered within a binade, so that the neighbours of a tie are attempted without it.
+    for (std::uint32_t i = 0; i < kPart; ++i) {
+      const auto index = static_cast<std::uint32_t>(first + i);
+      values[i] = Reinterpret<float>((index & 0xFF800000) | (index * 2654435761U & 0x7FFFFF));
+      expected[i] = qm::Quantize<Code>(values[i], params, convention);
+    }
+    compare();
+    // Twice more with a NaN in every chunk, which sends all the other values down the careful path.
+    for (const std::size_t place : {0U, 1U}) {
+      const std::vector<float> saved_values = values;
+      const std::vector<Code> saved_codes = expected;
+      for (std::size_t i = place; i < kPart; i += 128) {
+        values[i] = NaN();
+        expected[i] = static_cast<Code>(params.zero_point);
+      }
+      compare();
+      values = saved_values;
+      expected = saved_codes;
+    }
+  }
+  SUCCEED();
+}
+
+}  // namespace
+
+TEST_CASE("All floats: kArmNN") {
+  SweepFloats<std::int8_t>({0.0371f, -3}, qm::kArmNN);
+  SweepFloats<std::uint8_t>({0x1.000002p-100f, 255}, qm::kArmNN);
+  SweepFloats<std::int16_t>({0.1f, 1000}, qm::kArmNN);
+  SweepFloats<std::int32_t>({0.3f, -77}, qm::kArmNN);
+}
+
+TEST_CASE("All floats: kOnnx") {
+  SweepFloats<std::uint8_t>({1.0f / 255, 0}, qm::kOnnx);
+  SweepFloats<std::int8_t>({0x1.FFFFFCp77f, -128}, qm::kOnnx);
+  SweepFloats<std::int32_t>({1, -1000}, qm::kOnnx);
+}
+
+TEST_CASE("All floats: reciprocal and Compute Library conventions") {
+  SweepFloats<std::int8_t>({0.1f, 127}, qm::kXnnpack);
+  SweepFloats<std::uint8_t>({0.7f, 200}, qm::kAclQAsymm8);
+}

@@ -1,0 +1,44 @@
+# Each header compiles alone, and the whole library compiles cleanly in unfriendly surroundings.
+source "$(dirname "$0")/../support/common.sh"
+
+check="-fsyntax-only $WARNINGS -Werror -I $include"
+for header in $(cd "$include" && find quantmath -name '*.hpp'); do
+  case $header in
+    */neon_armv7.hpp) compiler="arm-linux-gnueabihf-g++ -mfpu=neon" ;;
+    */neon*) compiler=aarch64-linux-gnu-g++ ;;
+    */avx2*) compiler="x86_64-linux-gnu-g++ -mavx2 -mfma" ;;
+    *) compiler=x86_64-linux-gnu-g++ ;;
+  esac
+  echo "#include <$header>" | $compiler -std=c++17 $check -x c++ - || fail "$header alone"
+done
+
+# The macros of <windows.h>, globals with the names of our locals, and intrinsics of the user's own.
+cat >hostile.cpp <<END
+#include <optional>
+#include <stdexcept>
+#include <string>
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) > (b) ? (a) : (b))
+#define near
+#define far
+#include "$here/use_everything.hpp"
+#if defined(__AVX2__)
+#include <immintrin.h>
+static_assert(sizeof(__m512i) == 64);
+#endif
+int params, count, i;
+int main() { return UseEverything(1) ? 0 : 1; }
+END
+x86="--target=x86_64-linux-gnu"
+for compiler in "x86_64-linux-gnu-g++ -std=c++20 -mavx2 -mfma" "x86_64-linux-gnu-g++ -std=c++17" \
+  "aarch64-linux-gnu-g++ -std=c++20" "clang++-14 $x86 -std=c++17 -mavx2 -mfma" \
+  "clang++-19 $x86 -std=c++20 -mavx2 -mfma -mf16c" "clang++-19 $x86 -std=c++17 -mavx -mf16c" \
+  "clang++-19 --target=arm-linux-gnueabihf -mfpu=neon-vfpv4 -std=c++17"; do
+  $compiler $check hostile.cpp || fail "$compiler"
+done
+
+# Inline assembly must also assemble in the other dialect.
+x86_64-linux-gnu-g++ -std=c++17 -O1 -mavx2 -mfma -masm=intel -I "$include" hostile.cpp -o intel
+on_cpu max ./intel || fail "-masm=intel"
+
+if grep -rn __int128 "$include"; then fail "__int128 is not portable"; fi

@@ -1,0 +1,44 @@
+// Calls each family of numeric functions, with no help from the standard library.
+#pragma once
+
+#include <quantmath/quantmath.hpp>
+
+/// Returns whether the results are right. `one` is 1, which the compiler cannot know.
+static bool UseEverything(float one) {
+  namespace qm = quantmath;
+  constexpr std::size_t kCount = 300;
+  float values[kCount];
+  qm::Float16 halves[kCount];
+  std::int32_t sums[kCount];
+  std::int8_t codes[kCount];
+  qm::Int4x2 packed[kCount / 2];
+  for (std::size_t i = 0; i < kCount; ++i) {
+    values[i] = one * static_cast<float>(i % 8);
+    sums[i] = 20;
+  }
+  const qm::QuantizationParams params = qm::ChooseSymmetric(qm::FindRange(values), {-7, 7});
+  qm::Quantize(values, codes, params);
+  qm::Pack(codes, packed);
+  qm::Dequantize(packed, halves, params);
+  qm::FakeQuantize(halves, values, {0, 15 * one, 4, false});
+  bool right = values[7] == 7 && qm::Quantize(2.5f * one, one, 0, "int8", qm::kOnnx) == 2;
+
+  float scales[3];
+  qm::ChooseSymmetricPerAxis(values, scales, {}, {100, 3}, -1, {-7, 7});
+  qm::QuantizePerAxis(values, codes, {100, 3}, -1, scales, {});
+  qm::Add(codes, codes, codes, params, params, params);
+  qm::ApplyLookupTable(
+      codes, codes, qm::MakeLookupTable<std::int8_t>([](float x) { return -x; }, params, params));
+  right = right && codes[7] == -14;
+
+  std::int32_t bias[3];
+  qm::FixedPointMultiplier multipliers[3];
+  qm::QuantizeBias({4, 8, 12}, bias, one, scales);
+  qm::QuantizeMultipliers(one, scales, 4, multipliers);
+  const qm::Requantizer<std::int8_t> requantizer(
+      multipliers, bias, 0, qm::ActivationLimits<std::int8_t>(qm::Activation::Relu, params));
+  requantizer.Apply(sums, 3, codes, 3, 100, 3);
+  return right && codes[2] == 8 &&
+         qm::Rescale(7, qm::ToFixedPoint(qm::MakeRescaleParams(params, {3, 0}, params))) == 21 &&
+         qm::tosa::ApplyScale16(std::int64_t{1} << 40, qm::tosa::ComputeScale16(0x1p-30)) == 1024;
+}

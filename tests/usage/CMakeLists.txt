@@ -1,0 +1,18 @@
+# The library as users meet it: the examples, the manual's snippets, and a project of their own.
+foreach(example quantize_weights fully_connected)
+  quantmath_add_program(${example} "${PROJECT_SOURCE_DIR}/docs/examples/${example}.cpp")
+endforeach()
+add_test(NAME usage.fully_connected COMMAND fully_connected)
+add_test(NAME usage.quantize_weights
+         COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/quantize_weights.sh"
+                 $<TARGET_FILE:quantize_weights> "${QUANTMATH_REAL_MODELS_DIR}")
+add_test(NAME usage.consumer
+         COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/consumer.sh" "${PROJECT_SOURCE_DIR}")
+
+# Each ```cpp block of the manual becomes the body of a function, which is run with its asserts on.
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+add_custom_command(OUTPUT snippets.cpp
+                   COMMAND awk -f "${CMAKE_CURRENT_SOURCE_DIR}/snippets.awk" ${pages} > snippets.cpp
+                   DEPENDS snippets.awk ${pages} VERBATIM)
+quantmath_add_program(snippets "${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp")
+add_test(NAME usage.snippets COMMAND snippets)

@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 11)  # Linking quantmath must raise it.
+set(before "${CMAKE_BUILD_TYPE}/${CMAKE_CXX_FLAGS}")
+
+if(HOW STREQUAL "fetch")
+  include(FetchContent)
+  FetchContent_Declare(quantmath GIT_REPOSITORY "${LOCATION}" GIT_TAG main)
+  FetchContent_MakeAvailable(quantmath)
+elseif(HOW STREQUAL "subdirectory")
+  add_subdirectory("${LOCATION}" quantmath)
+else()
+  find_package(quantmath 1.0 REQUIRED)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE quantmath::quantmath)
+
+get_target_property(options quantmath::quantmath INTERFACE_COMPILE_OPTIONS)
+if(options OR QUANTMATH_BUILD_TESTS OR QUANTMATH_BUILD_BENCHMARKS
+   OR NOT before STREQUAL "${CMAKE_BUILD_TYPE}/${CMAKE_CXX_FLAGS}")
+  message(FATAL_ERROR "quantmath brought more than its include path")
+endif()
