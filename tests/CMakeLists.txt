@@ -25,6 +25,8 @@ function(quantmath_add_suite suite)
   list(TRANSFORM ARGN REPLACE ".+" "${suite}/\\0_test.cpp" OUTPUT_VARIABLE sources)
   quantmath_add_program(quantmath_${suite} ${sources})
   target_link_libraries(quantmath_${suite} PRIVATE quantmath_test_support)
+  # Catch2 v2's TEMPLATE_TEST_CASE needs one.
+  target_compile_options(quantmath_${suite} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-c++20-extensions>)
   foreach(name IN LISTS ARGN)
     add_test(NAME ${suite}.${name} COMMAND quantmath_${suite} "-#" "[#${name}_test]")
     set_tests_properties(${suite}.${name} PROPERTIES TIMEOUT 7200

@@ -58,7 +58,7 @@ bool Agrees(bool valid, const std::function<void()>& call) {
 
 template <class T>
 bool Agrees(bool valid, std::vector<T>& output, const std::function<void()>& call) {
-  const std::vector<T> before = output;
+  const std::vector<T> before(output.begin(), output.end());
   if (!Agrees(valid, call)) REQUIRE(FirstDifference(output, before) == kNone);
   return valid;
 }

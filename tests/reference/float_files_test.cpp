@@ -187,11 +187,11 @@ TEST_CASE("Packed bytes are ONNX's") {
     CAPTURE(row.text);
     const auto numbers = row.Ints(2, row.Size(1));
     const auto bytes = row.Ints(3 + numbers.size(), row.Size(2 + numbers.size()));
-    const auto check = [&](auto codes, auto packed) {
+    const auto check = [&](const auto& codes, auto packed) {
       qm::Pack(codes, packed);
       REQUIRE(packed.size() == bytes.size());
       for (std::size_t i = 0; i < bytes.size(); ++i) CHECK(packed[i].bits == bytes[i]);
-      decltype(codes) unpacked(codes.size());
+      std::decay_t<decltype(codes)> unpacked(codes.size());
       qm::Unpack(packed, unpacked);
       CHECK(FirstDifference(unpacked, codes) == kNone);
     };

@@ -136,7 +136,7 @@ TEST_CASE("The precision of the scale product changes the multiplier") {
 TEST_CASE("A bias that overflows names its channel and the cure") {
   std::vector<int32_t> codes{5, 5};
   CHECK_REFUSED("channel 1", qm::QuantizeBias({0, 2}, codes, 0.02f, {1e-8f}));
-  CHECK_REFUSED("9.31323e-08", qm::QuantizeBias({0, 2}, codes, 0.02f, {1e-8f}));
+  CHECK_REFUSED("9.31323e-08", qm::QuantizeBias({0, 2}, codes, 0.02f, 1e-8f));
   CHECK(codes == std::vector<int32_t>{5, 5});
 }
 

@@ -60,7 +60,7 @@ std::size_t FirstDifference(const std::vector<T>& a, const std::vector<T>& b) {
 
 /// The message with which a call is refused, or "accepted".
 template <class Call>
-std::string Refusal(Call call) {
+std::string Refusal(const Call& call) {
   try {
     static_cast<void>(call());
   } catch (const qm::InvalidArgument& error) {

@@ -94,8 +94,7 @@ void RequireApart(const char* a_name, Span<A> a, const char* b_name, Span<B> b) 
 
 /// Whether an output of type Out may replace an input of type In, element by element.
 template <class In, class Out>
-inline constexpr bool kCanWorkInPlace =
-    sizeof(In) == sizeof(Out) && !kIsPacked<In> && !kIsPacked<Out>;
+inline constexpr bool kCanWorkInPlace = sizeof(In) == sizeof(Out) && !kAnyPacked<In, Out>;
 
 /// Enforces that `out` can take one result for each element of `in`, and returns their number.
 template <class In, class Out>

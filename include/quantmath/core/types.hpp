@@ -73,6 +73,8 @@ template <class T>
 inline constexpr bool kIsCode = kIsShortCode<T> || kIsInt32<T>;
 template <class T>
 inline constexpr bool kIsPacked = kIsOneOf<T, Int4x2, UInt4x2>;
+template <class... T>
+inline constexpr bool kAnyPacked = (kIsPacked<T> || ...);
 template <class T>
 inline constexpr bool kIsValue = kIsOneOf<T, float, Float16, BFloat16>;
 

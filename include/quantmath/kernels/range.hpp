@@ -43,16 +43,16 @@ struct BitTracker {
 
 template <class Register>
 struct FloatTracker {
-  explicit FloatTracker(Register first) noexcept : min_or_nan(first), max(first) {}
+  explicit FloatTracker(Register first) noexcept : least_or_nan(first), greatest(first) {}
 
   void Include(const FloatTracker& other) noexcept {
-    min_or_nan = MinOrNaN(min_or_nan, other.min_or_nan);
-    max = MaxOfNumbers(max, other.max);
+    least_or_nan = MinOrNaN(least_or_nan, other.least_or_nan);
+    greatest = MaxOfNumbers(greatest, other.greatest);
   }
-  [[nodiscard]] I32 Low() const noexcept { return OrderKey(BitCast<I32>(min_or_nan)); }
-  [[nodiscard]] I32 High() const noexcept { return Max(Low(), OrderKey(BitCast<I32>(max))); }
+  [[nodiscard]] I32 Low() const noexcept { return OrderKey(BitCast<I32>(least_or_nan)); }
+  [[nodiscard]] I32 High() const noexcept { return Max(Low(), OrderKey(BitCast<I32>(greatest))); }
 
-  Register min_or_nan, max;
+  Register least_or_nan, greatest;
 };
 
 using Tracker = std::conditional_t<kIsa.float_extremes, FloatTracker<F32>, BitTracker>;

@@ -69,7 +69,7 @@ struct ReadOnly {};
 template <class In, class Out, class Step, class Rest>
 QUANTMATH_DETAIL_INLINE void Sweep(std::size_t begin, std::size_t end, Step step,
                                    Rest rest) noexcept {
-  constexpr bool kPacked = kIsPacked<In> || kIsPacked<Out>;
+  constexpr bool kPacked = kAnyPacked<In, Out>;
   if (kPacked && begin % 2 != 0 && begin < end) {
     rest(begin, begin + 1);  // A register starts on a whole byte.
     ++begin;
@@ -93,7 +93,7 @@ QUANTMATH_DETAIL_INLINE void Sweep(std::size_t begin, std::size_t end, Step step
 template <class In, class Out, class Compute, class Store, class Rest>
 QUANTMATH_DETAIL_INLINE void Transform(std::size_t begin, std::size_t end, Compute compute,
                                        Store store, Rest rest) noexcept {
-  if constexpr (kIsa.paired_blocks && !kIsPacked<In> && !kIsPacked<Out>) {
+  if constexpr (kIsa.paired_blocks && !kAnyPacked<In, Out>) {
     for (std::size_t pairs = (end - begin) / (2 * kBlock); pairs != 0;
          --pairs, begin += 2 * kBlock) {
       const auto first = compute(begin, Registers<4>{});

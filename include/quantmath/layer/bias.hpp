@@ -128,7 +128,7 @@ constexpr float MinWeightScale(float bias, float input_scale) {
 /// int64_t, and one weight scale serves all channels. A bias that does not fit is an error.
 template <class Codes>
 void QuantizeBias(detail::List<const float> bias, Codes&& codes, float input_scale,
-                  detail::List<const float> weight_scales) {
+                  detail::WeightScales weight_scales) {
   using Bias = detail::ElementOf<Codes>;
   if constexpr (detail::RequireBias<Bias>()) {
     const auto out = detail::Output(codes);
@@ -145,7 +145,7 @@ void QuantizeBias(detail::List<const float> bias, Codes&& codes, float input_sca
 /// Whether QuantizeBias to codes of type Bias takes these arguments.
 template <class Bias>
 [[nodiscard]] ErrorCode ValidateBias(detail::List<const float> bias, float input_scale,
-                                     detail::List<const float> weight_scales,
+                                     detail::WeightScales weight_scales,
                                      std::size_t* bad_channel = nullptr) noexcept {
   detail::Verdict verdict;
   if constexpr (detail::RequireBias<Bias>())

@@ -38,9 +38,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// multipliers[c] = QuantizeMultiplier(EffectiveScale(input_scale, weight_scales[c], output_scale,
 /// precision)). One weight scale serves all channels.
 template <class Multipliers>
-void QuantizeMultipliers(float input_scale, detail::List<const float> weight_scales,
-                         float output_scale, Multipliers&& multipliers,
-                         Precision precision = Precision::Double) {
+void QuantizeMultipliers(float input_scale, detail::WeightScales weight_scales, float output_scale,
+                         Multipliers&& multipliers, Precision precision = Precision::Double) {
   constexpr bool kFits = std::is_same_v<detail::ElementOf<Multipliers>, FixedPointMultiplier>;
   static_assert(kFits, "quantmath: use an array of FixedPointMultiplier for the multipliers");
   if constexpr (kFits) {
@@ -58,7 +57,7 @@ void QuantizeMultipliers(float input_scale, detail::List<const float> weight_sca
 
 /// Whether QuantizeMultipliers takes these scales.
 [[nodiscard]] inline ErrorCode ValidateLayerScales(float input_scale,
-                                                   detail::List<const float> weight_scales,
+                                                   detail::WeightScales weight_scales,
                                                    float output_scale,
                                                    Precision precision = Precision::Double,
                                                    std::size_t* bad_channel = nullptr) noexcept {

@@ -89,27 +89,27 @@ template <class Count>
 QUANTMATH_DETAIL_INLINE I32 ShiftRightLogical(I32 a, Count count) noexcept {
   return BitCast<I32>(BitCast<U32>(a) >> count);
 }
-inline I32 ShiftRight(I32 a, std::int32_t count) noexcept;
-inline I32 ShiftRight(I32 a, I32 counts) noexcept;
+I32 ShiftRight(I32 a, std::int32_t count) noexcept;
+I32 ShiftRight(I32 a, I32 counts) noexcept;
 
 // Float arithmetic. Each rounds once, to nearest even, behind a barrier.
-inline F32 Sum(F32 a, F32 b) noexcept;
-inline F32 Difference(F32 a, F32 b) noexcept;
-inline F32 Product(F32 a, F32 b) noexcept;
-inline F32 Quotient(F32 a, F32 b) noexcept;
-inline F32 ToFloats(I32 a) noexcept;
+F32 Sum(F32 a, F32 b) noexcept;
+F32 Difference(F32 a, F32 b) noexcept;
+F32 Product(F32 a, F32 b) noexcept;
+F32 Quotient(F32 a, F32 b) noexcept;
+F32 ToFloats(I32 a) noexcept;
 /// a * b + c, rounded once with fused_multiply_add and twice without.
-inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept;
+F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept;
 
 // To the nearest integer. These saturate, and NaN gives 0.
-inline I32 RoundEven(F32 a) noexcept;
-inline I32 RoundAway(F32 a) noexcept;
+I32 RoundEven(F32 a) noexcept;
+I32 RoundAway(F32 a) noexcept;
 /// As those up to 2^22; beyond, any number of the same sign from 2^22 up, which is all that codes
 /// of up to 16 bits need.
 template <Ties kTies>
 I32 RoundSmall(F32 a) noexcept;
 /// RoundEven, except that NaN and overflow may give INT32_MIN. Needed without saturating_round.
-inline I32 RoundUnchecked(F32 a) noexcept;
+I32 RoundUnchecked(F32 a) noexcept;
 
 /// A float that truncates to away(a). It adds the float just below 1/2: a tie still rounds up to
 /// the next integer, and the float just below a tie, which adding 1/2 could carry there, does not.
@@ -121,64 +121,64 @@ Floats AwayByHalf(Floats a) noexcept {
 
 /// SaturatingAdder(b)(a) is a + b, saturated. What depends on b alone is done once.
 class SaturatingAdder;
-inline I16 AddSaturating(I16 a, I16 b) noexcept;
+I16 AddSaturating(I16 a, I16 b) noexcept;
 
-inline std::int32_t ReduceMin(I32 a) noexcept;
-inline std::int32_t ReduceMax(I32 a) noexcept;
+std::int32_t ReduceMin(I32 a) noexcept;
+std::int32_t ReduceMax(I32 a) noexcept;
 /// Whether a lane of the result of a comparison is set.
-inline bool Any(I8 mask) noexcept;
+bool Any(I8 mask) noexcept;
 
 // Saturating narrowing of two registers into one. The lanes may come out permuted: InOrder undoes
 // that after one narrowing, InOrderAfterTwo after two.
-inline I16 Narrow(I32 a, I32 b) noexcept;
-inline I8 Narrow(I16 a, I16 b) noexcept;
-inline U8 NarrowUnsigned(I16 a, I16 b) noexcept;
-inline U8 InOrder(U8 a) noexcept;
-inline U8 InOrderAfterTwo(U8 a) noexcept;
+I16 Narrow(I32 a, I32 b) noexcept;
+I8 Narrow(I16 a, I16 b) noexcept;
+U8 NarrowUnsigned(I16 a, I16 b) noexcept;
+U8 InOrder(U8 a) noexcept;
+U8 InOrderAfterTwo(U8 a) noexcept;
 
 // Loads that widen to 32 bits. They read exactly the elements that they return.
-inline I32 LoadWidened(const std::int8_t* source) noexcept;
-inline I32 LoadWidened(const std::uint8_t* source) noexcept;
-inline I32 LoadWidened(const std::int16_t* source) noexcept;
-inline I32 LoadWidened(const std::uint16_t* source) noexcept;
+I32 LoadWidened(const std::int8_t* source) noexcept;
+I32 LoadWidened(const std::uint8_t* source) noexcept;
+I32 LoadWidened(const std::int16_t* source) noexcept;
+I32 LoadWidened(const std::uint16_t* source) noexcept;
 template <class Byte>
 Group<I32, 4> LoadWidenedBlock(const Byte* source) noexcept;
 /// Lane i has nibble i of the word as its top four bits; the others are unspecified.
-inline I32 SpreadNibbles(std::uint32_t word) noexcept;
+I32 SpreadNibbles(std::uint32_t word) noexcept;
 /// The multipliers of kLanes pairs, then their shifts.
-inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept;
+Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept;
 
 // 64-bit lanes.
 /// Requires b >= 0.
-inline Wide MultiplyWide(I32 a, I32 b) noexcept;
-inline Wide Join(I32 low, I32 high) noexcept;
-inline I32 LowWords(Wide a) noexcept;
-inline I32 HighWords(Wide a) noexcept;
-inline I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept;
+Wide MultiplyWide(I32 a, I32 b) noexcept;
+Wide Join(I32 low, I32 high) noexcept;
+I32 LowWords(Wide a) noexcept;
+I32 HighWords(Wide a) noexcept;
+I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept;
 
 // With rounding_multiply: a * b / 2^31, rounded down or with ties up; a * 2^shifts with ties up.
-inline I32 DoublingHighMul(I32 a, I32 b) noexcept;
-inline I32 RoundingDoublingHighMul(I32 a, I32 b) noexcept;
-inline I32 RoundingShift(I32 a, I32 shifts) noexcept;
+I32 DoublingHighMul(I32 a, I32 b) noexcept;
+I32 RoundingDoublingHighMul(I32 a, I32 b) noexcept;
+I32 RoundingShift(I32 a, I32 shifts) noexcept;
 
 // With float_extremes. If either argument is NaN, the first gives NaN and the second anything.
-inline F32 MinOrNaN(F32 a, F32 b) noexcept;
-inline F32 MaxOfNumbers(F32 a, F32 b) noexcept;
+F32 MinOrNaN(F32 a, F32 b) noexcept;
+F32 MaxOfNumbers(F32 a, F32 b) noexcept;
 
 /// Without widening_load: the floats 2^23 + byte, made by placing each byte in the bits of 2^23.
-inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept;
+Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept;
 
 // With half_conversion: kLanes values; ties go to even.
-inline F32 LoadHalves(const Float16* source) noexcept;
-inline void StoreHalves(Float16* target, F32 a) noexcept;
+F32 LoadHalves(const Float16* source) noexcept;
+void StoreHalves(Float16* target, F32 a) noexcept;
 
 /// With byte_lookup: table[index] for each lane, from a table of 256 bytes.
-inline U8 LookUp(const std::uint8_t* table, U8 indices) noexcept;
+U8 LookUp(const std::uint8_t* table, U8 indices) noexcept;
 
 // With streaming_store: a store past the caches, to an address aligned to a register, and the fence
 // that must follow the last one.
-inline void StoreStreaming(float* target, F32 a) noexcept;
-inline void FinishStreaming() noexcept;
+void StoreStreaming(float* target, F32 a) noexcept;
+void FinishStreaming() noexcept;
 
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail
