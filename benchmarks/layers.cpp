@@ -1,4 +1,6 @@
 // Requantization in its other forms, and the operations on codes.
+#include <benchmark/benchmark.h>
+
 #include <vector>
 
 #include "harness.hpp"
@@ -25,8 +27,9 @@ void AddPerChannel(const std::string& kernel, std::size_t channels, bool in_tile
       const std::size_t width = in_tiles ? 16 : channels;
       for (std::size_t top = 0; top < rows * channels; top += height * channels) {
         for (std::size_t left = 0; left < channels; left += width) {
-          requantizer.Apply(data.sums + top + left, channels, data.out_codes + top + left, channels,
-                            height, width, left);
+          benchmark::DoNotOptimize(requantizer.Apply(data.sums + top + left, channels,
+                                                     data.out_codes + top + left, channels, height,
+                                                     width, left));
         }
       }
     };

@@ -79,8 +79,9 @@ std::vector<std::int8_t> Run(const Int8Layer& layer, const std::vector<std::int8
           }
         }
       }
-      requantizer.Apply(tile, kTileColumns, &output[top * kChannels + left], kChannels, rows,
-                        columns, left);
+      const qm::ErrorCode result = requantizer.Apply(
+          tile, kTileColumns, &output[top * kChannels + left], kChannels, rows, columns, left);
+      if (result != qm::ErrorCode::Ok) throw qm::InvalidArgument(qm::ErrorMessage(result));
     }
   }
   return output;

@@ -121,8 +121,7 @@ TEST_CASE("Bad input: types at run time") {
     const std::string name = h.Pick<std::string>(
         {"int8", "", "int88", std::string("int8\0", 5), std::string(999, '\xFF')});
     Agrees(Ok(qm::ValidateTypeName(name)), [&] { qm::ParseDataType(name); });
-    Agrees(type >= qm::DataType::QAsymmU8 && type <= qm::DataType::QSymmS4,
-           [&] { qm::SchemeFor(type); });
+    Agrees(Ok(qm::ValidateSchemeFor(type)), [&] { qm::SchemeFor(type); });
     Agrees(type >= qm::DataType::Float32 && type <= qm::DataType::QSymmS4,
            [&] { qm::ShapeString({INT64_MIN, UINT64_MAX}, type); });
     const auto pairing = static_cast<qm::QuantType>(h.Int({0, 7}));
@@ -155,17 +154,17 @@ TEST_CASE("Bad input: choosing parameters") {
 TEST_CASE("Bad input: multipliers") {
   Rounds([](Hostile& h) {
     const double real = h.Double();
-    REQUIRE(Ok(qm::ValidateRealMultiplier(real)) == (real >= 0 && real < 0x1p30 - 0.25));
-    Agrees(Ok(qm::ValidateRealMultiplier(real)),
+    REQUIRE(Ok(qm::ValidateQuantizeMultiplier(real)) == (real >= 0 && real < 0x1p30 - 0.25));
+    Agrees(Ok(qm::ValidateQuantizeMultiplier(real)),
            [&] { RequireOk(qm::Validate(qm::QuantizeMultiplier(real))); });
-    Agrees(Ok(qm::tosa::ValidateReal32(real)),
-           [&] { RequireOk(qm::tosa::ValidateScale32(qm::tosa::ComputeScale32(real))); });
-    Agrees(Ok(qm::tosa::ValidateReal16(real)),
-           [&] { RequireOk(qm::tosa::ValidateScale16(qm::tosa::ComputeScale16(real))); });
+    Agrees(Ok(qm::tosa::ValidateComputeScale32(real)),
+           [&] { RequireOk(qm::tosa::ValidateApplyScale32(qm::tosa::ComputeScale32(real))); });
+    Agrees(Ok(qm::tosa::ValidateComputeScale16(real)),
+           [&] { RequireOk(qm::tosa::ValidateApplyScale16(qm::tosa::ComputeScale16(real))); });
     const qm::tosa::Scale scale{h.Int({0, 32767}), h.Int({2, 62})};
-    Agrees(Ok(qm::tosa::ValidateScale32(scale)),
+    Agrees(Ok(qm::tosa::ValidateApplyScale32(scale)),
            [&] { qm::tosa::ApplyScale32(h.Accumulator(), scale, h.OneIn(2)); });
-    Agrees(Ok(qm::tosa::ValidateScale16(scale)),
+    Agrees(Ok(qm::tosa::ValidateApplyScale16(scale)),
            [&] { qm::tosa::ApplyScale16(h.Pick({INT64_MIN, INT64_MAX}), scale); });
     const int exponent = h.Int({0, 31});
     Agrees(exponent >= 0 && exponent <= 31,
@@ -240,6 +239,7 @@ TEST_CASE("Bad input: tensors") {
           shape[static_cast<std::size_t>(axis) + (axis < 0 ? shape.size() : 0)]);
     if (h.OneIn(10)) shape[0] = h.Pick<std::int64_t>({-1, INT64_MIN, INT64_MAX, 0x100000000});
 
+    Agrees(Ok(qm::ValidateShape(shape, axis, block)), [&] { qm::BlockCount(shape, axis, block); });
     auto values = h.Floats(count);
     auto codes = h.Codes(values.size());
     auto scales = h.Floats(params);
@@ -267,8 +267,7 @@ TEST_CASE("Bad input: tensors") {
               : qm::FindRangePerAxis(values, ranges, shape, axis);
     });
     const qm::Range all = oracle::FindRange(values);
-    const bool finite = Ok(
-        qm::ValidateAsymmetric(static_cast<double>(all.min), static_cast<double>(all.max), kInt8));
+    const bool finite = Ok(qm::ValidateAsymmetric(all, kInt8));
     Agrees(laid_out && finite, scales, [&] {
       blocked ? qm::ChooseSymmetricBlocked(values, scales, {}, shape, axis, block, kInt8)
               : qm::ChooseSymmetricPerAxis(values, scales, {}, shape, axis, kInt8);
@@ -310,10 +309,9 @@ TEST_CASE("Bad input: operations on codes") {
     auto out = h.Codes(h.About(45));
     const bool sizes = b.size() == 45 && out.size() == 45;
     const auto activation = static_cast<qm::Activation>(h.Int({0, 3}));
-    Agrees(
-        Ok(qm::Validate<int8_t>(po)) && activation >= qm::Activation::Identity &&
-            activation <= qm::Activation::ReluN1To1,
-        [&] { RequireOk(qm::Validate<int8_t>(po, qm::ActivationLimits<int8_t>(activation, po))); });
+    Agrees(Ok(qm::Validate<int8_t>(po)) && Ok(qm::ValidateActivation(activation)), [&] {
+      RequireOk(qm::Validate<int8_t>(po, qm::ActivationLimits<int8_t>(activation, po)));
+    });
     Agrees(
         Ok(qm::Validate<int8_t>(pa)) && Ok(qm::Validate<int8_t>(po)) && out.size() == 45, out, [&] {
           qm::ApplyLookupTable(
@@ -335,7 +333,7 @@ TEST_CASE("Bad input: a layer's scales and bias") {
     const auto weight_scales = h.Floats(3);
     const auto precision = static_cast<qm::Precision>(h.Int({0, 2}));
     std::vector<qm::FixedPointMultiplier> multipliers(3, {7, 7});
-    Agrees(Ok(qm::ValidateLayerScales(input, weight_scales, output, precision)) &&
+    Agrees(Ok(qm::ValidateQuantizeMultipliers(input, weight_scales, output, precision)) &&
                (weight_scales.size() == 3 || weight_scales.size() == 1),
            multipliers,
            [&] { qm::QuantizeMultipliers(input, weight_scales, output, multipliers, precision); });
@@ -345,12 +343,10 @@ TEST_CASE("Bad input: a layer's scales and bias") {
     Agrees(Ok(qm::ValidateFold(weights, codes, zero_point)), codes,
            [&] { qm::FoldInputZeroPoint(weights, codes, zero_point); });
     const std::vector<float> bias{h.Signed(), h.Signed(), h.Signed()};
-    const bool has_scale = Ok(qm::ValidateBias<int32_t>({bias[0]}, input, {0x1.FFFFFEp126f}));
-    if (has_scale)
-      REQUIRE(Ok(qm::ValidateBias<int32_t>({bias[0]}, input,
-                                           {qm::MinWeightScale<int32_t>(bias[0], input)})));
-    if (!std::isfinite(bias[0]) || !IsScale(input))
-      Agrees(false, [&] { qm::MinWeightScale<int32_t>(bias[0], input); });
+    Agrees(Ok(qm::ValidateMinWeightScale<int32_t>(bias[0], input)), [&] {
+      RequireOk(
+          qm::ValidateBias<int32_t>({bias[0]}, input, qm::MinWeightScale<int32_t>(bias[0], input)));
+    });
     return Agrees(codes.size() == 3 && Ok(qm::ValidateBias<int32_t>(bias, input, weight_scales)),
                   codes, [&] { qm::QuantizeBias(bias, codes, input, weight_scales); });
   });

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <new>
+#include <tuple>
 
 #include "support/random.hpp"
 
@@ -18,6 +19,40 @@ constexpr bool
 static_assert(kTakesZeroPoint<int> && kTakesZeroPoint<std::uint8_t> && !kTakesZeroPoint<float>);
 
 }  // namespace
+
+// An engine whose own functions have the names of ours. None may be called.
+namespace engine {
+
+template <class T>
+struct Buffer : std::vector<T> {
+  using std::vector<T>::vector;
+};
+void Input(const Buffer<int>&) = delete;
+void Input(const Buffer<qm::FixedPointMultiplier>&) = delete;
+void Output(Buffer<float>&) = delete;
+void FindRange(const Buffer<float>&) = delete;
+void Quantize(const Buffer<float>&, Buffer<std::int8_t>&, qm::QuantizationParams, qm::ArmNN,
+              qm::Limits = {}) = delete;
+
+/// Uses a scheme after main has returned; a destroyed one would abort the program.
+const struct UsesSchemeAtExit {
+  ~UsesSchemeAtExit() {  // NOLINT(bugprone-exception-escape)
+    if (qm::SchemeFor(qm::DataType::QAsymmU8).NumBits() != 8) std::abort();
+  }
+} kUsesSchemeAtExit{};
+
+}  // namespace engine
+
+TEST_CASE("An engine's own functions do not replace the library's") {
+  const engine::Buffer<float> values{0, 255};
+  engine::Buffer<std::int8_t> codes(2);
+  engine::Buffer<float> scales(1);
+  CHECK(qm::QuantizeDynamic(values, codes).scale == 1);
+  qm::Quantize(values, codes, {5, 0});
+  qm::ChooseSymmetricPerAxis(values, scales, {}, engine::Buffer<int>{1, 2}, 0, {-5, 5});
+  CHECK((codes[1] == 51 && scales[0] == 51));
+  CHECK(qm::ValidateMultipliers(engine::Buffer<qm::FixedPointMultiplier>(2)) == qm::ErrorCode::Ok);
+}
 
 // Counts allocations. Catch2 also uses the nothrow form, and a sanitizer wants the pairs to match.
 [[gnu::noinline]] void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
@@ -168,6 +203,7 @@ TEST_CASE("A message names the argument, its value and what is allowed") {
   CHECK_REFUSED("size 6000 to match the shape",
                 qm::QuantizePerAxis(values, codes, {2, 3000}, 1, scales, {}));
   CHECK_REFUSED("block_size is 0", qm::QuantizeBlocked(values, codes, {3000}, 0, 0, scales, {}));
+  CHECK_REFUSED("block_size is -32", qm::BlockCount({3000}, 0, -32));
   sums[2500] = 300;
   CHECK_REFUSED("zero_points[2500] is 300",
                 qm::QuantizePerAxis(values, codes, {3000}, 0, scales, sums));

@@ -32,6 +32,9 @@ void CheckRescaled(int32_t expected, int32_t value, qm::FixedPointMultiplier mul
   CHECK(FirstDifference(codes, std::vector(45, expected)) == kNone);
 }
 
+/// Clang takes a NaN that it can see being returned for unreachable, and returns nothing.
+[[gnu::noinline]] float ConstantNaN() { return qm::ToFloat(qm::BFloat16{0x7FC1}); }
+
 float Hidden(float value) { return FromBits(Bits(value)); }
 
 }  // namespace
@@ -80,6 +83,17 @@ TEST_CASE("NaN gives the zero point, and shows in a range") {
     CHECK(IsNaN(qm::FakeQuantize(FromBits(bits), {-1, 1, 8, false})));
     CHECK(qm::Validate<int8_t>({FromBits(bits), 0}) == qm::ErrorCode::BadScale);
   }
+}
+
+TEST_CASE("NaN and infinity are seen even where the compiler assumes that there are none") {
+  const float infinity = Hidden(3e38f) * Hidden(3e38f);
+  const float nan = infinity * Hidden(0);
+  CHECK(qm::Validate(infinity) == qm::ErrorCode::BadMultiplier);
+  CHECK(qm::ToFloat16(nan).bits % 0x8000 == 0x7E00);
+  CHECK(qm::ValidateBias<int32_t>({nan}, 1, 1.0f) == qm::ErrorCode::BadBias);
+  CHECK(qm::ValidateAsymmetric(0, static_cast<double>(nan), {0, 255}) == qm::ErrorCode::BadRange);
+  CHECK(Bits(qm::ToFloat(qm::Float16{0x7C00})) == 0x7F800000);
+  CHECK(Bits(ConstantNaN()) == 0x7FC10000);
 }
 
 TEST_CASE("Subtracting the zero point does not overflow") {

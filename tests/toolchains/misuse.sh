@@ -41,6 +41,8 @@ refused 'a float with kFloatMultiplier' 'qm::Rescale(1, pairs[0], qm::kFloatMult
 refused 'a float with kFloatMultiplier' 'qm::RequantizePerChannel(sums, codes, floats, {}, 0)'
 refused 'int64_t with kWideAccumulator' 'qm::Requantize(wide, codes, pairs[0], 0)'
 refused 'in variables' 'qm::Requantizer<std::int8_t>(pairs, std::vector<std::int32_t>(3), 0)'
+refused 'in variables' 'qm::SplitMultipliers(std::vector<std::int32_t>(3), sums)'
+refused 'in a variable' 'qm::Requantizer<std::int8_t>(pairs, {0, 8}, 0)'
 refused '16-bit codes only' 'qm::ConvertQuantized(sums, codes, {1, 0}, {1, 0})'
 refused 'three arrays of int8_t' 'qm::Add(codes, sums, codes, {1, 0}, {1, 0}, {1, 0})'
 refused 'pack int8_t as Int4x2' 'qm::Pack(codes, sums)'

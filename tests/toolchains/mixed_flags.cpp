@@ -13,7 +13,7 @@ static bool UseSharedTypes(qm::Span<const std::int32_t> sums,
                            const qm::Requantizer<std::int8_t>& requantizer,
                            const qm::IQuantizationScheme& scheme) {
   std::int8_t code = 0;
-  requantizer.Apply(sums.data(), 1, &code, 1, 1, 1);
+  if (requantizer.Apply(sums.data(), 1, &code, 1, 1, 1) != qm::ErrorCode::Ok) return false;
   try {
     static_cast<void>(scheme.ComputeScheme(1, 0));
     return false;

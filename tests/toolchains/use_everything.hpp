@@ -37,7 +37,7 @@ static bool UseEverything(float one) {
   qm::QuantizeMultipliers(one, scales, 4, multipliers);
   const qm::Requantizer<std::int8_t> requantizer(
       multipliers, bias, 0, qm::ActivationLimits<std::int8_t>(qm::Activation::Relu, params));
-  requantizer.Apply(sums, 3, codes, 3, 100, 3);
+  right = right && requantizer.Apply(sums, 3, codes, 3, 100, 3) == qm::ErrorCode::Ok;
   return right && codes[2] == 8 &&
          qm::Rescale(7, qm::ToFixedPoint(qm::MakeRescaleParams(params, {3, 0}, params))) == 21 &&
          qm::tosa::ApplyScale16(std::int64_t{1} << 40, qm::tosa::ComputeScale16(0x1p-30)) == 1024;

@@ -13,6 +13,9 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+// Calls that pass the user's own array are always qualified, or a function of the same name in the
+// array's namespace would be taken instead.
+
 template <class Array>
 constexpr Span<const ElementOf<Array>> Input(const Array& array) noexcept {
   return array;
@@ -49,12 +52,36 @@ struct List : Span<T> {
     if constexpr (!kFits) {
       return {};
     } else if constexpr (std::is_const_v<T>) {
-      return Input(array);
+      return detail::Input(array);
     } else {
-      return Output(array);
+      return detail::Output(array);
     }
   }
 };
+
+template <class T, class = void>
+inline constexpr bool kIsArray = false;
+template <class T>
+inline constexpr bool kIsArray<T, std::void_t<StoredIn<T>>> = true;
+
+/// Whether an argument of type T&& is a temporary that owns its elements. A view gives the same
+/// pointer type whether or not it is const itself.
+template <class T>
+constexpr bool IsOwningTemporary() noexcept {
+  if constexpr (!std::is_reference_v<T> && kIsArray<T>) {
+    return !std::is_same_v<StoredIn<std::remove_const_t<T>>, StoredIn<const T>>;
+  } else {
+    return false;
+  }
+}
+
+/// For arguments that are viewed after the call has returned.
+template <class... T>
+constexpr void RequireLasting() noexcept {
+  static_assert(
+      !(IsOwningTemporary<T>() || ...),
+      "quantmath: keep the multipliers and bias in variables; they are viewed, not copied");
+}
 
 /// How many elements of type T hold `count` codes or values.
 template <class T>

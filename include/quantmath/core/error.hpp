@@ -56,7 +56,7 @@ constexpr const char* ErrorMessage(ErrorCode code) noexcept {
     case ErrorCode::BadType: return "a type, name or enumerator is unknown or unsupported here";
     case ErrorCode::BadShape: return "a shape has a negative dimension or too many elements";
     case ErrorCode::BadAxis: return "the axis is outside the shape";
-    case ErrorCode::BadBlockSize: return "the block size is zero";
+    case ErrorCode::BadBlockSize: return "the block size is not positive";
     case ErrorCode::SizeMismatch: return "the sizes of the arguments disagree";
     case ErrorCode::NullArray: return "an array that is not empty has a null pointer";
     case ErrorCode::Overlap: return "an output overlaps another array";

@@ -11,6 +11,7 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// A size of any integer type, which keeps its sign.
 struct Dimension {
   template <class Int, std::enable_if_t<std::is_integral_v<Int> || std::is_enum_v<Int>, int> = 0>
   constexpr Dimension(Int value) noexcept
@@ -30,7 +31,7 @@ class Shape {
 
   template <class Array, IfArray<Array> = 0>
   Shape(const Array& array) noexcept
-      : Shape(Input(array).data(), Input(array).size(), Read<ElementOf<Array>>) {}
+      : Shape(detail::Input(array).data(), detail::Input(array).size(), Read<ElementOf<Array>>) {}
 
   template <class Check>
   bool CheckReadable(Check& check) const {

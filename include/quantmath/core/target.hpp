@@ -29,7 +29,9 @@
 // namespace also names the feature tier.
 #if defined(__AVX512VBMI__)
 #define QUANTMATH_DETAIL_TIER avx512vbmi
-#elif defined(__AVX512VL__) || defined(__AVX512BW__) || defined(__AVX512DQ__)
+#elif defined(__AVX512BW__)
+#define QUANTMATH_DETAIL_TIER avx512bw
+#elif defined(__AVX512VL__) || defined(__AVX512DQ__)
 #define QUANTMATH_DETAIL_TIER avx512vl
 #elif defined(__AVX512F__)
 #define QUANTMATH_DETAIL_TIER avx512f
@@ -76,7 +78,9 @@
 #else
 #define QUANTMATH_DETAIL_HALF
 #endif
-#if defined(__BMI__) || defined(__BMI2__) || defined(__LZCNT__) || defined(__ARM_FEATURE_IDIV)
+#if defined(__BMI2__)
+#define QUANTMATH_DETAIL_INTEGER _bmi2
+#elif defined(__BMI__) || defined(__LZCNT__) || defined(__ARM_FEATURE_IDIV)
 #define QUANTMATH_DETAIL_INTEGER _int
 #else
 #define QUANTMATH_DETAIL_INTEGER

@@ -54,8 +54,8 @@ template <class Convention, class Value, class Code>
 QUANTMATH_DETAIL_INLINE void QuantizeRun(const Value* values, Code* codes, std::size_t begin,
                                          std::size_t end, QuantizationParams params,
                                          Limits limits) noexcept {
-  if constexpr (kIsa.saturating_round) {  // Exact rounding is cheap: an attempt would save
-                                          // nothing.
+  if constexpr (kIsa.saturating_round) {
+    // Exact rounding is cheap here, so an attempt would save nothing.
     WithCheapestLimits<Code>(limits, [=](auto bounds) {
       QuantizeSteadily<Convention>(values, codes, begin, end, params, bounds);
     });

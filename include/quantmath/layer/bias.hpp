@@ -37,6 +37,17 @@ constexpr bool CheckFiniteBias(Check& check, Name name, float bias) {
 }
 
 template <class Bias, class Check>
+constexpr float CheckedLeastWeightScale(Check& check, float bias, float input_scale) {
+  if (!RequireBias<Bias>() || !CheckFiniteBias(check, "bias", bias) ||
+      !CheckScale(check, "input_scale", input_scale))
+    return 0;
+  const float scale = LeastWeightScale<Bias>(bias, input_scale);
+  check(IsFinite(scale), ErrorCode::BadBias, "bias", " is ", bias, "; with input_scale ",
+        input_scale, " it must be smaller for any weight scale to do");
+  return scale;
+}
+
+template <class Bias, class Check>
 Bias BiasCode(Check& check, float bias, float input_scale, float weight_scale,
               std::size_t channel) {
   const Name name = OfChannel("bias", channel);
@@ -62,7 +73,7 @@ template <class Bias, class Check>
 void CheckBias(Check& check, Span<const float> bias, float input_scale,
                Span<const float> weight_scales) {
   if (!CheckPointer(check, "bias", bias) || !CheckScale(check, "input_scale", input_scale) ||
-      (!bias.empty() && !CheckWeightScaleCount(check, weight_scales, bias.size()))) {
+      !CheckWeightScaleCount(check, weight_scales, bias.size())) {
     return;
   }
   for (std::size_t channel = 0; channel < bias.size(); ++channel) {
@@ -98,7 +109,8 @@ void CheckFold(Check& check, Span<const Weight> weights, Span<const Bias> bias,
   if (!CheckPointer(check, "weights", weights) || !CheckPointer(check, "bias", bias) ||
       !check(bias.empty() ? weights.empty() : weights.size() % bias.size() == 0,
              ErrorCode::SizeMismatch, "weights", " has size ", weights.size(),
-             "; it must be a multiple of the ", bias.size(), " channels of bias")) {
+             "; it must be a multiple of the ", bias.size(),
+             " channels of bias (a layer with no bias passes zeros)")) {
     return;
   }
   for (std::size_t channel = 0; channel < bias.size(); ++channel)
@@ -114,14 +126,15 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// (int64_t), which leaves room to accumulate.
 template <class Bias>
 constexpr float MinWeightScale(float bias, float input_scale) {
-  detail::RequireBias<Bias>();
-  detail::CheckFiniteBias(detail::kEnforce, "bias", bias);
-  detail::CheckScale(detail::kEnforce, "input_scale", input_scale);
-  const float scale = detail::LeastWeightScale<Bias>(bias, input_scale);
-  detail::kEnforce(detail::IsFinite(scale), ErrorCode::BadBias, "bias", " is ", bias,
-                   "; with input_scale ", input_scale,
-                   " it must be smaller for any weight scale to do");
-  return scale;
+  return detail::CheckedLeastWeightScale<Bias>(detail::kEnforce, bias, input_scale);
+}
+
+/// Whether MinWeightScale takes these arguments.
+template <class Bias>
+[[nodiscard]] constexpr ErrorCode ValidateMinWeightScale(float bias, float input_scale) noexcept {
+  detail::Verdict verdict;
+  detail::CheckedLeastWeightScale<Bias>(verdict, bias, input_scale);
+  return verdict.Code();
 }
 
 /// codes[c] = away(bias[c] / (input_scale * weight_scales[c])), in double. The codes are int32_t or

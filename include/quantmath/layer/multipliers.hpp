@@ -56,11 +56,9 @@ void QuantizeMultipliers(float input_scale, detail::WeightScales weight_scales, 
 }
 
 /// Whether QuantizeMultipliers takes these scales.
-[[nodiscard]] inline ErrorCode ValidateLayerScales(float input_scale,
-                                                   detail::WeightScales weight_scales,
-                                                   float output_scale,
-                                                   Precision precision = Precision::Double,
-                                                   std::size_t* bad_channel = nullptr) noexcept {
+[[nodiscard]] inline ErrorCode ValidateQuantizeMultipliers(
+    float input_scale, detail::WeightScales weight_scales, float output_scale,
+    Precision precision = Precision::Double, std::size_t* bad_channel = nullptr) noexcept {
   detail::Verdict verdict;
   detail::CheckLayerScales(verdict, input_scale, weight_scales, output_scale, precision);
   return verdict.Code(bad_channel);

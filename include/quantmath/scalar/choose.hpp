@@ -191,5 +191,19 @@ template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
   return verdict.Code();
 }
 
+template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+[[nodiscard]] constexpr ErrorCode ValidateAsymmetric(Range range, Limits limits,
+                                                     Convention convention = {}) noexcept {
+  return ValidateAsymmetric(detail::ToDouble(range.min), detail::ToDouble(range.max), limits,
+                            convention);
+}
+
+template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+[[nodiscard]] constexpr ErrorCode ValidateSymmetric(Range range, Limits limits,
+                                                    Convention convention = {}) noexcept {
+  return ValidateSymmetric(detail::ToDouble(range.min), detail::ToDouble(range.max), limits,
+                           convention);
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath

@@ -67,7 +67,8 @@ constexpr double MakeEffectiveScale(Check& check, float input, float weight, flo
   return 0;
 }
 
-/// Returns away(log2f(value)) for a positive normal float, without calling log2f.
+/// Returns away(log2f(value)) for a float from 1/2 up, without calling log2f. For a smaller normal
+/// one, where the Compute Library asserts, it rounds the exact logarithm.
 ///
 /// The result steps up at significand sqrt(2). log2f rounds its own result to float, and so reaches
 /// k + 1/2 a few floats early: the more, the coarser floats are around k.
@@ -116,7 +117,7 @@ constexpr FixedPointMultiplier QuantizeMultiplier(double real) {
 }
 
 /// Whether QuantizeMultiplier takes this real.
-[[nodiscard]] constexpr ErrorCode ValidateRealMultiplier(double real) noexcept {
+[[nodiscard]] constexpr ErrorCode ValidateQuantizeMultiplier(double real) noexcept {
   detail::Verdict verdict;
   detail::MakeMultiplier(verdict, real);
   return verdict.Code();

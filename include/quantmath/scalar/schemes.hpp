@@ -32,10 +32,24 @@ using QAsymmU16Scheme = Scheme<DataType::QAsymmU16, 16, Symmetry::Asymmetric>;
 using QAsymmU4Scheme = Scheme<DataType::QAsymmU4, 4, Symmetry::Asymmetric>;
 using QSymmS4Scheme = Scheme<DataType::QSymmS4, 4, Symmetry::Symmetric>;
 
+/// Never destroyed, so that the destructor of a global may still use it.
 template <class Concrete>
 const IQuantizationScheme& Instance() {
-  static const Concrete kScheme{};
-  return kScheme;
+  union Immortal {
+    constexpr Immortal() : scheme() {}
+    ~Immortal() {}
+    Concrete scheme;
+  };
+  static const Immortal kImmortal;
+  return kImmortal.scheme;
+}
+
+template <class Check>
+constexpr void CheckHasScheme(Check& check, DataType type) {
+  check(type >= DataType::QAsymmU8 && type <= DataType::QSymmS4, ErrorCode::BadType, "type", " is ",
+        InfoOf(check, type).name,
+        ", which has no scheme; it must be QAsymmU8, QAsymmS8, QSymmS8, QSymmS16, QAsymmU16, "
+        "QAsymmU4 or QSymmS4");
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -54,6 +68,7 @@ struct QSymm16QuantizationScheme
 
 /// The scheme of any Q... type; another type is an error.
 inline const IQuantizationScheme& SchemeFor(DataType type) {
+  detail::CheckHasScheme(detail::kEnforce, type);
   switch (type) {
     case DataType::QAsymmU8: return detail::Instance<QAsymmU8QuantizationScheme>();
     case DataType::QAsymmS8: return detail::Instance<QAsymmS8QuantizationScheme>();
@@ -61,12 +76,15 @@ inline const IQuantizationScheme& SchemeFor(DataType type) {
     case DataType::QSymmS16: return detail::Instance<QSymm16QuantizationScheme>();
     case DataType::QAsymmU16: return detail::Instance<detail::QAsymmU16Scheme>();
     case DataType::QAsymmU4: return detail::Instance<detail::QAsymmU4Scheme>();
-    case DataType::QSymmS4: return detail::Instance<detail::QSymmS4Scheme>();
-    default:
-      detail::Fail("type is ", detail::InfoOf(detail::kEnforce, type).name,
-                   ", which has no scheme; it must be QAsymmU8, QAsymmS8, QSymmS8, QSymmS16, "
-                   "QAsymmU16, QAsymmU4 or QSymmS4");
+    default: return detail::Instance<detail::QSymmS4Scheme>();
   }
+}
+
+/// Whether SchemeFor takes this type.
+[[nodiscard]] constexpr ErrorCode ValidateSchemeFor(DataType type) noexcept {
+  detail::Verdict verdict;
+  detail::CheckHasScheme(verdict, type);
+  return verdict.Code();
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

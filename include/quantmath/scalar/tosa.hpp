@@ -70,28 +70,28 @@ constexpr std::int32_t ApplyScale16(std::int64_t value, Scale scale) {
 }
 
 /// Whether ApplyScale32 takes this scale.
-[[nodiscard]] constexpr ErrorCode ValidateScale32(Scale scale) noexcept {
+[[nodiscard]] constexpr ErrorCode ValidateApplyScale32(Scale scale) noexcept {
   detail::Verdict verdict;
   detail::CheckTosaScale(verdict, scale, INT32_MAX);
   return verdict.Code();
 }
 
 /// Whether ApplyScale16 takes this scale.
-[[nodiscard]] constexpr ErrorCode ValidateScale16(Scale scale) noexcept {
+[[nodiscard]] constexpr ErrorCode ValidateApplyScale16(Scale scale) noexcept {
   detail::Verdict verdict;
   detail::CheckTosaScale(verdict, scale, INT16_MAX);
   return verdict.Code();
 }
 
 /// Whether ComputeScale32 takes this real.
-[[nodiscard]] constexpr ErrorCode ValidateReal32(double real) noexcept {
+[[nodiscard]] constexpr ErrorCode ValidateComputeScale32(double real) noexcept {
   detail::Verdict verdict;
   detail::MakeTosaScale(verdict, real, 31);
   return verdict.Code();
 }
 
 /// Whether ComputeScale16 takes this real.
-[[nodiscard]] constexpr ErrorCode ValidateReal16(double real) noexcept {
+[[nodiscard]] constexpr ErrorCode ValidateComputeScale16(double real) noexcept {
   detail::Verdict verdict;
   detail::MakeTosaScale(verdict, real, 15);
   return verdict.Code();

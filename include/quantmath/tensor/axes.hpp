@@ -94,13 +94,14 @@ template <class Values, class Codes>
 void QuantizePerAxis(const Values& values, Codes&& codes, detail::Shape shape, int axis,
                      detail::Scales scales, detail::ZeroPoints zero_points,
                      Limits limits = detail::LimitsOfArray<Codes>()) {
-  QuantizePerAxis(values, codes, shape, axis, scales, zero_points, kArmNN, limits);
+  quantmath::QuantizePerAxis(values, codes, shape, axis, scales, zero_points, kArmNN, limits);
 }
 
 template <class Values, class Codes, class Convention, detail::IfConvention<Convention> = 0>
 void QuantizeBlocked(const Values& values, Codes&& codes, detail::Shape shape, int axis,
-                     std::size_t block_size, detail::Scales scales, detail::ZeroPoints zero_points,
-                     Convention /*convention*/, Limits limits = detail::LimitsOfArray<Codes>()) {
+                     detail::Dimension block_size, detail::Scales scales,
+                     detail::ZeroPoints zero_points, Convention /*convention*/,
+                     Limits limits = detail::LimitsOfArray<Codes>()) {
   detail::QuantizeTensor<Convention>(
       detail::Input(values), detail::Output(codes),
       detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), scales, zero_points,
@@ -109,9 +110,11 @@ void QuantizeBlocked(const Values& values, Codes&& codes, detail::Shape shape, i
 
 template <class Values, class Codes>
 void QuantizeBlocked(const Values& values, Codes&& codes, detail::Shape shape, int axis,
-                     std::size_t block_size, detail::Scales scales, detail::ZeroPoints zero_points,
+                     detail::Dimension block_size, detail::Scales scales,
+                     detail::ZeroPoints zero_points,
                      Limits limits = detail::LimitsOfArray<Codes>()) {
-  QuantizeBlocked(values, codes, shape, axis, block_size, scales, zero_points, kArmNN, limits);
+  quantmath::QuantizeBlocked(values, codes, shape, axis, block_size, scales, zero_points, kArmNN,
+                             limits);
 }
 
 template <class Codes, class Values>
@@ -124,7 +127,7 @@ void DequantizePerAxis(const Codes& codes, Values&& values, detail::Shape shape,
 
 template <class Codes, class Values>
 void DequantizeBlocked(const Codes& codes, Values&& values, detail::Shape shape, int axis,
-                       std::size_t block_size, detail::Scales scales,
+                       detail::Dimension block_size, detail::Scales scales,
                        detail::ZeroPoints zero_points) {
   detail::DequantizeTensor(detail::Input(codes), detail::Output(values),
                            detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), scales,
@@ -143,7 +146,7 @@ template <class T>
 
 template <class T>
 [[nodiscard]] ErrorCode ValidateBlocked(std::size_t count, detail::Shape shape, int axis,
-                                        std::size_t block_size, detail::Scales scales,
+                                        detail::Dimension block_size, detail::Scales scales,
                                         detail::ZeroPoints zero_points,
                                         std::size_t* bad_index = nullptr) noexcept {
   detail::Verdict verdict;

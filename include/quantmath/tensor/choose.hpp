@@ -81,7 +81,7 @@ void ChooseSymmetricPerAxis(const Values& values, detail::List<float> scales,
 template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 void ChooseAsymmetricBlocked(const Values& values, detail::List<float> scales,
                              detail::List<std::int32_t> zero_points, detail::Shape shape, int axis,
-                             std::size_t block_size, Limits limits,
+                             detail::Dimension block_size, Limits limits,
                              Convention /*convention*/ = {}) {
   detail::ChooseEach<detail::Symmetry::Asymmetric, Convention>(
       detail::Input(values), scales, zero_points,
@@ -91,7 +91,8 @@ void ChooseAsymmetricBlocked(const Values& values, detail::List<float> scales,
 template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 void ChooseSymmetricBlocked(const Values& values, detail::List<float> scales,
                             detail::List<std::int32_t> zero_points, detail::Shape shape, int axis,
-                            std::size_t block_size, Limits limits, Convention /*convention*/ = {}) {
+                            detail::Dimension block_size, Limits limits,
+                            Convention /*convention*/ = {}) {
   detail::ChooseEach<detail::Symmetry::Symmetric, Convention>(
       detail::Input(values), scales, zero_points,
       detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), limits);

@@ -65,8 +65,9 @@ template <class Values, class Codes, class Convention = ArmNN, detail::IfConvent
 QuantizationParams QuantizeDynamic(const Values& values, Codes&& codes,
                                    Convention convention = {}) {
   const QuantizationParams params = detail::Choose<detail::Symmetry::Asymmetric, Convention>(
-      detail::kEnforce, FindRange(values), detail::LimitsOfArray<Codes>(), "range of values");
-  Quantize(values, codes, params, convention);
+      detail::kEnforce, quantmath::FindRange(values), detail::LimitsOfArray<Codes>(),
+      "range of values");
+  quantmath::Quantize(values, codes, params, convention);
   return params;
 }
 

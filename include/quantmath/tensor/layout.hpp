@@ -58,10 +58,11 @@ Layout PerAxisLayout(Check& check, const Shape& shape, int axis) {
 }
 
 template <class Check>
-Layout BlockedLayout(Check& check, const Shape& shape, int axis, std::size_t block_size) {
+Layout BlockedLayout(Check& check, const Shape& shape, int axis, Dimension block_size) {
   Layout layout = PerAxisLayout(check, shape, axis);
-  check(block_size != 0, ErrorCode::BadBlockSize, "block_size", " is 0; it must be at least 1");
-  layout.block = block_size;
+  check(!block_size.negative && block_size.magnitude != 0, ErrorCode::BadBlockSize, "block_size",
+        block_size.negative ? " is -" : " is ", block_size.magnitude, "; it must be at least 1");
+  layout.block = static_cast<std::size_t>(Min<std::uint64_t>(block_size.magnitude, SIZE_MAX));
   return layout;
 }
 
@@ -77,8 +78,16 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// How many scales a blocked tensor has: the product of its shape, with the axis shortened to its
 /// number of blocks.
-inline std::size_t BlockCount(detail::Shape shape, int axis, std::size_t block_size) {
+inline std::size_t BlockCount(detail::Shape shape, int axis, detail::Dimension block_size) {
   return detail::BlockedLayout(detail::kEnforce, shape, axis, block_size).ParamCount();
+}
+
+/// Whether a tensor can have this shape, axis and block size.
+[[nodiscard]] inline ErrorCode ValidateShape(detail::Shape shape, int axis,
+                                             detail::Dimension block_size = 1) noexcept {
+  detail::Verdict verdict;
+  detail::BlockedLayout(verdict, shape, axis, block_size);
+  return verdict.Code();
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -51,7 +51,7 @@ void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
 template <class Values, class Codes, detail::IfArray<const Values> = 0>
 void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
               Limits limits = detail::LimitsOfArray<Codes>()) {
-  Quantize(values, codes, params, kArmNN, limits);
+  quantmath::Quantize(values, codes, params, kArmNN, limits);
 }
 
 /// values[i] = Dequantize(codes[i], params), rounded once more if the values have 16 bits.

@@ -106,7 +106,7 @@ void FindRangePerAxis(const Values& values, Ranges&& ranges, detail::Shape shape
 /// FindRange for each of the BlockCount blocks.
 template <class Values, class Ranges>
 void FindRangeBlocked(const Values& values, Ranges&& ranges, detail::Shape shape, int axis,
-                      std::size_t block_size) {
+                      detail::Dimension block_size) {
   detail::FindRanges(detail::Input(values), detail::Output(ranges),
                      detail::BlockedLayout(detail::kEnforce, shape, axis, block_size));
 }

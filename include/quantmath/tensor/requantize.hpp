@@ -76,7 +76,7 @@ void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier mult
 template <class Accumulators, class Codes, class Multiplier = FixedPointMultiplier>
 void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier multiplier,
                 detail::ZeroPoint zero_point, Limits limits = detail::LimitsOfArray<Codes>()) {
-  Requantize(accumulators, codes, multiplier, zero_point, kDoubleRounding, limits);
+  quantmath::Requantize(accumulators, codes, multiplier, zero_point, kDoubleRounding, limits);
 }
 
 /// A Requantizer applied to whole rows, with the channels as the last axis. With a single
@@ -113,7 +113,8 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
                           detail::List<const detail::ElementOf<const Accumulators>> bias,
                           detail::ZeroPoint zero_point,
                           Limits limits = detail::LimitsOfArray<Codes>()) {
-  RequantizePerChannel(accumulators, codes, multipliers, bias, zero_point, kDoubleRounding, limits);
+  quantmath::RequantizePerChannel(accumulators, codes, multipliers, bias, zero_point,
+                                  kDoubleRounding, limits);
 }
 
 /// TFLite's QUANTIZE between integer types: requantizes code - from.zero_point by
@@ -139,7 +140,7 @@ void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, Quantizatio
 template <class CodesIn, class CodesOut>
 void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
                       QuantizationParams to, Limits limits = detail::LimitsOfArray<CodesOut>()) {
-  ConvertQuantized(codes_in, codes_out, from, to, kDoubleRounding, limits);
+  quantmath::ConvertQuantized(codes_in, codes_out, from, to, kDoubleRounding, limits);
 }
 
 /// Whether ConvertQuantized from In to Out takes these parameters.

@@ -6,71 +6,12 @@
 
 #include "quantmath/core/arrays.hpp"
 #include "quantmath/kernels/kernels.hpp"
+#include "quantmath/tensor/channels.hpp"
 
 namespace quantmath {
 
-/// Fixed-point multipliers in two arrays, as TFLite keeps them. Positive shifts go left.
-struct SplitMultipliers {
-  Span<const std::int32_t> multipliers, shifts;
-};
-
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
-
-template <class T, class = void>
-inline constexpr bool kIsArray = false;
-template <class T>
-inline constexpr bool kIsArray<T, std::void_t<StoredIn<T>>> = true;
-
-/// The type of one multiplier of a `multipliers` argument.
-template <class Multipliers>
-constexpr auto MultiplierIn() noexcept {
-  if constexpr (kIsArray<const Multipliers>) {
-    return ElementOf<const Multipliers>{};
-  } else {
-    return std::conditional_t<std::is_same_v<Multipliers, SplitMultipliers>, FixedPointMultiplier,
-                              Multipliers>{};
-  }
-}
-
-/// Views and checks an array of multipliers, SplitMultipliers or a single multiplier, with a bias.
-template <class Check, class Multipliers, class Accumulator>
-auto MakeChannels(Check& check, const Multipliers& multipliers, Span<const Accumulator> bias) {
-  Channels<decltype(MultiplierIn<Multipliers>()), Accumulator> channels{};
-  channels.count = 1;
-  if constexpr (std::is_same_v<Multipliers, SplitMultipliers>) {
-    if (!CheckPointer(check, "multipliers", multipliers.multipliers) ||
-        !CheckSize(check, "shifts", multipliers.shifts, multipliers.multipliers.size(),
-                   ", like multipliers")) {
-      return channels;
-    }
-    channels.count = multipliers.shifts.size();
-    channels.multipliers = multipliers.multipliers.data();
-    channels.shifts = multipliers.shifts.data();
-  } else if constexpr (kIsArray<const Multipliers>) {
-    if (!CheckPointer(check, "multipliers", Input(multipliers))) return channels;
-    channels.count = Input(multipliers).size();
-    channels.each = Input(multipliers).data();
-  } else {
-    channels.shared = multipliers;
-  }
-
-  bool all_shrink = true;
-  for (std::size_t channel = 0; channel < channels.count; ++channel) {
-    CheckMultiplier(check, MultiplierOf(channels, channel), channel);
-    all_shrink = all_shrink && ShrinksWell(MultiplierOf(channels, channel));
-  }
-  if (channels.count == 1) {  // It serves all the channels that the bias has.
-    channels = {Max<std::size_t>(bias.size(), 1), nullptr, nullptr, nullptr,
-                MultiplierOf(channels, 0),        nullptr, false};
-  }
-  channels.all_shrink = all_shrink;
-  if (!bias.empty() &&
-      CheckSize(check, "bias", bias, channels.count, ", one for each multiplier, or be empty")) {
-    channels.bias = bias.data();
-  }
-  return channels;
-}
 
 /// Whether every column has the same multiplier and no bias, so that channels do not matter.
 template <class Multiplier, class Accumulator>
@@ -142,42 +83,14 @@ Channels<MultiplierFor<Rule>, Accumulator> Prepare(const Multipliers& multiplier
   if constexpr (RequireRequantizerTypes<Code, Rule, Accumulator, Multipliers>()) {
     CheckWithin(kEnforce, ErrorCode::BadZeroPoint, "zero_point", zero_point, LimitsOf<Code>());
     CheckLimits(kEnforce, limits, LimitsOf<Code>());
-    return MakeChannels(kEnforce, multipliers, bias);
+    return detail::MakeChannels(kEnforce, multipliers, bias);
   } else {
     return {};
   }
 }
 
-/// Whether an argument of type T&& is a temporary that owns its elements. A view gives the same
-/// pointer type whether or not it is const itself.
-template <class T>
-constexpr bool IsOwningTemporary() noexcept {
-  if constexpr (!std::is_reference_v<T> && kIsArray<T>) {
-    return !std::is_same_v<StoredIn<std::remove_const_t<T>>, StoredIn<const T>>;
-  } else {
-    return false;
-  }
-}
-
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
-
-inline namespace QUANTMATH_DETAIL_TARGET {
-
-/// Whether a Requantizer takes these multipliers, in any of their forms, for a bias of `bias_size`
-/// elements. If one of them is at fault, `bad_channel` receives its index.
-template <class Multipliers = FixedPointMultiplier>
-[[nodiscard]] ErrorCode ValidateMultipliers(const Multipliers& multipliers,
-                                            std::size_t bias_size = 0,
-                                            std::size_t* bad_channel = nullptr) noexcept {
-  detail::Verdict verdict;
-  const std::size_t count =
-      detail::MakeChannels(verdict, multipliers, Span<const std::int32_t>()).count;
-  verdict(count == 1 || bias_size == 0 || bias_size == count, ErrorCode::SizeMismatch, "bias");
-  return verdict.Code(bad_channel);
-}
-
-}  // namespace QUANTMATH_DETAIL_TARGET
 
 /// code = clamp(Rescale(accumulator + bias[c], multiplier[c]) + zero_point) for each channel c,
 /// with the bias added with saturation.
@@ -198,19 +111,23 @@ class Requantizer {
             zero_point.value, limits)),
         zero_point_(zero_point.value),
         limits_(limits) {
-    static_assert(
-        !detail::IsOwningTemporary<Multipliers>() && !detail::IsOwningTemporary<Bias>(),
-        "quantmath: keep a Requantizer's multipliers and bias in variables; it views them");
+    detail::RequireLasting<Multipliers, Bias>();
+  }
+
+  /// Refuses a braced bias, of which {0, n} would otherwise read as a null pointer and a count.
+  template <class Multipliers = FixedPointMultiplier, std::size_t kCount>
+  Requantizer(Multipliers&& /*multipliers*/, const Accumulator (&& /*bias*/)[kCount],
+              detail::ZeroPoint /*zero_point*/, Limits /*limits*/ = {}) {
+    static_assert(kCount == 0, "quantmath: keep the bias in a variable; it is viewed, not copied");
   }
 
   /// Requantizes `rows` rows of `columns` accumulators, whose first column is `first_channel`.
   /// Strides are in elements. With one multiplier and no bias any columns will do; otherwise they
   /// must be among the channels. A tile that is refused is not written.
-  QUANTMATH_DETAIL_MEMBER ErrorCode Apply(const Accumulator* accumulators,
-                                          std::size_t accumulator_stride, Code* codes,
-                                          std::size_t code_stride, std::size_t rows,
-                                          std::size_t columns,
-                                          std::size_t first_channel = 0) const noexcept {
+  [[nodiscard]] QUANTMATH_DETAIL_MEMBER ErrorCode
+  Apply(const Accumulator* accumulators, std::size_t accumulator_stride, Code* codes,
+        std::size_t code_stride, std::size_t rows, std::size_t columns,
+        std::size_t first_channel = 0) const noexcept {
     return detail::ApplyToTile<Rule, Accumulator, Code>(
         {accumulators, accumulator_stride, codes, code_stride, rows, columns, first_channel},
         channels_, zero_point_, limits_);
