@@ -17,8 +17,9 @@ void AddQuantize(const std::string& kernel, Convention convention) {
     });
     Add(kernel + "/scalar", sizes, [convention](Data data, std::size_t count) {
       const qm::QuantizationParams local = params;
-      for (std::size_t i = 0; i < count; ++i)
+      for (std::size_t i = 0; i < count; ++i) {
         data.out_codes[i] = qm::Quantize<std::int8_t>(data.values[i], local, convention);
+      }
     });
   }
 }
@@ -28,8 +29,9 @@ template <class Change>
 void AddHardInput(const std::string& kernel, std::size_t period, Change change) {
   AddPrepared(kernel + "/quantmath", kMiddleSizes, [=](std::size_t count) {
     const Data& data = Buffers();
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = 0; i < count; ++i) {
       data.out_values[i] = i % period == 0 ? change(data.values[i]) : data.values[i];
+    }
     return [data, count] {
       qm::Quantize(qm::Span(data.out_values, count), qm::Span(data.out_codes, count), params);
     };
@@ -55,16 +57,18 @@ void AddArrays() {
     });
     Add("dequantize/scalar", sizes, [](Data data, std::size_t count) {
       const qm::QuantizationParams local = params;
-      for (std::size_t i = 0; i < count; ++i)
+      for (std::size_t i = 0; i < count; ++i) {
         data.out_values[i] = qm::Dequantize(data.codes[i], local);
+      }
     });
     Add("range/quantmath", sizes, [](const Data& data, std::size_t count) {
       benchmark::DoNotOptimize(qm::FindRange(qm::Span(data.values, count)));
     });
     Add("range/scalar", sizes, [](Data data, std::size_t count) {
       qm::Range range{data.values[0], data.values[0]};
-      for (std::size_t i = 0; i < count; ++i)
+      for (std::size_t i = 0; i < count; ++i) {
         range = {std::min(range.min, data.values[i]), std::max(range.max, data.values[i])};
+      }
       benchmark::DoNotOptimize(range);
     });
     Add("requantize/quantmath", sizes, [](const Data& data, std::size_t count) {

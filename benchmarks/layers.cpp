@@ -44,8 +44,9 @@ void AddLayers() {
   AddRule("requantize_float", 0.0027f, qm::kFloatMultiplier);
   AddRule("requantize_left_shift", qm::QuantizeMultiplier(1.3), qm::kDoubleRounding);
   AddRule<std::int64_t>("requantize_int64", multiplier, qm::kWideAccumulator);
-  for (const std::size_t channels : {1U, 3U, 8U, 17U, 256U})
+  for (const std::size_t channels : {1U, 3U, 8U, 17U, 256U}) {
     AddPerChannel("requantize_" + std::to_string(channels) + "_channels", channels);
+  }
   AddPerChannel("requantize_tiles", 256, true);
 
   const auto on_codes = [](const std::string& kernel, auto run) {

@@ -75,7 +75,7 @@ def count(loop: list[str], mnemonic: str) -> int:
 
 def main_loop(kernel: Kernel, compiler: list[str]) -> list[str]:
     """The shortest loop over whole blocks: the one for limits that are the whole type."""
-    source = [str(HERE / "neon_kernels.cpp"), f"-I{HERE.parent / 'include'}"]
+    source = [str(HERE / "one_call.cpp"), f"-I{HERE.parent / 'include'}"]
     flags = ["-std=c++17", "-O2", "-S", "-o-", f"-DCALL={kernel.call}"]
     loops = [
         loop

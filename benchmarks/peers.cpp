@@ -39,8 +39,9 @@ Bytes ReadFour(const void* source, std::size_t i) {
 
 void AddBareLoops() {
   const auto narrow = [](const void* in, void* out, std::size_t count) {
-    for (std::size_t i = 0; i < count / sizeof(Bytes); ++i)
+    for (std::size_t i = 0; i < count / sizeof(Bytes); ++i) {
       static_cast<Bytes*>(out)[i] = ReadFour(in, i);
+    }
   };
   const auto sizes = {4 * kKi, 64 * kKi, kMi, 10 * kMi, kMost};
   Add("quantize/bare", sizes,
@@ -132,8 +133,9 @@ void AddXnnpack() {
                                           vqmovn_s32(rescale(vld1q_s32(sums + 4))));
     return vqmovn_s16(vqaddq_s16(shorts, vdupq_n_s16(zero_point)));
   };
-  for (std::size_t i = 0; i < count; i += 16)
+  for (std::size_t i = 0; i < count; i += 16) {
     vst1q_s8(data.out_codes + i, vcombine_s8(pack(data.sums + i), pack(data.sums + i + 8)));
+  }
 #endif
 }
 #endif

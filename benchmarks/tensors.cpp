@@ -42,8 +42,9 @@ void AddMatrix(const std::string& kernel, Per per, Run run, std::size_t columns 
                   std::vector<float>(size),
                   std::vector<std::int32_t>(size, 1),
                   std::vector<qm::Range>(size)};
-    for (std::size_t i = 0; i < size; ++i)
+    for (std::size_t i = 0; i < size; ++i) {
       matrix.scales[i] = params.scale * (1 + static_cast<float>(i % 97) / 97);
+    }
     return [run, matrix]() mutable { run(matrix); };
   });
 }

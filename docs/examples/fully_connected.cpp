@@ -32,8 +32,9 @@ std::vector<float> Run(const FloatLayer& layer, const std::vector<float>& input)
   for (std::size_t row = 0; row < kRows; ++row) {
     for (std::size_t c = 0; c < kChannels; ++c) {
       float sum = layer.bias[c];
-      for (std::size_t k = 0; k < kDepth; ++k)
+      for (std::size_t k = 0; k < kDepth; ++k) {
         sum += input[row * kDepth + k] * layer.weights[c * kDepth + k];
+      }
       output.push_back(std::max(sum, 0.0f));
     }
   }
@@ -109,8 +110,9 @@ int main() try {
                  output_params);
 
   float worst = 0;
-  for (std::size_t i = 0; i < actual.size(); ++i)
+  for (std::size_t i = 0; i < actual.size(); ++i) {
     worst = std::max(worst, std::abs(actual[i] - expected[i]) / output_params.scale);
+  }
   std::printf("int8 is within %.2f output steps of float\n", static_cast<double>(worst));
   return worst < 4 ? 0 : 1;
 } catch (const qm::InvalidArgument& error) {

@@ -24,12 +24,14 @@ Floats ReadFloats(const std::string& path) {
   const auto bytes = std::filesystem::file_size(path, error);
   if (error) throw std::runtime_error("cannot read " + path + ": " + error.message());
   if (bytes == 0) throw std::runtime_error(path + " is empty");
-  if (bytes % sizeof(float) != 0)
+  if (bytes % sizeof(float) != 0) {
     throw std::runtime_error(path + " is truncated: its size is not a multiple of 4 bytes");
+  }
   Floats values(static_cast<std::size_t>(bytes / sizeof(float)));
   std::ifstream file(path, std::ios::binary);
-  if (!file.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(bytes)))
+  if (!file.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(bytes))) {
     throw std::runtime_error("cannot read " + path);
+  }
   const auto bad =
       std::find_if(values.begin(), values.end(), [](float x) { return !std::isfinite(x); });
   if (bad != values.end()) {

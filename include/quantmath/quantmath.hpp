@@ -1,8 +1,7 @@
 // quantmath: quantization math with the exact bits of the runtime you name. This is all of it.
 #pragma once
 
-// GCC reports the parameters of generic lambdas as shadowing globals that the includer declares
-// later.
+// GCC reports the parameters of generic lambdas as shadowing the includer's later globals.
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"

@@ -79,8 +79,9 @@ bool ChooseRound(Hostile& h, Convention convention) {
   };
   if constexpr (!std::is_same_v<Convention, qm::Onnx>) {
     if (Agrees(Ok(qm::ValidateSymmetric(min, max, limits, convention)),
-               [&] { params = qm::ChooseSymmetric(min, max, limits, convention); }))
+               [&] { params = qm::ChooseSymmetric(min, max, limits, convention); })) {
       check_usable();
+    }
   }
   const bool accepted = Agrees(Ok(qm::ValidateAsymmetric(min, max, limits, convention)), [&] {
     params = qm::ChooseAsymmetric(min, max, limits, convention);
@@ -106,10 +107,12 @@ TEST_CASE("Bad input: quantize and dequantize") {
     Agrees(usable, [&] { qm::Dequantize(int8_t{-128}, params); });
     const bool valid = Ok(qm::Validate<int8_t>(params, limits));
     Agrees(valid, [&] { qm::Quantize<int8_t>(h.Special(), params, limits); });
-    if (!Agrees(valid && sizes, codes, [&] { qm::Quantize(values, codes, params, limits); }))
+    if (!Agrees(valid && sizes, codes, [&] { qm::Quantize(values, codes, params, limits); })) {
       return false;
-    for (std::size_t i = 0; i < codes.size(); ++i)
+    }
+    for (std::size_t i = 0; i < codes.size(); ++i) {
       REQUIRE(codes[i] == oracle::Quantize(values[i], params, qm::kArmNN, limits));
+    }
     return true;
   });
 }
@@ -234,9 +237,10 @@ TEST_CASE("Bad input: tensors") {
     const bool axis_fits = Refusal([&] {
                              params = qm::BlockCount(shape, axis, std::max<std::size_t>(block, 1));
                            }) == "accepted";
-    if (axis_fits && !blocked)
+    if (axis_fits && !blocked) {
       params = static_cast<std::size_t>(
           shape[static_cast<std::size_t>(axis) + (axis < 0 ? shape.size() : 0)]);
+    }
     if (h.OneIn(10)) shape[0] = h.Pick<std::int64_t>({-1, INT64_MIN, INT64_MAX, 0x100000000});
 
     Agrees(Ok(qm::ValidateShape(shape, axis, block)), [&] { qm::BlockCount(shape, axis, block); });

@@ -133,8 +133,9 @@ TEST_CASE("Types have names in any letter case") {
       {"BF16", DataType::BFloat16},  {"bool", DataType::Boolean}};
   for (const auto& name : names) CHECK(qm::ParseDataType(name.first) == name.second);
   std::string suffixes;
-  for (int type = 0; type < 13; ++type)
+  for (int type = 0; type < 13; ++type) {
     suffixes += qm::ShapeString({7}, static_cast<DataType>(type));
+  }
   CHECK(suffixes == "7_f327_f167_bf167_bool7_i327_u327_qu87_qi87_qi87_qi167_qu167_qu47_qi4");
   CHECK(qm::ShapeString({1, 224, 224, 3}, DataType::QAsymmU8) == "1x224x224x3_qu8");
   CHECK(qm::ShapeString({}, DataType::Float32) == "scalar_f32");

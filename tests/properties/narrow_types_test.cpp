@@ -90,8 +90,9 @@ TEMPLATE_TEST_CASE("16-bit floats are values in every array form", "", qm::Float
   const qm::QuantizationParams params{0.25f, 3};
   const auto halves = AllHalves<TestType>();
   std::vector<std::int32_t> expected;
-  for (const TestType half : halves)
+  for (const TestType half : halves) {
     expected.push_back(oracle::Quantize(ValueOf(half), params, qm::kArmNN, {-128, 127}));
+  }
   std::vector<std::int8_t> codes(halves.size());
   qm::Quantize(halves, codes, params);
   CHECK(FirstDifference(codes, AsCodes<std::int8_t>(expected)) == kNone);
@@ -101,8 +102,9 @@ TEMPLATE_TEST_CASE("16-bit floats are values in every array form", "", qm::Float
   Random random(13);
   const auto numbers = random.Many(kLongest, [&] { return random.In({-128, 127}); });
   std::vector<TestType> values;  // Quarters up to 33 are exact in both types.
-  for (const std::int32_t code : numbers)
+  for (const std::int32_t code : numbers) {
     values.push_back(ToHalf<TestType>(oracle::Dequantize(code, params)));
+  }
   CheckEveryLength(values, AsCodes<std::int8_t>(numbers),
                    [&](auto in, auto out) { qm::Quantize(in, out, params); });
   CheckEveryLength(AsCodes<std::int8_t>(numbers), values,

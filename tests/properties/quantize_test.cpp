@@ -20,8 +20,9 @@ void CheckQuantize(Convention convention) {
       return random.NearTie(params, kType) + params.scale / 4;
     });
     std::vector<std::int32_t> expected;
-    for (const float value : values)
+    for (const float value : values) {
       expected.push_back(oracle::Quantize(value, params, convention, limits));
+    }
 
     const auto quantize = [&](auto in, auto out) {
       qm::Quantize(in, out, params, convention, limits);
@@ -30,8 +31,9 @@ void CheckQuantize(Convention convention) {
     quantize(qm::Span(values), qm::Span(codes));
     REQUIRE(FirstDifference(codes, AsCodes<Code>(expected)) == kNone);
     if constexpr (!kIsPacked<Code>) {
-      for (std::size_t i = 0; i < kLongest; ++i)
+      for (std::size_t i = 0; i < kLongest; ++i) {
         codes[i] = qm::Quantize<Code>(values[i], params, convention, limits);
+      }
       REQUIRE(FirstDifference(codes, AsCodes<Code>(expected)) == kNone);
     }
     if (round == 1) CheckEveryLength(values, codes, quantize);
@@ -81,8 +83,9 @@ TEST_CASE("FindRange gives the true extremes, wherever they are") {
       const bool mixed = random.OneIn(2);
       auto values = random.Many(
           count, [&] { return random.Scale() * (mixed && random.OneIn(2) ? -sign : sign); });
-      if (count > 0)
+      if (count > 0) {
         values[random.Pick({std::size_t{0}, count - 1, random.Below(count)})] = random.Special();
+      }
       const qm::Range expected = oracle::FindRange(values);
       values.resize(count + slack, NaN());
       const Guarded guarded(values);

@@ -32,8 +32,9 @@ void CheckPerTensor() {
     const qm::Limits limits = random.LimitsIn(kType);
     const auto sums = random.Many(kLongest, [&] { return RandomSum<Accumulator>(random); });
     std::vector<std::int32_t> expected;
-    for (const Accumulator sum : sums)
+    for (const Accumulator sum : sums) {
       expected.push_back(oracle::Requantize(sum, multiplier, zero_point, Rule{}, limits));
+    }
     const auto requantize = [&](auto in, auto out) {
       qm::Requantize(in, out, multiplier, zero_point, Rule{}, limits);
     };
@@ -41,8 +42,9 @@ void CheckPerTensor() {
     requantize(qm::Span(sums), qm::Span(codes));
     CAPTURE(round);
     REQUIRE(FirstDifference(codes, AsCodes<Code>(expected)) == kNone);
-    if (round < 2 && std::is_same_v<Rule, qm::DoubleRounding>)
+    if (round < 2 && std::is_same_v<Rule, qm::DoubleRounding>) {
       CheckEveryLength(sums, codes, requantize);
+    }
   }
 }
 

@@ -10,8 +10,9 @@ template <class Code, class Convention>
 void CheckAgainstFormula(const std::vector<float>& values, qm::QuantizationParams params,
                          Convention convention) {
   std::vector<std::int32_t> expected(values.size());
-  for (std::size_t i = 0; i < values.size(); ++i)
+  for (std::size_t i = 0; i < values.size(); ++i) {
     expected[i] = oracle::Quantize(values[i], params, convention, qm::LimitsOf<Code>());
+  }
   auto codes = RoomFor<Code>(values.size());
   qm::Quantize(values, codes, params, convention);
   CAPTURE(Bits(params.scale), params.zero_point);
@@ -68,8 +69,9 @@ TEMPLATE_TEST_CASE("Scales on both sides of the ordinary domain", "", std::int8_
 TEMPLATE_TEST_CASE("Scales whose split reciprocal is wrong, and their neighbours", "", std::int8_t,
                    std::uint8_t, qm::UInt4x2) {
   for (const std::uint32_t fraction : kHardFractions) {
-    for (const int step : {-8, 0, 8})
+    for (const int step : {-8, 0, 8}) {
       CheckAllTies<TestType>(Nudged(FromBits(0x3D000000 + fraction), step));
+    }
   }
 }
 
@@ -97,8 +99,9 @@ TEST_CASE("int32 codes with zero points on both sides of 2^24") {
   std::vector<float> values;
   for (const float edge : {0.5f, 0x1p22f, 0x1p23f, 0x1p24f, 0x1p30f, 0x1p31f - 0x1p24f, 0x1p31f,
                            0x1p31f + 0x1p24f, 0x1p32f}) {
-    for (int step = -4; step < 4; ++step)
+    for (int step = -4; step < 4; ++step) {
       values.insert(values.end(), {Nudged(edge, step), -Nudged(edge, step)});
+    }
   }
   for (const std::int32_t size : {0, 1, 129, (1 << 24) - 1, 1 << 24, (1 << 24) + 1, INT32_MAX}) {
     for (const std::int32_t zero_point : {size, -size}) {

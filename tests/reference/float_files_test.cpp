@@ -114,8 +114,9 @@ TEST_CASE("Dequantize gives each runtime's values") {
         qm::Dequantize(AsCodes<Code>(codes), values, params);
         CHECK(FirstDifference(values, expected) == kNone);
         if constexpr (!kIsPacked<Code>) {
-          for (std::size_t i = 0; i < codes.size(); ++i)
+          for (std::size_t i = 0; i < codes.size(); ++i) {
             values[i] = qm::Dequantize(static_cast<Code>(codes[i]), params);
+          }
           CHECK(FirstDifference(values, expected) == kNone);
         }
       });

@@ -17,8 +17,9 @@ void CheckDenseLayer(const Record& layer, const Multipliers& multipliers, Rule r
 
   std::vector<Accumulator> sums(layer.at("rows").Size(0) * channels);
   for (std::size_t i = 0; i < sums.size(); ++i) {
-    for (std::size_t k = 0; k < depth; ++k)
+    for (std::size_t k = 0; k < depth; ++k) {
       sums[i] += input[i / channels * depth + k] * weights[i % channels * depth + k];
+    }
   }
   std::vector<Code> output(sums.size());
   qm::RequantizePerChannel(sums, output, multipliers, bias, ParamsIn(layer, "output").zero_point,

@@ -1,5 +1,4 @@
-// Faults known from other quantization code, each on a small input. These run under -ffast-math
-// too.
+// Faults known from other quantization code, each on a small input. They hold under -ffast-math.
 #include <algorithm>
 
 #include "support/guarded.hpp"

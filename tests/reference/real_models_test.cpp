@@ -11,8 +11,9 @@ template <class T>
 void CheckHash(const std::vector<T>& elements, const std::string& expected) {
   std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a
   const auto* bytes = reinterpret_cast<const unsigned char*>(elements.data());
-  for (std::size_t i = 0; i < elements.size() * sizeof(T); ++i)
+  for (std::size_t i = 0; i < elements.size() * sizeof(T); ++i) {
     hash = (hash ^ bytes[i]) * 0x100000001B3;
+  }
   CHECK(hash == std::stoull(expected, nullptr, 16));
 }
 
@@ -57,8 +58,9 @@ std::vector<std::int32_t> SumWindows(const Record& layer, const std::vector<std:
         const int y = position / out[1] * stride - top + tap / kernel_width;
         const int x = position % out[1] * stride - left + tap % kernel_width;
         const int offset = (y * in[1] + x) * in[2];
-        if (y >= 0 && y < in[0] && x >= 0 && x < in[1])
+        if (y >= 0 && y < in[0] && x >= 0 && x < in[1]) {
           sum += term(channel, tap, input.data() + offset);
+        }
       }
       sums.push_back(sum);
     }
@@ -83,11 +85,13 @@ std::vector<std::int8_t> RunLayer(const Record& layer, const std::vector<std::in
   const int channels = ShapeIn(layer, "output_shape")[2];
   const bool depthwise = op == "depthwise";
   const auto sums = SumWindows(layer, input, [&](int channel, int tap, const std::int8_t* pixel) {
-    if (depthwise)
+    if (depthwise) {
       return (pixel[channel / (channels / depth)] - zero_point) * weights[tap * channels + channel];
+    }
     int sum = 0;
-    for (int k = 0; k < depth; ++k)
+    for (int k = 0; k < depth; ++k) {
       sum += (pixel[k] - zero_point) * weights[(channel * taps + tap) * depth + k];
+    }
     return sum;
   });
   std::vector<std::int8_t> output(sums.size());

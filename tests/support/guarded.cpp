@@ -51,9 +51,10 @@ void CheckEveryLength(RawArray input, RawArray expected, const RawCall& call) {
       std::memset(out - before, kUntouched, watched);
       call(in, out, count);
       const std::size_t byte = FirstDifference(out - before, &image[kRegister - before], watched);
-      if (byte != kNone)
+      if (byte != kNone) {
         FAIL("count " << count << ", slack " << slack << ", element "
                       << (byte - before) * 8 / expected.bits);
+      }
     }
   }
   SUCCEED();

@@ -38,8 +38,9 @@ template <class Multiplier, class Accumulator>
 constexpr Multiplier MultiplierOf(const Channels<Multiplier, Accumulator>& channels,
                                   std::size_t channel) noexcept {
   if constexpr (std::is_same_v<Multiplier, FixedPointMultiplier>) {
-    if (channels.shifts != nullptr)
+    if (channels.shifts != nullptr) {
       return {channels.multipliers[channel], channels.shifts[channel]};
+    }
   }
   return channels.each != nullptr ? channels.each[channel] : channels.shared;
 }

@@ -97,8 +97,9 @@ template <class Value>
 QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t begin,
                                               std::size_t end) noexcept {
   Extremes extremes = kNoExtremes;
-  for (std::size_t i = begin; i < end; ++i)
+  for (std::size_t i = begin; i < end; ++i) {
     extremes = Merge(extremes, ExtremesOf(ReadValue(values, i)));
+  }
   return extremes;
 }
 

@@ -26,8 +26,9 @@ QUANTMATH_DETAIL_KERNEL void QuantizeSteadily(const Value* values, Code* codes, 
       return QuantizeRunBy<Convention, SplitReciprocal>(values, codes, begin, end, params, limits);
     }
   }
-  if (!SuitsLanes<Code>(params, begin, end))
+  if (!SuitsLanes<Code>(params, begin, end)) {
     return plain::Quantize<Convention>(values, codes, begin, end, params, AsLimits<Code>(limits));
+  }
   QuantizeRunBy<Convention, ScalerOf<Convention>>(values, codes, begin, end, params, limits);
 }
 
@@ -40,11 +41,13 @@ QUANTMATH_DETAIL_KERNEL void QuantizeChunks(const Value* values, Code* codes, st
   const Attempt<Convention, Code> attempt(params);
   std::size_t stretch = kChunk;
   for (std::size_t i = begin; i < end;) {
-    for (; end - i >= kChunk && attempt(values, codes, i, kChunk / kBlock, limits); i += kChunk)
+    for (; end - i >= kChunk && attempt(values, codes, i, kChunk / kBlock, limits); i += kChunk) {
       stretch = kChunk;
+    }
     const std::size_t stop = i + Min(stretch, end - i);
-    if (i < stop)
+    if (i < stop) {
       QuantizeSteadily<Convention>(values, codes, i, stop, params, AsLimits<Code>(limits));
+    }
     i = stop;
     stretch = Min(2 * stretch, 64 * kChunk);
   }
@@ -72,8 +75,9 @@ QUANTMATH_DETAIL_INLINE void QuantizeRun(const Value* values, Code* codes, std::
           });
         }
         const std::size_t blocks = (end - begin) / kBlock;
-        if (Attempt<Convention, Code>(params)(values, codes, begin, blocks, limits))
+        if (Attempt<Convention, Code>(params)(values, codes, begin, blocks, limits)) {
           begin += blocks * kBlock;
+        }
       }
     }
     if (begin < end) QuantizeSteadily<Convention>(values, codes, begin, end, params, limits);
@@ -127,8 +131,9 @@ template <class Convention, class Value, class Code>
 void Quantize(const Value* values, Code* codes, std::size_t begin, std::size_t end,
               ColumnParams all, Limits limits) noexcept {
   const LaneParams top{all.scales, all.zero_points, 0};
-  if (!SuitsLanes<Code>(top, 0, all.width))
+  if (!SuitsLanes<Code>(top, 0, all.width)) {
     return plain::Quantize<Convention>(values, codes, begin, end, all, limits);
+  }
   // Packed rows that share a byte must be written one after the other.
   const std::size_t most_rows = kIsPacked<Code> && (begin | all.width) % 2 != 0 ? 1 : SIZE_MAX;
   while (begin < end) {

@@ -24,7 +24,8 @@ QUANTMATH_DETAIL_INLINE void RequantizeFrom(Source source, Code* codes, std::siz
     const auto rescale = MakeRescaler<Rule, shrinks>(stage.multiplier);
     const auto run = [=](auto limits) {
       Transform<In, Code>(
-          begin, end, [=](std::size_t i, auto count) { return Map(rescale, source(i, count)); },
+          begin, end,
+          [=](std::size_t i, auto count) { return Map(rescale, Inline(source, i, count)); },
           [=](std::size_t i, const auto& steps) {
             StoreCodes(codes, i, steps, Repeat(CountOf(steps), Splat(stage.zero_point)), limits);
           },
@@ -33,7 +34,7 @@ QUANTMATH_DETAIL_INLINE void RequantizeFrom(Source source, Code* codes, std::siz
     if constexpr (shrinks && kIsInt32<In>) {
       WithCheapestLimits<Code>(stage.limits, run);
     } else {
-      run(stage.limits);
+      Inline(run, stage.limits);
     }
   });
 }
@@ -65,8 +66,9 @@ QUANTMATH_DETAIL_INLINE auto LoadRescaler(
   } else {
     Group<I32, 2> parts{{Splat(channels.shared.multiplier), Splat(channels.shared.shift)}};
     if (channels.each != nullptr) parts = LoadPairs(channels.each + first);
-    if (channels.shifts != nullptr)
+    if (channels.shifts != nullptr) {
       parts = {{LoadOne(channels.multipliers, first), LoadOne(channels.shifts, first)}};
+    }
     return MakeRescaler<Rule, kShrinks>(parts.at[0], parts.at[1]);
   }
 }

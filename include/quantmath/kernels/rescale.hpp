@@ -66,8 +66,8 @@ class WideRescaler {
 };
 
 /// As WideRescaler, for multipliers where ShrinksWell holds. Their half lies wholly in the high
-/// word, so it takes one step more, and has half as many constants to load for each register of
-/// channels.
+/// word, so it is added there: one step more, but half as many constants to load for each register
+/// of channels. A zero multiplier gives 0 whatever its shift is taken to be.
 template <class Rule>
 class LeanRescaler {
  public:

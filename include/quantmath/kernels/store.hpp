@@ -30,8 +30,9 @@ constexpr Limits AsLimits(Limits limits) noexcept {
 template <class Code, class Run>
 QUANTMATH_DETAIL_INLINE void WithCheapestLimits(Limits limits, Run run) noexcept {
   if constexpr (kIsByteCode<Code>) {
-    if (limits.min == LimitsOf<Code>().min && limits.max == LimitsOf<Code>().max)
+    if (limits.min == LimitsOf<Code>().min && limits.max == LimitsOf<Code>().max) {
       return run(WholeType{});
+    }
   }
   run(limits);
 }

@@ -22,6 +22,12 @@ inline constexpr std::size_t kShortStretch = 16;
 template <std::size_t N>
 using Registers = std::integral_constant<std::size_t, N>;
 
+/// For one lambda to call another: Clang flattens only the calls made by a named function.
+template <class Lambda, class... Arguments>
+QUANTMATH_DETAIL_INLINE auto Inline(const Lambda& lambda, const Arguments&... arguments) noexcept {
+  return lambda(arguments...);
+}
+
 /// Calls action(r) for each register r, unrolled so that groups stay in registers.
 template <std::size_t N, class Action>
 QUANTMATH_DETAIL_INLINE void ForEach(Registers<N> /*count*/, Action action) noexcept {
@@ -47,7 +53,7 @@ QUANTMATH_DETAIL_INLINE auto Generate(Registers<N> /*count*/, Make make) noexcep
 /// Applies a function to the first registers of the groups, then to the second, and so on.
 template <std::size_t N, class Function, class... Register>
 QUANTMATH_DETAIL_INLINE auto Map(Function function, const Group<Register, N>&... groups) noexcept {
-  return Generate(Registers<N>{}, [&](std::size_t r) { return function(groups.at[r]...); });
+  return Generate(Registers<N>{}, [&](std::size_t r) { return Inline(function, groups.at[r]...); });
 }
 
 template <std::size_t N, class Register>
@@ -102,7 +108,9 @@ QUANTMATH_DETAIL_INLINE void Transform(std::size_t begin, std::size_t end, Compu
       store(begin + kBlock, second);
     }
   }
-  Sweep<In, Out>(begin, end, [=](std::size_t i, auto count) { store(i, compute(i, count)); }, rest);
+  Sweep<In, Out>(
+      begin, end, [=](std::size_t i, auto count) { Inline(store, i, Inline(compute, i, count)); },
+      rest);
 }
 
 /// Sweep for `rows` rows whose columns each have their own set-up. Columns are numbered by the
@@ -124,7 +132,8 @@ QUANTMATH_DETAIL_INLINE void SweepRows(std::size_t rows, std::size_t begin, std:
     Sweep<In, Out>(
         begin, stop,
         [&](std::size_t i, auto count) {
-          for (std::size_t r = 0; r < count; ++r) ::new (next++) State(prepare(i + r * kLanes));
+          for (std::size_t r = 0; r < count; ++r)
+            ::new (next++) State(Inline(prepare, i + r * kLanes));
         },
         [](std::size_t /*i*/, std::size_t /*stop*/) {});
     for (std::size_t row = 0; row < rows; ++row) {
@@ -132,7 +141,7 @@ QUANTMATH_DETAIL_INLINE void SweepRows(std::size_t rows, std::size_t begin, std:
       Sweep<In, Out>(
           begin, stop,
           [&](std::size_t i, auto count) {
-            step(row, i, count, next);
+            Inline(step, row, i, count, next);
             next += count;
           },
           [&](std::size_t i, std::size_t last) { rest(row, i, last); });

@@ -39,8 +39,9 @@ constexpr bool CheckFiniteBias(Check& check, Name name, float bias) {
 template <class Bias, class Check>
 constexpr float CheckedLeastWeightScale(Check& check, float bias, float input_scale) {
   if (!RequireBias<Bias>() || !CheckFiniteBias(check, "bias", bias) ||
-      !CheckScale(check, "input_scale", input_scale))
+      !CheckScale(check, "input_scale", input_scale)) {
     return 0;
+  }
   const float scale = LeastWeightScale<Bias>(bias, input_scale);
   check(IsFinite(scale), ErrorCode::BadBias, "bias", " is ", bias, "; with input_scale ",
         input_scale, " it must be smaller for any weight scale to do");
@@ -52,8 +53,9 @@ Bias BiasCode(Check& check, float bias, float input_scale, float weight_scale,
               std::size_t channel) {
   const Name name = OfChannel("bias", channel);
   if (!CheckScale(check, OfChannel("weight_scale", channel), weight_scale) ||
-      !CheckFiniteBias(check, name, bias))
+      !CheckFiniteBias(check, name, bias)) {
     return 0;
+  }
   const double steps =
       Quotient(ToDouble(bias), Product(ToDouble(input_scale), ToDouble(weight_scale)));
   const bool fits = kIsInt32<Bias> ? steps > -0x1p31 - 0.5 && steps < 0x1p31 - 0.5
@@ -113,8 +115,9 @@ void CheckFold(Check& check, Span<const Weight> weights, Span<const Bias> bias,
              " channels of bias (a layer with no bias passes zeros)")) {
     return;
   }
-  for (std::size_t channel = 0; channel < bias.size(); ++channel)
+  for (std::size_t channel = 0; channel < bias.size(); ++channel) {
     Folded(check, weights, bias, zero_point, channel);
+  }
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -161,8 +164,9 @@ template <class Bias>
                                      detail::WeightScales weight_scales,
                                      std::size_t* bad_channel = nullptr) noexcept {
   detail::Verdict verdict;
-  if constexpr (detail::RequireBias<Bias>())
+  if constexpr (detail::RequireBias<Bias>()) {
     detail::CheckBias<Bias>(verdict, bias, input_scale, weight_scales);
+  }
   return verdict.Code(bad_channel);
 }
 

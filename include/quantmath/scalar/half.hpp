@@ -64,8 +64,9 @@ constexpr Float16 ToFloat16(float value) noexcept {
 /// Rounds to nearest, ties to even. Overflow gives infinity, and NaN a quiet NaN.
 constexpr BFloat16 ToBFloat16(float value) noexcept {
   const std::uint32_t bits = detail::BitsOf(value);
-  if (detail::IsNaN(value))
+  if (detail::IsNaN(value)) {
     return {static_cast<std::uint16_t>((bits | detail::kQuietNaNBits) >> 16)};
+  }
   return {static_cast<std::uint16_t>(detail::RoundingShiftRight<detail::Ties::Even>(bits, 16))};
 }
 

@@ -40,8 +40,8 @@ QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
   I32 capped;  // What is too negative converts to INT32_MIN as it should.
   QUANTMATH_DETAIL_SSE("cmpordps", is_number, BitCast<I32>(a), a);
   QUANTMATH_DETAIL_SSE("minps", capped, BitCast<I32>(a), Splat(0x1p22f));
-  // Below 2^22 a tie ends in a zero bit. Setting it moves a tie away from zero, and nothing past
-  // one.
+  // Below 2^22 the last bit of a tie is 0. Setting it moves a tie away from zero, and moves no
+  // other value past a tie.
   return RoundUnchecked(BitCast<F32>((capped & is_number) | (kTies == Ties::Away ? 1 : 0)));
 }
 

@@ -34,8 +34,9 @@ template <class Code>
 ErrorCode ValidateTensor(Verdict& verdict, std::size_t count, Layout layout, Scales scales,
                          ZeroPoints zero_points, std::size_t* bad_index) noexcept {
   verdict(count == layout.Count(), ErrorCode::SizeMismatch, "count");
-  if (verdict.Code() == ErrorCode::Ok)
+  if (verdict.Code() == ErrorCode::Ok) {
     CheckTensorParams(verdict, layout, scales, zero_points, LimitsOf<Code>());
+  }
   return verdict.Code(bad_index);
 }
 

@@ -40,8 +40,7 @@ void ChooseEach(Span<const Value> values, Span<float> scales, Span<std::int32_t>
                 Layout layout, Limits limits) {
   if constexpr (RequireValue<Value>()) {
     RequireRoomForParams<kSymmetry, Convention>(values, scales, zero_points, layout, limits);
-    // If the whole tensor has a scale, so has every part. If not, a dry run finds the part at
-    // fault.
+    // If the whole tensor has a scale, so has every part. If not, a dry run names the part.
     Verdict whole;
     Choose<kSymmetry, Convention>(whole, FindRange(values), limits);
     for (int pass = whole.Code() == ErrorCode::Ok ? 1 : 0; pass < 2; ++pass) {

@@ -24,8 +24,9 @@ template <class Check, class Code>
 void CheckPackable(Check& check, Span<const Code> codes) {
   using Packed = std::conditional_t<std::is_signed_v<Code>, Int4x2, UInt4x2>;
   if constexpr (RequirePackingOf<Code, Packed>()) {
-    if (CheckPointer(check, "codes", codes))
+    if (CheckPointer(check, "codes", codes)) {
       CheckAllWithin(check, ErrorCode::BadCode, "codes", codes, LimitsOf<Packed>());
+    }
   }
 }
 

@@ -37,8 +37,9 @@ constexpr FixedPointMultiplier ConversionMultiplier(Check& check, QuantizationPa
 template <class Rule, class In, class Out>
 void Convert(const In* in, Out* out, std::size_t count, std::int32_t zero_point,
              OutputStage<FixedPointMultiplier> stage) noexcept {
-  if (Shrinks(stage.multiplier))
+  if (Shrinks(stage.multiplier)) {
     return kernels::Elementwise<Rule>(Shifted{zero_point, 0}, in, in, out, 0, count, stage);
+  }
   // Without a right shift every rule rounds once, so it is the same to shift the input, which has
   // 15 bits to spare. That leaves a multiplier that shrinks, which is faster.
   const auto moved = Min<std::int32_t>(stage.multiplier.shift + 1, 15);
@@ -118,8 +119,8 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
 }
 
 /// TFLite's QUANTIZE between integer types: requantizes code - from.zero_point by
-/// from.scale / to.scale, divided in double. For codes of up to 16 bits, and the three 32-bit
-/// rules.
+/// from.scale / to.scale, divided in double. For codes of up to 16 bits, and rules that round
+/// in 32 bits: kDoubleRounding, kSingleRounding and kDoubleRoundingUp.
 template <class CodesIn, class CodesOut, class Rule, detail::IfRule<Rule> = 0>
 void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
                       QuantizationParams to, Rule /*rule*/,
@@ -148,8 +149,9 @@ template <class In, class Out>
 [[nodiscard]] constexpr ErrorCode ValidateConversion(QuantizationParams from, QuantizationParams to,
                                                      Limits limits = LimitsOf<Out>()) noexcept {
   detail::Verdict verdict;
-  if constexpr (detail::RequireConvertible<In, Out>())
+  if constexpr (detail::RequireConvertible<In, Out>()) {
     detail::ConversionMultiplier<In, Out>(verdict, from, to, limits);
+  }
   return verdict.Code();
 }
 

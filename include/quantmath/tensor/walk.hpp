@@ -100,8 +100,9 @@ void Walk(Layout layout, const float* scales, Span<const std::int32_t> zero_poin
     }
   }
   ForEachStretch(layout, [&](std::size_t begin, std::size_t end, std::size_t first) {
-    if (lines.run == 1)
+    if (lines.run == 1) {
       return visit(begin, end, ColumnParams{scales + first, zero_points_from(first), lines.size});
+    }
     for (; begin < end; begin += lines.size) {
       visit(begin, begin + lines.size,
             RunParams{scales + first, zero_points_from(first), lines.run});

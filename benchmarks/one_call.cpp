@@ -1,4 +1,4 @@
-// The calls whose inner loops neon_model.py measures; it compiles one at a time.
+// One call, given as -DCALL=..., for measuring its compiled loops and its compile time.
 #include <quantmath/quantmath.hpp>
 
 namespace qm = quantmath;
