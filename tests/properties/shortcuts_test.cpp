@@ -118,13 +118,24 @@ TEST_CASE("Outputs on both sides of the streaming size") {
   const qm::QuantizationParams params{0.1f, 3};
   std::vector<std::uint8_t> codes(kStreams + 45);
   std::vector<float> expected(codes.size());
+  std::vector<std::int32_t> sums(codes.size());
   for (std::size_t i = 0; i < codes.size(); ++i) {
     codes[i] = static_cast<std::uint8_t>(i % 251);
     expected[i] = i < 251 ? oracle::Dequantize(codes[i], params) : expected[i - 251];
+    sums[i] = 4 * codes[i];
   }
   for (const std::size_t count : {kStreams - 1, kStreams, kStreams + 45}) {
     const Guarded values{std::vector<float>(count)};
     qm::Dequantize(qm::Span(codes.data(), count), values, params);
     CHECK(FirstDifference(values.data(), expected.data(), count) == kNone);
+
+    const Guarded out{std::vector<std::uint8_t>(count)};
+    values.data()[251 * 99 + 3] =
+        NaN();  // Its code is the zero point anyway, but its chunk is redone.
+    qm::Quantize(values, out, params);
+    CHECK(FirstDifference(out.data(), codes.data(), count) == kNone);
+    std::memset(out.data(), 0, count);
+    qm::Requantize(qm::Span(sums.data(), count), out, {1 << 30, -1}, 0);
+    CHECK(FirstDifference(out.data(), codes.data(), count) == kNone);
   }
 }

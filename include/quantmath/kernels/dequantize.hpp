@@ -14,9 +14,6 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
-/// From this many floats up the output is written past the caches, which it could not stay in.
-inline constexpr std::size_t kStreamingCount = std::size_t{8} << 20;
-
 /// float(code - zero_point).
 template <class Code>
 QUANTMATH_DETAIL_INLINE F32 StepsOf(I32 code, I32 zero_point) noexcept {
@@ -55,13 +52,13 @@ template <class Code, class Value>
 QUANTMATH_DETAIL_KERNEL void DequantizeStreaming(const Code* codes, Value* values,
                                                  std::size_t begin, std::size_t end,
                                                  QuantizationParams params) noexcept {
-  std::size_t i =
-      begin + (0 - reinterpret_cast<std::uintptr_t>(values + begin)) % sizeof(F32) / sizeof(Value);
+  std::size_t i = NextAligned(values, begin);
   plain::Dequantize(codes, values, begin, i, params);
   for (; end - i >= kBlock; i += kBlock) {
     const Group<F32, 4> lanes = Dequantized(Registers<4>{}, codes, i, params);
-    ForEach(Registers<4>{},
-            [&](std::size_t r) { StoreStreaming(values + i + r * kLanes, lanes.at[r]); });
+    ForEach(Registers<4>{}, [&](std::size_t r) {
+      StoreStreaming(values + i + r * kLanes, BitCast<U8>(lanes.at[r]));
+    });
   }
   FinishStreaming();
   plain::Dequantize(codes, values, i, end, params);

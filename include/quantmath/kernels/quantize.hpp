@@ -57,22 +57,27 @@ template <class Convention, class Value, class Code>
 QUANTMATH_DETAIL_INLINE void QuantizeRun(const Value* values, Code* codes, std::size_t begin,
                                          std::size_t end, QuantizationParams params,
                                          Limits limits) noexcept {
+  const auto rest = [=](std::size_t i, std::size_t stop) {
+    plain::Quantize<Convention>(values, codes, i, stop, params, limits);
+  };
   if constexpr (kIsa.saturating_round) {
     // Exact rounding is cheap here, so an attempt would save nothing.
-    WithCheapestLimits<Code>(limits, [=](auto bounds) {
-      QuantizeSteadily<Convention>(values, codes, begin, end, params, bounds);
-    });
+    const auto run = [=](std::size_t i, auto bounds) {
+      QuantizeSteadily<Convention>(values, codes, i, end, params, bounds);
+    };
+    WithCheapestStores(codes, begin, end, limits, run, rest);
   } else {
     if constexpr (sizeof(Code) == 1) {
       if (kIsPacked<Code> && begin % 2 != 0) {
-        plain::Quantize<Convention>(values, codes, begin, begin + 1, params, limits);
+        rest(begin, begin + 1);
         ++begin;
       }
       if (end - begin >= kBlock && IsOrdinaryScale(params.scale)) {
         if (end - begin >= kChunk) {
-          return WithCheapestLimits<Code>(limits, [=](auto bounds) {
-            QuantizeChunks<Convention>(values, codes, begin, end, params, bounds);
-          });
+          const auto run = [=](std::size_t i, auto bounds) {
+            QuantizeChunks<Convention>(values, codes, i, end, params, bounds);
+          };
+          return WithCheapestStores(codes, begin, end, limits, run, rest);
         }
         const std::size_t blocks = (end - begin) / kBlock;
         if (Attempt<Convention, Code>(params)(values, codes, begin, blocks, limits)) {

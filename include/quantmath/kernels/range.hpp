@@ -81,7 +81,6 @@ QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t b
 /// Asks for the block that is `ahead` elements on, which may be outside the array.
 template <class T>
 QUANTMATH_DETAIL_INLINE void PrefetchBlock(const T* block, std::size_t ahead) noexcept {
-  constexpr std::size_t kCacheLine = 64;
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(block) + ahead * sizeof(T);
   for (std::size_t line = 0; line < kBlock * sizeof(T); line += kCacheLine) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)

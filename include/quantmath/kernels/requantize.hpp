@@ -17,24 +17,24 @@ namespace vectors {
 
 /// Requantizes the lanes that source(i, count) gives, which it reads from elements of type In.
 template <class Rule, class In, class Code, class Source, class Rest>
-QUANTMATH_DETAIL_INLINE void RequantizeFrom(Source source, Code* codes, std::size_t begin,
+QUANTMATH_DETAIL_INLINE void RequantizeFrom(const Source& source, Code* codes, std::size_t begin,
                                             std::size_t end, OutputStage<MultiplierFor<Rule>> stage,
-                                            Rest rest) noexcept {
-  WithShrinks<Rule>(Shrinks(stage.multiplier), [=](auto shrinks) {
+                                            const Rest& rest) noexcept {
+  WithShrinks<Rule>(Shrinks(stage.multiplier), [&](auto shrinks) {
     const auto rescale = MakeRescaler<Rule, shrinks>(stage.multiplier);
-    const auto run = [=](auto limits) {
+    const auto run = [&](std::size_t first, auto limits) {
       Transform<In, Code>(
-          begin, end,
-          [=](std::size_t i, auto count) { return Map(rescale, Inline(source, i, count)); },
-          [=](std::size_t i, const auto& steps) {
+          first, end,
+          [&](std::size_t i, auto count) { return Map(rescale, Inline(source, i, count)); },
+          [&](std::size_t i, const auto& steps) {
             StoreCodes(codes, i, steps, Repeat(CountOf(steps), Splat(stage.zero_point)), limits);
           },
           rest);
     };
     if constexpr (shrinks && kIsInt32<In>) {
-      WithCheapestLimits<Code>(stage.limits, run);
+      WithCheapestStores(codes, begin, end, stage.limits, run, rest);
     } else {
-      Inline(run, stage.limits);
+      Inline(run, begin, stage.limits);
     }
   });
 }

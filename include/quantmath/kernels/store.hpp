@@ -16,6 +16,18 @@ namespace vectors {
 /// In place of Limits: the whole code type, to which narrowing saturates anyway.
 struct WholeType {};
 
+/// As WholeType, and blocks, which must then be aligned, are written past the caches.
+struct WholeTypeStreamed : WholeType {};
+
+/// From this many elements up, input and output together are too big to stay in a cache.
+inline constexpr std::size_t kStreamingCount = std::size_t{8} << 20;
+
+/// The first element from i on that starts a cache line.
+template <class T>
+QUANTMATH_DETAIL_INLINE std::size_t NextAligned(const T* elements, std::size_t i) noexcept {
+  return i + (0 - reinterpret_cast<std::uintptr_t>(elements + i)) % kCacheLine / sizeof(T);
+}
+
 template <class Code>
 constexpr Limits AsLimits(WholeType /*limits*/) noexcept {
   return LimitsOf<Code>();
@@ -25,16 +37,25 @@ constexpr Limits AsLimits(Limits limits) noexcept {
   return limits;
 }
 
-/// Calls run(limits), or run(WholeType) if that saves the clamp. It compiles `run` twice, so it is
-/// for the shortest loops only.
-template <class Code, class Run>
-QUANTMATH_DETAIL_INLINE void WithCheapestLimits(Limits limits, Run run) noexcept {
+/// Has run(i, bounds) write the codes [i, end), with the cheapest bounds that mean `limits`, and
+/// rest(begin, i) any before. It compiles `run` up to three times, so it is for short loops only.
+template <class Code, class Run, class Rest>
+QUANTMATH_DETAIL_INLINE void WithCheapestStores(const Code* codes, std::size_t begin,
+                                                std::size_t end, Limits limits, const Run& run,
+                                                const Rest& rest) noexcept {
   if constexpr (kIsByteCode<Code>) {
     if (limits.min == LimitsOf<Code>().min && limits.max == LimitsOf<Code>().max) {
-      return run(WholeType{});
+      if constexpr (kIsa.streaming_store) {
+        if (end - begin >= kStreamingCount) {
+          rest(begin, NextAligned(codes, begin));
+          run(NextAligned(codes, begin), WholeTypeStreamed{});
+          return FinishStreaming();
+        }
+      }
+      return run(begin, WholeType{});
     }
   }
-  run(limits);
+  run(begin, limits);
 }
 
 /// Whether codes narrow to unsigned bytes. Both 4-bit types fit signed ones.
@@ -60,6 +81,8 @@ QUANTMATH_DETAIL_INLINE void StoreBytes(Registers<N> /*count*/, Code* codes, std
     const auto pairs = BitCast<U16>(ordered) & 0x0F0F;
     const auto joined = BitCast<I16>((pairs | (pairs >> 4)) & 0xFF);
     StoreFirst<N * kLanes / 2>(codes + i / 2, InOrder(NarrowUnsigned(joined, joined)));
+  } else if constexpr (N == 4 && std::is_same_v<Bounds, WholeTypeStreamed>) {
+    StoreStreaming(codes + i, ordered);
   } else {
     StoreFirst<N * kLanes>(codes + i, ordered);
   }

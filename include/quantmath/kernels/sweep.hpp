@@ -18,6 +18,8 @@ namespace vectors {
 /// Stretches shorter than this are slow, and worth gathering into longer ones.
 inline constexpr std::size_t kShortStretch = 16;
 
+inline constexpr std::size_t kCacheLine = 64;
+
 /// Tells a step how many registers to work on.
 template <std::size_t N>
 using Registers = std::integral_constant<std::size_t, N>;
@@ -52,7 +54,8 @@ QUANTMATH_DETAIL_INLINE auto Generate(Registers<N> /*count*/, Make make) noexcep
 
 /// Applies a function to the first registers of the groups, then to the second, and so on.
 template <std::size_t N, class Function, class... Register>
-QUANTMATH_DETAIL_INLINE auto Map(Function function, const Group<Register, N>&... groups) noexcept {
+QUANTMATH_DETAIL_INLINE auto Map(const Function& function,
+                                 const Group<Register, N>&... groups) noexcept {
   return Generate(Registers<N>{}, [&](std::size_t r) { return Inline(function, groups.at[r]...); });
 }
 
@@ -73,8 +76,8 @@ struct ReadOnly {};
 /// step(i, Registers<4>) for blocks, step(i, Registers<1>) for single registers, and rest(i, stop)
 /// for what is too short for either. Nothing outside the range is touched.
 template <class In, class Out, class Step, class Rest>
-QUANTMATH_DETAIL_INLINE void Sweep(std::size_t begin, std::size_t end, Step step,
-                                   Rest rest) noexcept {
+QUANTMATH_DETAIL_INLINE void Sweep(std::size_t begin, std::size_t end, const Step& step,
+                                   const Rest& rest) noexcept {
   constexpr bool kPacked = kAnyPacked<In, Out>;
   if (kPacked && begin % 2 != 0 && begin < end) {
     rest(begin, begin + 1);  // A register starts on a whole byte.
@@ -97,8 +100,8 @@ QUANTMATH_DETAIL_INLINE void Sweep(std::size_t begin, std::size_t end, Step step
 /// Sweep with the step in two stages, store(i, compute(i, count)). No compiler moves a load above a
 /// store of bytes, so only this lets the work on one block fill the stalls of another.
 template <class In, class Out, class Compute, class Store, class Rest>
-QUANTMATH_DETAIL_INLINE void Transform(std::size_t begin, std::size_t end, Compute compute,
-                                       Store store, Rest rest) noexcept {
+QUANTMATH_DETAIL_INLINE void Transform(std::size_t begin, std::size_t end, const Compute& compute,
+                                       const Store& store, const Rest& rest) noexcept {
   if constexpr (kIsa.paired_blocks && !kAnyPacked<In, Out>) {
     for (std::size_t pairs = (end - begin) / (2 * kBlock); pairs != 0;
          --pairs, begin += 2 * kBlock) {
@@ -109,7 +112,7 @@ QUANTMATH_DETAIL_INLINE void Transform(std::size_t begin, std::size_t end, Compu
     }
   }
   Sweep<In, Out>(
-      begin, end, [=](std::size_t i, auto count) { Inline(store, i, Inline(compute, i, count)); },
+      begin, end, [&](std::size_t i, auto count) { Inline(store, i, Inline(compute, i, count)); },
       rest);
 }
 

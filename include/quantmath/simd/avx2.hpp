@@ -154,7 +154,9 @@ inline U8 LookUp(const std::uint8_t* table, U8 indices) noexcept {
   return BitCast<U8>(LookUpLowBits<8>(table, indices));
 }
 
-inline void StoreStreaming(float* target, F32 a) noexcept { _mm256_stream_ps(target, a); }
+inline void StoreStreaming(void* target, U8 a) noexcept {
+  _mm256_stream_si256(static_cast<__m256i*>(target), Raw(a));
+}
 inline void FinishStreaming() noexcept { _mm_sfence(); }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -177,7 +177,7 @@ U8 LookUp(const std::uint8_t* table, U8 indices) noexcept;
 
 // With streaming_store: a store past the caches, to an address aligned to a register, and the fence
 // that must follow the last one.
-void StoreStreaming(float* target, F32 a) noexcept;
+void StoreStreaming(void* target, U8 a) noexcept;
 void FinishStreaming() noexcept;
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -158,7 +158,9 @@ inline void StoreHalves(Float16* target, F32 a) noexcept {
 }
 #endif
 
-inline void StoreStreaming(float* target, F32 a) noexcept { _mm_stream_ps(target, a); }
+inline void StoreStreaming(void* target, U8 a) noexcept {
+  _mm_stream_si128(static_cast<__m128i*>(target), Raw(a));
+}
 inline void FinishStreaming() noexcept { _mm_sfence(); }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
