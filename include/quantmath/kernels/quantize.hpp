@@ -16,6 +16,17 @@ namespace vectors {
 /// How many codes are accepted or redone together.
 inline constexpr std::size_t kChunk = 256;
 
+/// Quantizes a run with the convention's own operation.
+template <class Convention, class Value, class Code, class Bounds>
+QUANTMATH_DETAIL_KERNEL void QuantizeDirectly(const Value* values, Code* codes, std::size_t begin,
+                                              std::size_t end, QuantizationParams params,
+                                              Bounds limits) noexcept {
+  if (!SuitsLanes<Code>(params, begin, end)) {
+    return plain::Quantize<Convention>(values, codes, begin, end, params, AsLimits<Code>(limits));
+  }
+  QuantizeRunBy<Convention, ScalerOf<Convention>>(values, codes, begin, end, params, limits);
+}
+
 /// Quantizes a run at one speed, whatever its values are.
 template <class Convention, class Value, class Code, class Bounds>
 QUANTMATH_DETAIL_KERNEL void QuantizeSteadily(const Value* values, Code* codes, std::size_t begin,
@@ -25,11 +36,10 @@ QUANTMATH_DETAIL_KERNEL void QuantizeSteadily(const Value* values, Code* codes, 
     if (end - begin >= kBlock && SplitReciprocal::Covers(params)) {
       return QuantizeRunBy<Convention, SplitReciprocal>(values, codes, begin, end, params, limits);
     }
+    QuantizeDirectly<Convention>(values, codes, begin, end, params, AsLimits<Code>(limits));
+  } else {
+    QuantizeDirectly<Convention>(values, codes, begin, end, params, limits);
   }
-  if (!SuitsLanes<Code>(params, begin, end)) {
-    return plain::Quantize<Convention>(values, codes, begin, end, params, AsLimits<Code>(limits));
-  }
-  QuantizeRunBy<Convention, ScalerOf<Convention>>(values, codes, begin, end, params, limits);
 }
 
 /// Attempts chunk by chunk, and redoes those that are not certain. Ties and infinities come in
@@ -79,10 +89,8 @@ QUANTMATH_DETAIL_INLINE void QuantizeRun(const Value* values, Code* codes, std::
           };
           return WithCheapestStores(codes, begin, end, limits, run, rest);
         }
-        const std::size_t blocks = (end - begin) / kBlock;
-        if (Attempt<Convention, Code>(params)(values, codes, begin, blocks, limits)) {
-          begin += blocks * kBlock;
-        }
+        const Attempt<Convention, Code> attempt(params);
+        while (end - begin >= kBlock && attempt(values, codes, begin, 1, limits)) begin += kBlock;
       }
     }
     if (begin < end) QuantizeSteadily<Convention>(values, codes, begin, end, params, limits);
