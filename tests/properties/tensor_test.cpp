@@ -26,6 +26,10 @@ Tensor RandomTensor(Random& random) {
         tensor.shape.begin() + static_cast<std::ptrdiff_t>(random.Below(tensor.shape.size() + 1)),
         size);
   }
+  if (random.OneIn(40)) {  // Rows longer than the table in which a kernel keeps its columns.
+    tensor.shape = {17, random.Pick({1600U, 1601U})};
+    count = tensor.shape[0] * tensor.shape[1];
+  }
   const std::size_t rank = tensor.shape.size();
   const std::size_t axis = random.Below(rank);
   tensor.axis = static_cast<int>(axis) - (random.OneIn(2) ? static_cast<int>(rank) : 0);

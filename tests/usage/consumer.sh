@@ -8,7 +8,8 @@ cp -r "$source_dir"/{CMakeLists.txt,LICENSE,cmake,include} repository
 git -C repository init -q -b main
 git -C repository add .
 git -C repository -c user.name=test -c user.email=test@example.invalid commit -qm test
-cmake -S repository -B package -DQUANTMATH_BUILD_TESTS=OFF -DQUANTMATH_BUILD_BENCHMARKS=OFF
+cmake -S repository -B package -G Ninja -DQUANTMATH_BUILD_TESTS=OFF \
+  -DQUANTMATH_BUILD_BENCHMARKS=OFF
 cmake --install package --prefix "$scratch/prefix"
 
 cp -r "$here/consumer" project

@@ -135,8 +135,9 @@ QUANTMATH_DETAIL_INLINE void SweepRows(std::size_t rows, std::size_t begin, std:
     Sweep<In, Out>(
         begin, stop,
         [&](std::size_t i, auto count) {
-          for (std::size_t r = 0; r < count; ++r)
+          for (std::size_t r = 0; r < count; ++r) {
             ::new (next++) State(Inline(prepare, i + r * kLanes));
+          }
         },
         [](std::size_t /*i*/, std::size_t /*stop*/) {});
     for (std::size_t row = 0; row < rows; ++row) {
