@@ -73,8 +73,8 @@ template <class T>
 inline constexpr bool kIsCode = kIsShortCode<T> || kIsInt32<T>;
 template <class T>
 inline constexpr bool kIsPacked = kIsOneOf<T, Int4x2, UInt4x2>;
-template <class A, class B>
-inline constexpr bool kAnyPacked = kIsOneOf<Int4x2, A, B> || kIsOneOf<UInt4x2, A, B>;
+template <class... T>
+inline constexpr bool kAnyPacked = (kIsPacked<T> || ...);  // NOLINT(misc-redundant-expression)
 template <class T>
 inline constexpr bool kIsValue = kIsOneOf<T, float, Float16, BFloat16>;
 
