@@ -7,21 +7,23 @@
 #pragma GCC diagnostic ignored "-Wshadow"
 #endif
 
-#include "quantmath/core/data_type.hpp"
-#include "quantmath/core/quant_type.hpp"
+#include "quantmath/elements/half.hpp"
 #include "quantmath/layer/activation.hpp"
 #include "quantmath/layer/arithmetic.hpp"
 #include "quantmath/layer/bias.hpp"
 #include "quantmath/layer/lookup_table.hpp"
 #include "quantmath/layer/multipliers.hpp"
-#include "quantmath/scalar/by_type.hpp"
+#include "quantmath/layer/requantize.hpp"
+#include "quantmath/layer/requantizer.hpp"
+#include "quantmath/runtime/by_type.hpp"
+#include "quantmath/runtime/data_type.hpp"
+#include "quantmath/runtime/quant_type.hpp"
+#include "quantmath/runtime/schemes.hpp"
 #include "quantmath/scalar/choose.hpp"
 #include "quantmath/scalar/fake_quantize.hpp"
-#include "quantmath/scalar/half.hpp"
 #include "quantmath/scalar/multiplier.hpp"
 #include "quantmath/scalar/quantize.hpp"
 #include "quantmath/scalar/rescale.hpp"
-#include "quantmath/scalar/schemes.hpp"
 #include "quantmath/scalar/tosa.hpp"
 #include "quantmath/tensor/axes.hpp"
 #include "quantmath/tensor/choose.hpp"
@@ -31,8 +33,6 @@
 #include "quantmath/tensor/pack.hpp"
 #include "quantmath/tensor/quantize.hpp"
 #include "quantmath/tensor/ranges.hpp"
-#include "quantmath/tensor/requantize.hpp"
-#include "quantmath/tensor/requantizer.hpp"
 
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic pop

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "quantmath/elements/half.hpp"
 #include "quantmath/kernels/operands.hpp"
-#include "quantmath/scalar/half.hpp"
 #include "quantmath/scalar/quantize.hpp"
 #include "quantmath/scalar/range.hpp"
 #include "quantmath/scalar/rescale.hpp"

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/kernels/quantize_direct.hpp"
-#include "quantmath/kernels/quantize_shortcuts.hpp"
+#include "quantmath/lanes/quantize.hpp"
+#include "quantmath/lanes/quantize_shortcuts.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 

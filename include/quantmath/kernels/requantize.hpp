@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/kernels/load.hpp"
 #include "quantmath/kernels/plain.hpp"
-#include "quantmath/kernels/rescale.hpp"
-#include "quantmath/kernels/store.hpp"
+#include "quantmath/lanes/load.hpp"
+#include "quantmath/lanes/rescale.hpp"
+#include "quantmath/lanes/store.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 

@@ -6,7 +6,7 @@
 #include <new>
 #include <type_traits>
 
-#include "quantmath/core/arrays.hpp"
+#include "quantmath/checks/arrays.hpp"
 #include "quantmath/simd/simd.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)

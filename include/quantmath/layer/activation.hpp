@@ -1,7 +1,7 @@
 // A fused activation, as limits on the output codes.
 #pragma once
 
-#include "quantmath/core/validate.hpp"
+#include "quantmath/checks/params.hpp"
 #include "quantmath/scalar/quantize.hpp"
 
 namespace quantmath {

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
+#include "quantmath/checks/params.hpp"
 #include "quantmath/core/arithmetic.hpp"
 #include "quantmath/core/rounding.hpp"
-#include "quantmath/core/validate.hpp"
 
 namespace quantmath {
 

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "quantmath/checks/params.hpp"
 #include "quantmath/core/arithmetic.hpp"
 #include "quantmath/core/rounding.hpp"
-#include "quantmath/core/validate.hpp"
 
 namespace quantmath {
 

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
+#include "quantmath/checks/params.hpp"
 #include "quantmath/core/arithmetic.hpp"
 #include "quantmath/core/conventions.hpp"
 #include "quantmath/core/rounding.hpp"
-#include "quantmath/core/validate.hpp"
 
 namespace quantmath {
 namespace detail {

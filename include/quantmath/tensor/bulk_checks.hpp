@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/core/arrays.hpp"
+#include "quantmath/checks/arrays.hpp"
 #include "quantmath/kernels/kernels.hpp"
 
 namespace quantmath::detail {

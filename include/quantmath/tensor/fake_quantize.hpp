@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "quantmath/core/arrays.hpp"
+#include "quantmath/checks/arrays.hpp"
 #include "quantmath/kernels/plain.hpp"
 #include "quantmath/scalar/fake_quantize.hpp"
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/core/shape.hpp"
-#include "quantmath/core/validate.hpp"
+#include "quantmath/checks/params.hpp"
+#include "quantmath/checks/shape.hpp"
 
 namespace quantmath {
 namespace detail {

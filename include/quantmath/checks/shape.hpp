@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <type_traits>
 
-#include "quantmath/core/arrays.hpp"
+#include "quantmath/checks/arrays.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {

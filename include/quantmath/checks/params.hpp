@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "quantmath/checks/error.hpp"
 #include "quantmath/core/bits.hpp"
-#include "quantmath/core/error.hpp"
 #include "quantmath/core/types.hpp"
 
 namespace quantmath {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdlib>
 
-#include "quantmath/core/message.hpp"
+#include "quantmath/checks/message.hpp"
 
 #if defined(QUANTMATH_DETAIL_EXCEPTIONS)
 #include <stdexcept>

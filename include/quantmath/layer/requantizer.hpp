@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/core/arrays.hpp"
+#include "quantmath/checks/arrays.hpp"
 #include "quantmath/kernels/kernels.hpp"
-#include "quantmath/tensor/channels.hpp"
+#include "quantmath/layer/channels.hpp"
 
 namespace quantmath {
 

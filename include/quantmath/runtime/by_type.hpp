@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "quantmath/core/data_type.hpp"
+#include "quantmath/runtime/data_type.hpp"
 #include "quantmath/scalar/quantize.hpp"
 
 namespace quantmath {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "quantmath/core/shape.hpp"
-#include "quantmath/core/validate.hpp"
+#include "quantmath/checks/params.hpp"
+#include "quantmath/checks/shape.hpp"
 
 namespace quantmath {
 

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "quantmath/layer/requantizer.hpp"
 #include "quantmath/scalar/multiplier.hpp"
 #include "quantmath/tensor/quantize.hpp"
-#include "quantmath/tensor/requantizer.hpp"
 
 namespace quantmath {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/kernels/quantize_direct.hpp"
+#include "quantmath/lanes/quantize.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 

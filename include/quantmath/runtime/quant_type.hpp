@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "quantmath/core/data_type.hpp"
+#include "quantmath/runtime/data_type.hpp"
 
 namespace quantmath {
 

@@ -1,7 +1,7 @@
 // Arm NN's schemes, for a code type chosen at run time.
 #pragma once
 
-#include "quantmath/core/data_type.hpp"
+#include "quantmath/runtime/data_type.hpp"
 #include "quantmath/scalar/choose.hpp"
 
 namespace quantmath {

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/core/arrays.hpp"
-#include "quantmath/core/validate.hpp"
+#include "quantmath/checks/arrays.hpp"
+#include "quantmath/checks/params.hpp"
 #include "quantmath/kernels/operands.hpp"
 
 namespace quantmath {

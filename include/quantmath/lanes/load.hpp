@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "quantmath/elements/half.hpp"
 #include "quantmath/kernels/operands.hpp"
 #include "quantmath/kernels/sweep.hpp"
-#include "quantmath/scalar/half.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 

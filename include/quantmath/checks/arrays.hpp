@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <type_traits>
 
-#include "quantmath/core/error.hpp"
+#include "quantmath/checks/error.hpp"
 #include "quantmath/core/span.hpp"
 #include "quantmath/core/types.hpp"
 
