@@ -7,7 +7,7 @@
 #pragma GCC diagnostic ignored "-Wshadow"
 #endif
 
-#include "quantmath/elements/half.hpp"
+#include "quantmath/elements/floats.hpp"
 #include "quantmath/layer/activation.hpp"
 #include "quantmath/layer/arithmetic.hpp"
 #include "quantmath/layer/bias.hpp"

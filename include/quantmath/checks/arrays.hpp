@@ -3,12 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 #include <type_traits>
 
 #include "quantmath/checks/error.hpp"
 #include "quantmath/core/span.hpp"
-#include "quantmath/core/types.hpp"
+#include "quantmath/elements/floats.hpp"
+#include "quantmath/elements/integers.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -32,32 +32,11 @@ constexpr Span<ElementOf<Array>> Output(Array& array) noexcept {
   }
 }
 
-/// A parameter that takes an array of exactly T, or {} for none. With a const T it is an input, and
-/// also takes a braced list, which lives until the end of the call.
-template <class T>
-struct List : Span<T> {
-  constexpr List() noexcept = default;
-  constexpr List(std::initializer_list<std::remove_const_t<T>> list) noexcept
-      : Span<T>(list.begin(), list.size()) {}
-  template <class Array, IfArray<Array> = 0,
-            std::enable_if_t<!std::is_same_v<std::decay_t<Array>, List>, int> = 0>
-  constexpr List(Array&& array) noexcept : Span<T>(View(array)) {}
-
- private:
-  template <class Array>
-  static constexpr Span<T> View(Array& array) noexcept {
-    constexpr bool kFits = std::is_same_v<ElementOf<Array>, std::remove_const_t<T>>;
-    static_assert(
-        kFits, "quantmath: use float scales, int32_t zero points, bias in the accumulators' type");
-    if constexpr (!kFits) {
-      return {};
-    } else if constexpr (std::is_const_v<T>) {
-      return detail::Input(array);
-    } else {
-      return detail::Output(array);
-    }
-  }
-};
+/// The default limits of an array of codes.
+template <class Codes>
+constexpr Limits EveryCodeOfArray() noexcept {
+  return EveryCodeOf<ElementOf<Codes>>();
+}
 
 template <class T, class = void>
 inline constexpr bool kIsArray = false;
@@ -77,16 +56,10 @@ constexpr bool IsOwningTemporary() noexcept {
 
 /// For arguments that are viewed after the call has returned.
 template <class... T>
-constexpr void RequireLasting() noexcept {
+constexpr void AssertLasting() noexcept {
   static_assert(
       !(IsOwningTemporary<T>() || ...),
       "quantmath: keep the multipliers and bias in variables; they are viewed, not copied");
-}
-
-/// How many elements of type T hold `count` codes or values.
-template <class T>
-constexpr std::size_t StorageFor(std::size_t count) noexcept {
-  return kIsPacked<T> ? count / 2 + count % 2 : count;
 }
 
 template <class Check, class T>
@@ -99,7 +72,7 @@ constexpr bool CheckPointer(Check& check, Name name, Span<T> array) {
 template <class Check, class T>
 constexpr bool CheckSize(Check& check, Name name, Span<T> array, std::size_t count,
                          const char* reason) {
-  const std::size_t expected = StorageFor<std::remove_const_t<T>>(count);
+  const std::size_t expected = UnitsFor<std::remove_const_t<T>>(count);
   return check(array.size() == expected, ErrorCode::SizeMismatch, name, " has size ", array.size(),
                "; it must have size ", expected, reason) &&
          CheckPointer(check, name, array);
@@ -114,18 +87,14 @@ bool Overlap(Span<A> a, Span<B> b) noexcept {
 }
 
 template <class A, class B>
-void RequireApart(const char* a_name, Span<A> a, const char* b_name, Span<B> b) {
+void EnforceApart(const char* a_name, Span<A> a, const char* b_name, Span<B> b) {
   kEnforce(!Overlap(a, b), ErrorCode::Overlap, a_name, " and ", b_name,
            " overlap; they must be apart");
 }
 
-/// Whether an output of type Out may replace an input of type In, element by element.
-template <class In, class Out>
-inline constexpr bool kCanWorkInPlace = sizeof(In) == sizeof(Out) && !kAnyPacked<In, Out>;
-
 /// Enforces that `out` can take one result for each element of `in`, and returns their number.
 template <class In, class Out>
-std::size_t RequireElementwise(const char* in_name, Span<const In> in, const char* out_name,
+std::size_t EnforceElementwise(const char* in_name, Span<const In> in, const char* out_name,
                                Span<Out> out) {
   if constexpr (kIsPacked<In>) {
     CheckPointer(kEnforce, out_name, out);

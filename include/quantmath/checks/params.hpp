@@ -4,8 +4,10 @@
 #include <cstdint>
 
 #include "quantmath/checks/error.hpp"
+#include "quantmath/checks/zero_point.hpp"
 #include "quantmath/core/bits.hpp"
 #include "quantmath/core/types.hpp"
+#include "quantmath/elements/integers.hpp"
 
 namespace quantmath {
 namespace detail {

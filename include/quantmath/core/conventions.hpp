@@ -88,7 +88,7 @@ using MultiplierFor =
     std::conditional_t<std::is_same_v<Rule, FloatMultiplier>, float, FixedPointMultiplier>;
 
 template <class Convention, class Code>
-constexpr bool RequireConventionFor() noexcept {
+constexpr bool AssertConventionFor() noexcept {
   constexpr bool kFits =
       !std::is_same_v<Convention, AclQAsymm8> || std::is_same_v<Code, std::uint8_t>;
   static_assert(kFits, "quantmath: use uint8_t codes with kAclQAsymm8");
@@ -96,7 +96,7 @@ constexpr bool RequireConventionFor() noexcept {
 }
 
 template <class Rule, class Multiplier>
-constexpr bool RequireMultiplierFor() noexcept {
+constexpr bool AssertMultiplierFor() noexcept {
   constexpr bool kFits = std::is_same_v<Multiplier, MultiplierFor<Rule>>;
   static_assert(kFits,
                 "quantmath: pass a float with kFloatMultiplier, a FixedPointMultiplier otherwise");
@@ -104,7 +104,7 @@ constexpr bool RequireMultiplierFor() noexcept {
 }
 
 template <class Rule, class Accumulator>
-constexpr bool RequireAccumulatorFor() noexcept {
+constexpr bool AssertAccumulatorFor() noexcept {
   constexpr bool kFits =
       kIsInt32<Accumulator> || (kIsInt64<Accumulator> && std::is_same_v<Rule, WideAccumulator>);
   static_assert(kFits, "quantmath: use int32_t accumulators, or int64_t with kWideAccumulator");

@@ -54,7 +54,7 @@ QUANTMATH_DETAIL_KERNEL void DequantizeStreaming(const Code* codes, Value* value
                                                  QuantizationParams params) noexcept {
   std::size_t i = NextAligned(values, begin);
   plain::Dequantize(codes, values, begin, i, params);
-  for (; end - i >= kBlock; i += kBlock) {
+  for (; end - i >= kGroupSize; i += kGroupSize) {
     const Group<F32, 4> lanes = Dequantized(Registers<4>{}, codes, i, params);
     ForEach(Registers<4>{}, [&](std::size_t r) {
       StoreStreaming(values + i + r * kLanes, BitCast<U8>(lanes.at[r]));

@@ -67,7 +67,7 @@ QUANTMATH_DETAIL_KERNEL void ApplyTable(const Code* in, Code* out, std::size_t b
         begin, end,
         [&](std::size_t i, auto count) {
           if constexpr (count == 4) {
-            StoreFirst<kBlock>(out + i, LookUp(entries, LoadRegister<U8>(in + i)));
+            StoreFirst<kGroupSize>(out + i, LookUp(entries, LoadRegister<U8>(in + i)));
           } else {
             rest(i, i + kLanes);
           }

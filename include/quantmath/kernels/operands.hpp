@@ -19,20 +19,22 @@ struct Channels {
   const std::int32_t* shifts;
   Multiplier shared;        ///< this for all.
   const Accumulator* bias;  ///< Null for none.
-  bool all_shrink;          ///< Whether ShrinksWell holds for every multiplier.
+  bool all_below_quarter;   ///< Whether IsBelowQuarter holds for every multiplier.
 };
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Whether the multiplier is below 1/2 by its shift alone, so that no result can overflow.
-constexpr bool Shrinks(FixedPointMultiplier multiplier) noexcept { return multiplier.shift < 0; }
-constexpr bool Shrinks(float /*multiplier*/) noexcept { return false; }
+constexpr bool IsBelowHalf(FixedPointMultiplier multiplier) noexcept {
+  return multiplier.shift < 0;
+}
+constexpr bool IsBelowHalf(float /*multiplier*/) noexcept { return false; }
 
 /// Whether it is below 1/4 by its shift alone, or is the zero of a pruned channel.
-constexpr bool ShrinksWell(FixedPointMultiplier multiplier) noexcept {
+constexpr bool IsBelowQuarter(FixedPointMultiplier multiplier) noexcept {
   return multiplier.shift < -1 || multiplier.multiplier == 0;
 }
-constexpr bool ShrinksWell(float /*multiplier*/) noexcept { return false; }
+constexpr bool IsBelowQuarter(float /*multiplier*/) noexcept { return false; }
 
 template <class Multiplier, class Accumulator>
 constexpr Multiplier MultiplierOf(const Channels<Multiplier, Accumulator>& channels,

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/elements/half.hpp"
+#include "quantmath/elements/floats.hpp"
 #include "quantmath/kernels/operands.hpp"
 #include "quantmath/scalar/quantize.hpp"
 #include "quantmath/scalar/range.hpp"
@@ -18,51 +18,14 @@ namespace plain {
 /// Stretches shorter than this are slow, and worth gathering into longer ones.
 inline constexpr std::size_t kShortStretch = 0;
 
-template <class Value>
-constexpr float ReadValue(const Value* values, std::size_t i) noexcept {
-  if constexpr (std::is_same_v<Value, float>) {
-    return values[i];
-  } else {
-    return ToFloat(values[i]);
-  }
-}
-
-constexpr void WriteValue(float* values, std::size_t i, float value) noexcept { values[i] = value; }
-constexpr void WriteValue(Float16* values, std::size_t i, float value) noexcept {
-  values[i] = ToFloat16(value);
-}
-constexpr void WriteValue(BFloat16* values, std::size_t i, float value) noexcept {
-  values[i] = ToBFloat16(value);
-}
-
-template <class Code>
-constexpr std::int32_t ReadCode(const Code* codes, std::size_t i) noexcept {
-  if constexpr (kIsPacked<Code>) {
-    const std::int32_t nibble = (codes[i / 2].bits >> (i % 2 * 4)) & 15;
-    return nibble > LimitsOf<Code>().max ? nibble - 16 : nibble;
-  } else {
-    return codes[i];
-  }
-}
-
-/// Packed codes must be written in rising order: the low nibble of a byte clears the high one.
-template <class Code>
-constexpr void WriteCode(Code* codes, std::size_t i, std::int32_t code) noexcept {
-  if constexpr (kIsPacked<Code>) {
-    std::uint8_t& bits = codes[i / 2].bits;
-    bits = static_cast<std::uint8_t>(i % 2 == 0 ? code & 15 : bits | (code & 15) << 4);
-  } else {
-    codes[i] = static_cast<Code>(code);
-  }
-}
-
 template <class Convention, class Value, class Code, class Params>
 QUANTMATH_DETAIL_KERNEL void Quantize(const Value* values, Code* codes, std::size_t begin,
                                       std::size_t end, Params all, Limits limits) noexcept {
   ForEachRun(begin, end, all, [=](std::size_t i, std::size_t stop, auto params) {
     for (; i < stop; ++i) {
-      WriteCode(codes, i,
-                QuantizeValue<Code, Convention>(ReadValue(values, i), ParamsAt(params, i), limits));
+      Element<Code>::Write(codes, i,
+                           QuantizeValue<Code, Convention>(Element<Value>::Read(values, i),
+                                                           ParamsAt(params, i), limits));
     }
   });
 }
@@ -72,7 +35,8 @@ QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::s
                                         std::size_t end, Params all) noexcept {
   ForEachRun(begin, end, all, [=](std::size_t i, std::size_t stop, auto params) {
     for (; i < stop; ++i) {
-      WriteValue(values, i, DequantizeCode<Code>(ReadCode(codes, i), ParamsAt(params, i)));
+      Element<Value>::Write(
+          values, i, DequantizeCode<Code>(Element<Code>::Read(codes, i), ParamsAt(params, i)));
     }
   });
 }
@@ -81,7 +45,7 @@ QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::s
 template <class In, class Out>
 QUANTMATH_DETAIL_KERNEL void CopyCodes(const In* in, Out* out, std::size_t begin,
                                        std::size_t end) noexcept {
-  for (std::size_t i = begin; i < end; ++i) WriteCode(out, i, ReadCode(in, i));
+  for (std::size_t i = begin; i < end; ++i) Element<Out>::Write(out, i, Element<In>::Read(in, i));
 }
 
 template <class Code>
@@ -98,7 +62,7 @@ QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t b
                                               std::size_t end) noexcept {
   Extremes extremes = kNoExtremes;
   for (std::size_t i = begin; i < end; ++i) {
-    extremes = Merge(extremes, ExtremesOf(ReadValue(values, i)));
+    extremes = Merge(extremes, ExtremesOf(Element<Value>::Read(values, i)));
   }
   return extremes;
 }
@@ -111,7 +75,7 @@ QUANTMATH_DETAIL_KERNEL void MergeColumns(const Value* values, std::size_t rows,
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t i = begin; i < end; ++i) {
       const Extremes merged =
-          Merge({lows[i], highs[i]}, ExtremesOf(ReadValue(values, row * stride + i)));
+          Merge({lows[i], highs[i]}, ExtremesOf(Element<Value>::Read(values, row * stride + i)));
       lows[i] = merged.low;
       highs[i] = merged.high;
     }
@@ -124,7 +88,8 @@ QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* c
                                         MultiplierFor<Rule> multiplier, std::int32_t zero_point,
                                         Limits limits) noexcept {
   for (std::size_t i = begin; i < end; ++i) {
-    WriteCode(codes, i, RequantizeValue<Rule>(accumulators[i], multiplier, zero_point, limits));
+    Element<Code>::Write(codes, i,
+                         RequantizeValue<Rule>(accumulators[i], multiplier, zero_point, limits));
   }
 }
 
@@ -138,8 +103,9 @@ QUANTMATH_DETAIL_KERNEL void RequantizeTile(Tile<Accumulator, Code> tile,
       const Accumulator sum =
           SaturatingSum(tile.accumulators[row * tile.accumulator_stride + column],
                         channels.bias != nullptr ? channels.bias[channel] : 0);
-      WriteCode(tile.codes, row * tile.code_stride + column,
-                RequantizeValue<Rule>(sum, MultiplierOf(channels, channel), zero_point, limits));
+      Element<Code>::Write(
+          tile.codes, row * tile.code_stride + column,
+          RequantizeValue<Rule>(sum, MultiplierOf(channels, channel), zero_point, limits));
     }
   }
 }
@@ -159,9 +125,9 @@ QUANTMATH_DETAIL_KERNEL void Elementwise(How how, const In* a, const In* b, Out*
                                          std::size_t begin, std::size_t end,
                                          OutputStage<FixedPointMultiplier> stage) noexcept {
   for (std::size_t i = begin; i < end; ++i) {
-    WriteCode(out, i,
-              RequantizeValue<Rule>(Combine(how, a[i], b[i]), stage.multiplier, stage.zero_point,
-                                    stage.limits));
+    Element<Out>::Write(out, i,
+                        RequantizeValue<Rule>(Combine(how, a[i], b[i]), stage.multiplier,
+                                              stage.zero_point, stage.limits));
   }
 }
 

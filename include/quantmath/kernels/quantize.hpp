@@ -33,7 +33,7 @@ QUANTMATH_DETAIL_KERNEL void QuantizeSteadily(const Value* values, Code* codes, 
                                               std::size_t end, QuantizationParams params,
                                               Bounds limits) noexcept {
   if constexpr (SplitReciprocal::kServes<Convention, Code>) {
-    if (end - begin >= kBlock && SplitReciprocal::Covers(params)) {
+    if (end - begin >= kGroupSize && SplitReciprocal::Covers(params)) {
       return QuantizeRunBy<Convention, SplitReciprocal>(values, codes, begin, end, params, limits);
     }
     QuantizeDirectly<Convention>(values, codes, begin, end, params, AsLimits<Code>(limits));
@@ -51,7 +51,8 @@ QUANTMATH_DETAIL_KERNEL void QuantizeChunks(const Value* values, Code* codes, st
   const Attempt<Convention, Code> attempt(params);
   std::size_t stretch = kChunk;
   for (std::size_t i = begin; i < end;) {
-    for (; end - i >= kChunk && attempt(values, codes, i, kChunk / kBlock, limits); i += kChunk) {
+    for (; end - i >= kChunk && attempt(values, codes, i, kChunk / kGroupSize, limits);
+         i += kChunk) {
       stretch = kChunk;
     }
     const std::size_t stop = i + Min(stretch, end - i);
@@ -82,7 +83,7 @@ QUANTMATH_DETAIL_INLINE void QuantizeRun(const Value* values, Code* codes, std::
         rest(begin, begin + 1);
         ++begin;
       }
-      if (end - begin >= kBlock && IsOrdinaryScale(params.scale)) {
+      if (end - begin >= kGroupSize && IsOrdinaryScale(params.scale)) {
         if (end - begin >= kChunk) {
           const auto run = [=](std::size_t i, auto bounds) {
             QuantizeChunks<Convention>(values, codes, i, end, params, bounds);
@@ -90,7 +91,8 @@ QUANTMATH_DETAIL_INLINE void QuantizeRun(const Value* values, Code* codes, std::
           return WithCheapestStores(codes, begin, end, limits, run, rest);
         }
         const Attempt<Convention, Code> attempt(params);
-        while (end - begin >= kBlock && attempt(values, codes, begin, 1, limits)) begin += kBlock;
+        while (end - begin >= kGroupSize && attempt(values, codes, begin, 1, limits))
+          begin += kGroupSize;
       }
     }
     if (begin < end) QuantizeSteadily<Convention>(values, codes, begin, end, params, limits);

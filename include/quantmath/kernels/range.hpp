@@ -80,9 +80,9 @@ QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t b
 
 /// Asks for the block that is `ahead` elements on, which may be outside the array.
 template <class T>
-QUANTMATH_DETAIL_INLINE void PrefetchBlock(const T* block, std::size_t ahead) noexcept {
+QUANTMATH_DETAIL_INLINE void PrefetchGroup(const T* block, std::size_t ahead) noexcept {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(block) + ahead * sizeof(T);
-  for (std::size_t line = 0; line < kBlock * sizeof(T); line += kCacheLine) {
+  for (std::size_t line = 0; line < kGroupSize * sizeof(T); line += kCacheLine) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     __builtin_prefetch(reinterpret_cast<const void*>(address + line), 0, 2);
   }
@@ -103,7 +103,7 @@ QUANTMATH_DETAIL_KERNEL void MergeColumns(const Value* values, std::size_t rows,
         [=](std::size_t i, auto count) {
           auto trackers = Map([](F32 first) { return Tracker(first); }, Load(count, band, i));
           for (std::size_t row = 0; row < height; ++row) {
-            if constexpr (count == 4) PrefetchBlock(band + row * stride + i, height * stride);
+            if constexpr (count == 4) PrefetchGroup(band + row * stride + i, height * stride);
             Track(trackers, Load(count, band, row * stride + i));
           }
           StoreWords(lows + i,

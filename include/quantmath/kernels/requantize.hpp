@@ -20,7 +20,7 @@ template <class Rule, class In, class Code, class Source, class Rest>
 QUANTMATH_DETAIL_INLINE void RequantizeFrom(const Source& source, Code* codes, std::size_t begin,
                                             std::size_t end, OutputStage<MultiplierFor<Rule>> stage,
                                             const Rest& rest) noexcept {
-  WithShrinks<Rule>(Shrinks(stage.multiplier), [&](auto shrinks) {
+  WithShrinks<Rule>(IsBelowHalf(stage.multiplier), [&](auto shrinks) {
     const auto rescale = MakeRescaler<Rule, shrinks>(stage.multiplier);
     const auto run = [&](std::size_t first, auto limits) {
       Transform<In, Code>(
@@ -117,8 +117,8 @@ template <class Rule, bool kShrinks, class Accumulator, class Code>
 QUANTMATH_DETAIL_KERNEL void RequantizeFolded(
     Tile<Accumulator, Code> tile, const Channels<MultiplierFor<Rule>, Accumulator>& channels,
     std::size_t fold, std::int32_t zero_point, Limits limits) noexcept {
-  MultiplierFor<Rule> multipliers[kBlock * kLanes];
-  Accumulator bias[kBlock * kLanes];
+  MultiplierFor<Rule> multipliers[kGroupSize * kLanes];
+  Accumulator bias[kGroupSize * kLanes];
   const std::size_t width = fold * tile.columns;
   for (std::size_t i = 0; i < tile.columns; ++i) {
     for (std::size_t copy = i; copy < width; copy += tile.columns) {
@@ -141,11 +141,11 @@ QUANTMATH_DETAIL_INLINE void RequantizeTile(
     const Tile<Accumulator, Code>& tile, const Channels<MultiplierFor<Rule>, Accumulator>& channels,
     std::int32_t zero_point, Limits limits) noexcept {
   if constexpr (kIsInt32<Accumulator>) {
-    const std::size_t fold = tile.columns < kLanes ? kBlock : kLanes;
+    const std::size_t fold = tile.columns < kLanes ? kGroupSize : kLanes;
     const bool gapless =
         tile.accumulator_stride == tile.columns && tile.code_stride == tile.columns;
-    WithShrinks<Rule>(channels.all_shrink, [&](auto shrinks) {
-      if (gapless && tile.columns < kBlock && tile.rows >= fold) {
+    WithShrinks<Rule>(channels.all_below_quarter, [&](auto shrinks) {
+      if (gapless && tile.columns < kGroupSize && tile.rows >= fold) {
         RequantizeFolded<Rule, shrinks>(tile, channels, fold, zero_point, limits);
       } else {
         RequantizeRows<Rule, shrinks>(tile, channels, zero_point, limits);

@@ -71,6 +71,8 @@ constexpr Registers<N> CountOf(const Group<Register, N>& /*group*/) noexcept {
 }
 
 struct ReadOnly {};
+template <class... T>
+inline constexpr bool kAnyPacked = (kIsPacked<T> || ...);
 
 /// Covers [begin, end) for a kernel from In to Out (ReadOnly for none), in rising order: with
 /// step(i, Registers<4>) for blocks, step(i, Registers<1>) for single registers, and rest(i, stop)
@@ -84,7 +86,7 @@ QUANTMATH_DETAIL_INLINE void Sweep(std::size_t begin, std::size_t end, const Ste
     ++begin;
   }
   std::size_t i = begin;
-  for (std::size_t blocks = (end - begin) / kBlock; blocks != 0; --blocks, i += kBlock) {
+  for (std::size_t blocks = (end - begin) / kGroupSize; blocks != 0; --blocks, i += kGroupSize) {
     step(i, Registers<4>{});
   }
   // If the output cannot have replaced the input, the last register can overlap the one before.
@@ -102,13 +104,13 @@ QUANTMATH_DETAIL_INLINE void Sweep(std::size_t begin, std::size_t end, const Ste
 template <class In, class Out, class Compute, class Store, class Rest>
 QUANTMATH_DETAIL_INLINE void Transform(std::size_t begin, std::size_t end, const Compute& compute,
                                        const Store& store, const Rest& rest) noexcept {
-  if constexpr (kIsa.paired_blocks && !kAnyPacked<In, Out>) {
-    for (std::size_t pairs = (end - begin) / (2 * kBlock); pairs != 0;
-         --pairs, begin += 2 * kBlock) {
+  if constexpr (kIsa.paired_groups && !kAnyPacked<In, Out>) {
+    for (std::size_t pairs = (end - begin) / (2 * kGroupSize); pairs != 0;
+         --pairs, begin += 2 * kGroupSize) {
       const auto first = compute(begin, Registers<4>{});
-      const auto second = compute(begin + kBlock, Registers<4>{});
+      const auto second = compute(begin + kGroupSize, Registers<4>{});
       store(begin, first);
-      store(begin + kBlock, second);
+      store(begin + kGroupSize, second);
     }
   }
   Sweep<In, Out>(
@@ -126,7 +128,7 @@ QUANTMATH_DETAIL_INLINE void SweepRows(std::size_t rows, std::size_t begin, std:
                                        Prepare prepare, Step step, Rest rest) noexcept {
   using State = decltype(prepare(begin));
   constexpr std::size_t kTableBytes = std::size_t{12} << 10;  // It shares the first-level cache.
-  constexpr std::size_t kStrip = kTableBytes / sizeof(State) / 4 * kBlock;
+  constexpr std::size_t kStrip = kTableBytes / sizeof(State) / 4 * kGroupSize;
   State states[kStrip / kLanes];
   for (; begin < end; begin += kStrip) {
     const std::size_t stop = Min(begin + kStrip, end);

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/elements/half.hpp"
+#include "quantmath/elements/floats.hpp"
 #include "quantmath/kernels/operands.hpp"
 #include "quantmath/kernels/sweep.hpp"
 
@@ -61,7 +61,7 @@ QUANTMATH_DETAIL_INLINE I32 LoadOne(const Code* codes, std::size_t i) noexcept {
 template <std::size_t N, class T>
 QUANTMATH_DETAIL_INLINE auto Load(Registers<N> count, const T* source, std::size_t i) noexcept {
   if constexpr (N == 4 && kIsByteCode<T>) {
-    return LoadWidenedBlock(source + i);
+    return LoadWidenedGroup(source + i);
   } else {
     return Generate(count, [=](std::size_t r) { return LoadOne(source, i + r * kLanes); });
   }

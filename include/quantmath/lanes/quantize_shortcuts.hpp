@@ -72,7 +72,7 @@ class EstimateAttempt {
     };
     auto nearest = BitCast<U8>(I16{} - 1);
 #pragma GCC unroll 2
-    for (; blocks != 0; --blocks, i += kBlock) {
+    for (; blocks != 0; --blocks, i += kGroupSize) {
       const Group<I16, 4> fixed = Map(estimate, Load(Registers<4>{}, values, i));
       // Narrowing both halves of a lane leaves the saturated code in the high byte, and in the low
       // byte the fraction, which stays small only if it was.
@@ -116,7 +116,7 @@ class UncheckedAttempt {
     const auto round = [this](F32 value) { return RoundUnchecked(Product(value, factor_)); };
     I16 least{};
 #pragma GCC unroll 2
-    for (; blocks != 0; --blocks, i += kBlock) {
+    for (; blocks != 0; --blocks, i += kGroupSize) {
       const Group<I32, 4> steps = Map(round, Load(Registers<4>{}, values, i));
       const Group<I16, 2> shorts = NarrowGroup(steps);
       least = Min(least, Min(shorts.at[0], shorts.at[1]));

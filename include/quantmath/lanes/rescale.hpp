@@ -65,7 +65,7 @@ class WideRescaler {
   Wide upward_, downward_;
 };
 
-/// As WideRescaler, for multipliers where ShrinksWell holds. Their half lies wholly in the high
+/// As WideRescaler, for multipliers where IsBelowQuarter holds. Their half lies wholly in the high
 /// word, so it is added there: one step more, but half as many constants to load for each register
 /// of channels. A zero multiplier gives 0 whatever its shift is taken to be.
 template <class Rule>

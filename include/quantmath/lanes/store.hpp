@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/elements/half.hpp"
+#include "quantmath/elements/floats.hpp"
 #include "quantmath/kernels/sweep.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)

@@ -45,7 +45,7 @@ constexpr Plan<Added> PlanAdd(Check& check, const BinaryParams& params) {
   // shift of 0 means 1/2 or 0; neither rounds, and a quarter of twice the value is the same.
   const FixedPointMultiplier pair =
       MakeMultiplier(check, Quotient(ToDouble(smaller.scale), common));
-  const int doubled = Shrinks(pair) ? 0 : 1;
+  const int doubled = IsBelowHalf(pair) ? 0 : 1;
   const Added sum{{larger.zero_point, kFractionBits - 1},
                   {smaller.zero_point, kFractionBits + doubled},
                   {pair.multiplier, pair.shift - doubled}};
@@ -73,8 +73,8 @@ void RunBinary(Span<const A> a, Span<const B> b, Span<Out> out, Plan<How> plan) 
   static_assert(kFits, "quantmath: use three arrays of int8_t, or three of uint8_t");
   if constexpr (kFits) {
     CheckSize(kEnforce, "b", b, a.size(), ", like a");
-    RequireElementwise("a", a, "out", out);
-    RequireElementwise("b", b, "out", out);
+    EnforceElementwise("a", a, "out", out);
+    EnforceElementwise("b", b, "out", out);
     kernels::Elementwise<DoubleRounding>(plan.how, (plan.swapped ? b : a).data(),
                                          (plan.swapped ? a : b).data(), out.data(), 0, out.size(),
                                          plan.stage);
@@ -90,9 +90,9 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class A, class B, class Out>
 void Add(const A& a, const B& b, Out&& out, QuantizationParams a_params,
          QuantizationParams b_params, QuantizationParams out_params,
-         Limits limits = detail::LimitsOfArray<Out>()) {
+         Limits limits = detail::EveryCodeOfArray<Out>()) {
   const detail::BinaryParams params{a_params, b_params, out_params, limits,
-                                    detail::LimitsOfArray<Out>()};
+                                    detail::EveryCodeOfArray<Out>()};
   detail::RunBinary(detail::Input(a), detail::Input(b), detail::Output(out),
                     detail::PlanAdd(detail::kEnforce, params));
 }
@@ -103,7 +103,7 @@ template <class T>
                                               QuantizationParams b_params,
                                               QuantizationParams out_params,
                                               Limits limits = LimitsOf<T>()) noexcept {
-  detail::RequireByteCode<T>();
+  detail::AssertByteCode<T>();
   detail::Verdict verdict;
   detail::PlanAdd(verdict, {a_params, b_params, out_params, limits, LimitsOf<T>()});
   return verdict.Code();
@@ -113,9 +113,9 @@ template <class T>
 template <class A, class B, class Out>
 void Multiply(const A& a, const B& b, Out&& out, QuantizationParams a_params,
               QuantizationParams b_params, QuantizationParams out_params,
-              Limits limits = detail::LimitsOfArray<Out>()) {
+              Limits limits = detail::EveryCodeOfArray<Out>()) {
   const detail::BinaryParams params{a_params, b_params, out_params, limits,
-                                    detail::LimitsOfArray<Out>()};
+                                    detail::EveryCodeOfArray<Out>()};
   detail::RunBinary(detail::Input(a), detail::Input(b), detail::Output(out),
                     detail::PlanMultiply(detail::kEnforce, params));
 }
@@ -126,7 +126,7 @@ template <class T>
                                                    QuantizationParams b_params,
                                                    QuantizationParams out_params,
                                                    Limits limits = LimitsOf<T>()) noexcept {
-  detail::RequireByteCode<T>();
+  detail::AssertByteCode<T>();
   detail::Verdict verdict;
   detail::PlanMultiply(verdict, {a_params, b_params, out_params, limits, LimitsOf<T>()});
   return verdict.Code();

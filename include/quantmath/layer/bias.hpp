@@ -14,7 +14,7 @@ namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class Bias>
-constexpr bool RequireBias() noexcept {
+constexpr bool AssertBias() noexcept {
   static_assert(kIsInt32<Bias> || kIsInt64<Bias>, "quantmath: use int32_t or int64_t bias codes");
   return kIsInt32<Bias> || kIsInt64<Bias>;
 }
@@ -38,7 +38,7 @@ constexpr bool CheckFiniteBias(Check& check, Name name, float bias) {
 
 template <class Bias, class Check>
 constexpr float CheckedLeastWeightScale(Check& check, float bias, float input_scale) {
-  if (!RequireBias<Bias>() || !CheckFiniteBias(check, "bias", bias) ||
+  if (!AssertBias<Bias>() || !CheckFiniteBias(check, "bias", bias) ||
       !CheckScale(check, "input_scale", input_scale)) {
     return 0;
   }
@@ -143,14 +143,14 @@ template <class Bias>
 /// codes[c] = away(bias[c] / (input_scale * weight_scales[c])), in double. The codes are int32_t or
 /// int64_t, and one weight scale serves all channels. A bias that does not fit is an error.
 template <class Codes>
-void QuantizeBias(detail::List<const float> bias, Codes&& codes, float input_scale,
-                  detail::WeightScales weight_scales) {
+void QuantizeBias(ArrayArg<const float> bias, Codes&& codes, float input_scale,
+                  WeightScalesArg weight_scales) {
   using Bias = detail::ElementOf<Codes>;
-  if constexpr (detail::RequireBias<Bias>()) {
+  if constexpr (detail::AssertBias<Bias>()) {
     const auto out = detail::Output(codes);
-    detail::RequireElementwise<float>("bias", bias, "codes", out);
+    detail::EnforceElementwise<float>("bias", bias, "codes", out);
     detail::CheckBias<Bias>(detail::kEnforce, bias, input_scale, weight_scales);
-    detail::RequireApart("weight_scales", weight_scales, "codes", out);
+    detail::EnforceApart("weight_scales", weight_scales, "codes", out);
     for (std::size_t c = 0; c < bias.size(); ++c) {
       out[c] = detail::BiasCode<Bias>(detail::kEnforce, bias[c], input_scale,
                                       detail::WeightScaleOf(weight_scales, c), c);
@@ -160,11 +160,11 @@ void QuantizeBias(detail::List<const float> bias, Codes&& codes, float input_sca
 
 /// Whether QuantizeBias to codes of type Bias takes these arguments.
 template <class Bias>
-[[nodiscard]] ErrorCode ValidateBias(detail::List<const float> bias, float input_scale,
-                                     detail::WeightScales weight_scales,
+[[nodiscard]] ErrorCode ValidateBias(ArrayArg<const float> bias, float input_scale,
+                                     WeightScalesArg weight_scales,
                                      std::size_t* bad_channel = nullptr) noexcept {
   detail::Verdict verdict;
-  if constexpr (detail::RequireBias<Bias>()) {
+  if constexpr (detail::AssertBias<Bias>()) {
     detail::CheckBias<Bias>(verdict, bias, input_scale, weight_scales);
   }
   return verdict.Code(bad_channel);
@@ -173,12 +173,12 @@ template <class Bias>
 /// bias[c] -= input_zero_point * sum(row c), for weights of channels x depth, so that the dot
 /// products can take the input codes as they are. Overflow is an error.
 template <class Weights, class Biases>
-void FoldInputZeroPoint(const Weights& weights, Biases&& bias, detail::ZeroPoint input_zero_point) {
-  if constexpr (detail::RequireBias<detail::ElementOf<Biases>>()) {
+void FoldInputZeroPoint(const Weights& weights, Biases&& bias, ZeroPointArg input_zero_point) {
+  if constexpr (detail::AssertBias<detail::ElementOf<Biases>>()) {
     const auto in = detail::Input(weights);
     const auto out = detail::Output(bias);
     detail::CheckFold(detail::kEnforce, in, detail::Input(out), input_zero_point.value);
-    detail::RequireApart("weights", in, "bias", out);
+    detail::EnforceApart("weights", in, "bias", out);
     for (std::size_t c = 0; c < out.size(); ++c) {
       out[c] = detail::Folded(detail::kEnforce, in, detail::Input(out), input_zero_point.value, c);
     }
@@ -188,10 +188,10 @@ void FoldInputZeroPoint(const Weights& weights, Biases&& bias, detail::ZeroPoint
 /// Whether FoldInputZeroPoint takes these arguments.
 template <class Weights, class Biases>
 [[nodiscard]] ErrorCode ValidateFold(const Weights& weights, const Biases& bias,
-                                     detail::ZeroPoint input_zero_point,
+                                     ZeroPointArg input_zero_point,
                                      std::size_t* bad_channel = nullptr) noexcept {
   detail::Verdict verdict;
-  if constexpr (detail::RequireBias<detail::ElementOf<const Biases>>()) {
+  if constexpr (detail::AssertBias<detail::ElementOf<const Biases>>()) {
     detail::CheckFold(verdict, detail::Input(weights), detail::Input(bias), input_zero_point.value);
   }
   return verdict.Code(bad_channel);

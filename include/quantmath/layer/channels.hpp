@@ -16,7 +16,7 @@ struct SplitMultipliers {
   QUANTMATH_DETAIL_MEMBER SplitMultipliers(Multipliers&& multiplier_array,
                                            Shifts&& shift_array) noexcept
       : multipliers(multiplier_array), shifts(shift_array) {
-    detail::RequireLasting<Multipliers, Shifts>();
+    detail::AssertLasting<Multipliers, Shifts>();
   }
 
   Span<const std::int32_t> multipliers, shifts;
@@ -58,16 +58,16 @@ auto MakeChannels(Check& check, const Multipliers& multipliers, Span<const Accum
     channels.shared = multipliers;
   }
 
-  bool all_shrink = true;
+  bool all_below_quarter = true;
   for (std::size_t channel = 0; channel < channels.count; ++channel) {
     CheckMultiplier(check, MultiplierOf(channels, channel), channel);
-    all_shrink = all_shrink && ShrinksWell(MultiplierOf(channels, channel));
+    all_below_quarter = all_below_quarter && IsBelowQuarter(MultiplierOf(channels, channel));
   }
   if (channels.count == 1) {  // It serves all the channels that the bias has.
     channels = {Max<std::size_t>(bias.size(), 1), nullptr, nullptr, nullptr,
                 MultiplierOf(channels, 0),        nullptr, false};
   }
-  channels.all_shrink = all_shrink;
+  channels.all_below_quarter = all_below_quarter;
   if (!bias.empty() &&
       CheckSize(check, "bias", bias, channels.count, ", one for each multiplier, or be empty")) {
     channels.bias = bias.data();

@@ -27,7 +27,7 @@ template <class T, class Function, class Convention = ArmNN, detail::IfConventio
 constexpr LookupTable<T> MakeLookupTable(Function&& function, QuantizationParams input,
                                          QuantizationParams output, Convention convention = {}) {
   LookupTable<T> table{};
-  if constexpr (detail::RequireByteCode<T>()) {
+  if constexpr (detail::AssertByteCode<T>()) {
     constexpr Limits kType = LimitsOf<T>();
     detail::CheckParams(detail::kEnforce, input, kType, detail::kInputNames);
     detail::CheckParams(detail::kEnforce, output, kType, detail::kOutputNames);
@@ -49,8 +49,8 @@ void ApplyLookupTable(const CodesIn& codes_in, CodesOut&& codes_out, const Looku
   if constexpr (kFits) {
     const auto in = detail::Input(codes_in);
     const auto out = detail::Output(codes_out);
-    const std::size_t count = detail::RequireElementwise("codes_in", in, "codes_out", out);
-    detail::RequireApart("table", detail::Input(table.entries), "codes_out", out);
+    const std::size_t count = detail::EnforceElementwise("codes_in", in, "codes_out", out);
+    detail::EnforceApart("table", detail::Input(table.entries), "codes_out", out);
     detail::kernels::ApplyTable(in.data(), out.data(), 0, count, table.entries);
   }
 }

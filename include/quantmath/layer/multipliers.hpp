@@ -38,7 +38,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// multipliers[c] = QuantizeMultiplier(EffectiveScale(input_scale, weight_scales[c], output_scale,
 /// precision)). One weight scale serves all channels.
 template <class Multipliers>
-void QuantizeMultipliers(float input_scale, detail::WeightScales weight_scales, float output_scale,
+void QuantizeMultipliers(float input_scale, WeightScalesArg weight_scales, float output_scale,
                          Multipliers&& multipliers, Precision precision = Precision::Double) {
   constexpr bool kFits = std::is_same_v<detail::ElementOf<Multipliers>, FixedPointMultiplier>;
   static_assert(kFits, "quantmath: use an array of FixedPointMultiplier for the multipliers");
@@ -47,7 +47,7 @@ void QuantizeMultipliers(float input_scale, detail::WeightScales weight_scales, 
     detail::CheckPointer(detail::kEnforce, "multipliers", out);
     detail::CheckWeightScaleCount(detail::kEnforce, weight_scales, out.size());
     detail::CheckLayerScales(detail::kEnforce, input_scale, weight_scales, output_scale, precision);
-    detail::RequireApart("weight_scales", weight_scales, "multipliers", out);
+    detail::EnforceApart("weight_scales", weight_scales, "multipliers", out);
     for (std::size_t channel = 0; channel < out.size(); ++channel) {
       out[channel] = detail::ChannelMultiplier(detail::kEnforce, input_scale, weight_scales,
                                                output_scale, precision, channel);
@@ -57,7 +57,7 @@ void QuantizeMultipliers(float input_scale, detail::WeightScales weight_scales, 
 
 /// Whether QuantizeMultipliers takes these scales.
 [[nodiscard]] inline ErrorCode ValidateQuantizeMultipliers(
-    float input_scale, detail::WeightScales weight_scales, float output_scale,
+    float input_scale, WeightScalesArg weight_scales, float output_scale,
     Precision precision = Precision::Double, std::size_t* bad_channel = nullptr) noexcept {
   detail::Verdict verdict;
   detail::CheckLayerScales(verdict, input_scale, weight_scales, output_scale, precision);

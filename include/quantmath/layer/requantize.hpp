@@ -13,7 +13,7 @@ namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class In, class Out, class Rule = DoubleRounding>
-constexpr bool RequireConvertible() noexcept {
+constexpr bool AssertConvertible() noexcept {
   constexpr bool kCodesFit = kIsShortCode<In> && kIsShortCode<Out>;
   constexpr bool kRuleFits = kIsOneOf<Rule, DoubleRounding, SingleRounding, DoubleRoundingUp>;
   static_assert(kCodesFit, "quantmath: convert between 8-bit and 16-bit codes only");
@@ -37,7 +37,7 @@ constexpr FixedPointMultiplier ConversionMultiplier(Check& check, QuantizationPa
 template <class Rule, class In, class Out>
 void Convert(const In* in, Out* out, std::size_t count, std::int32_t zero_point,
              OutputStage<FixedPointMultiplier> stage) noexcept {
-  if (Shrinks(stage.multiplier)) {
+  if (IsBelowHalf(stage.multiplier)) {
     return kernels::Elementwise<Rule>(Shifted{zero_point, 0}, in, in, out, 0, count, stage);
   }
   // Without a right shift every rule rounds once, so it is the same to shift the input, which has
@@ -56,19 +56,19 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class Accumulators, class Codes, class Multiplier = FixedPointMultiplier, class Rule,
           detail::IfRule<Rule> = 0>
 void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier multiplier,
-                detail::ZeroPoint zero_point, Rule /*rule*/,
-                Limits limits = detail::LimitsOfArray<Codes>()) {
-  if constexpr (detail::RequireCode<detail::ElementOf<Codes>>() &&
-                detail::RequireAccumulatorFor<Rule, detail::ElementOf<const Accumulators>>() &&
-                detail::RequireMultiplierFor<Rule, Multiplier>()) {
-    constexpr Limits kType = detail::LimitsOfArray<Codes>();
+                ZeroPointArg zero_point, Rule /*rule*/,
+                Limits limits = detail::EveryCodeOfArray<Codes>()) {
+  if constexpr (detail::AssertCode<detail::ElementOf<Codes>>() &&
+                detail::AssertAccumulatorFor<Rule, detail::ElementOf<const Accumulators>>() &&
+                detail::AssertMultiplierFor<Rule, Multiplier>()) {
+    constexpr Limits kType = detail::EveryCodeOfArray<Codes>();
     const auto in = detail::Input(accumulators);
     const auto out = detail::Output(codes);
     detail::CheckMultiplier(detail::kEnforce, multiplier);
     detail::CheckWithin(detail::kEnforce, ErrorCode::BadZeroPoint, "zero_point", zero_point.value,
                         kType);
     detail::CheckLimits(detail::kEnforce, limits, kType);
-    const std::size_t count = detail::RequireElementwise("accumulators", in, "codes", out);
+    const std::size_t count = detail::EnforceElementwise("accumulators", in, "codes", out);
     detail::kernels::Requantize<Rule>(in.data(), out.data(), 0, count, multiplier, zero_point.value,
                                       limits);
   }
@@ -76,7 +76,7 @@ void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier mult
 
 template <class Accumulators, class Codes, class Multiplier = FixedPointMultiplier>
 void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier multiplier,
-                detail::ZeroPoint zero_point, Limits limits = detail::LimitsOfArray<Codes>()) {
+                ZeroPointArg zero_point, Limits limits = detail::EveryCodeOfArray<Codes>()) {
   quantmath::Requantize(accumulators, codes, multiplier, zero_point, kDoubleRounding, limits);
 }
 
@@ -86,16 +86,16 @@ template <class Accumulators, class Codes, class Multipliers = FixedPointMultipl
           detail::IfRule<Rule> = 0>
 void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
                           const Multipliers& multipliers,
-                          detail::List<const detail::ElementOf<const Accumulators>> bias,
-                          detail::ZeroPoint zero_point, Rule /*rule*/,
-                          Limits limits = detail::LimitsOfArray<Codes>()) {
+                          ArrayArg<const detail::ElementOf<const Accumulators>> bias,
+                          ZeroPointArg zero_point, Rule /*rule*/,
+                          Limits limits = detail::EveryCodeOfArray<Codes>()) {
   using Accumulator = detail::ElementOf<const Accumulators>;
   using Code = detail::ElementOf<Codes>;
-  if constexpr (detail::RequireRequantizerTypes<Code, Rule, Accumulator, Multipliers>()) {
+  if constexpr (detail::AssertRequantizerTypes<Code, Rule, Accumulator, Multipliers>()) {
     const auto in = detail::Input(accumulators);
     const auto out = detail::Output(codes);
     const Requantizer<Code, Rule, Accumulator> requantizer(multipliers, bias, zero_point, limits);
-    const std::size_t count = detail::RequireElementwise("accumulators", in, "codes", out);
+    const std::size_t count = detail::EnforceElementwise("accumulators", in, "codes", out);
     if (count == 0) return;
     const std::size_t channels = requantizer.ChannelCount();
     detail::kEnforce(channels != 0 && count % channels == 0, ErrorCode::SizeMismatch,
@@ -111,9 +111,9 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
 template <class Accumulators, class Codes, class Multipliers = FixedPointMultiplier>
 void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
                           const Multipliers& multipliers,
-                          detail::List<const detail::ElementOf<const Accumulators>> bias,
-                          detail::ZeroPoint zero_point,
-                          Limits limits = detail::LimitsOfArray<Codes>()) {
+                          ArrayArg<const detail::ElementOf<const Accumulators>> bias,
+                          ZeroPointArg zero_point,
+                          Limits limits = detail::EveryCodeOfArray<Codes>()) {
   quantmath::RequantizePerChannel(accumulators, codes, multipliers, bias, zero_point,
                                   kDoubleRounding, limits);
 }
@@ -124,15 +124,15 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
 template <class CodesIn, class CodesOut, class Rule, detail::IfRule<Rule> = 0>
 void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
                       QuantizationParams to, Rule /*rule*/,
-                      Limits limits = detail::LimitsOfArray<CodesOut>()) {
+                      Limits limits = detail::EveryCodeOfArray<CodesOut>()) {
   using In = detail::ElementOf<const CodesIn>;
   using Out = detail::ElementOf<CodesOut>;
-  if constexpr (detail::RequireConvertible<In, Out, Rule>()) {
+  if constexpr (detail::AssertConvertible<In, Out, Rule>()) {
     const auto in = detail::Input(codes_in);
     const auto out = detail::Output(codes_out);
     const auto multiplier =
         detail::ConversionMultiplier<In, Out>(detail::kEnforce, from, to, limits);
-    const std::size_t count = detail::RequireElementwise("codes_in", in, "codes_out", out);
+    const std::size_t count = detail::EnforceElementwise("codes_in", in, "codes_out", out);
     detail::Convert<Rule>(in.data(), out.data(), count, from.zero_point,
                           {multiplier, to.zero_point, limits});
   }
@@ -140,7 +140,7 @@ void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, Quantizatio
 
 template <class CodesIn, class CodesOut>
 void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
-                      QuantizationParams to, Limits limits = detail::LimitsOfArray<CodesOut>()) {
+                      QuantizationParams to, Limits limits = detail::EveryCodeOfArray<CodesOut>()) {
   quantmath::ConvertQuantized(codes_in, codes_out, from, to, kDoubleRounding, limits);
 }
 
@@ -149,7 +149,7 @@ template <class In, class Out>
 [[nodiscard]] constexpr ErrorCode ValidateConversion(QuantizationParams from, QuantizationParams to,
                                                      Limits limits = LimitsOf<Out>()) noexcept {
   detail::Verdict verdict;
-  if constexpr (detail::RequireConvertible<In, Out>()) {
+  if constexpr (detail::AssertConvertible<In, Out>()) {
     detail::ConversionMultiplier<In, Out>(verdict, from, to, limits);
   }
   return verdict.Code();

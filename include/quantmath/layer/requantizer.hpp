@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/checks/arrays.hpp"
+#include "quantmath/checks/arguments.hpp"
 #include "quantmath/kernels/kernels.hpp"
 #include "quantmath/layer/channels.hpp"
 
@@ -71,16 +71,16 @@ ErrorCode ApplyToTile(const Tile<Accumulator, Code>& tile,
 }
 
 template <class Code, class Rule, class Accumulator, class Multipliers>
-constexpr bool RequireRequantizerTypes() noexcept {
-  return RequireCode<Code>() && RequireAccumulatorFor<Rule, Accumulator>() &&
-         RequireMultiplierFor<Rule, decltype(MultiplierIn<Multipliers>())>();
+constexpr bool AssertRequantizerTypes() noexcept {
+  return AssertCode<Code>() && AssertAccumulatorFor<Rule, Accumulator>() &&
+         AssertMultiplierFor<Rule, decltype(MultiplierIn<Multipliers>())>();
 }
 
 template <class Code, class Rule, class Multipliers, class Accumulator>
 Channels<MultiplierFor<Rule>, Accumulator> Prepare(const Multipliers& multipliers,
                                                    Span<const Accumulator> bias,
                                                    std::int32_t zero_point, Limits limits) {
-  if constexpr (RequireRequantizerTypes<Code, Rule, Accumulator, Multipliers>()) {
+  if constexpr (AssertRequantizerTypes<Code, Rule, Accumulator, Multipliers>()) {
     CheckWithin(kEnforce, ErrorCode::BadZeroPoint, "zero_point", zero_point, LimitsOf<Code>());
     CheckLimits(kEnforce, limits, LimitsOf<Code>());
     return detail::MakeChannels(kEnforce, multipliers, bias);
@@ -104,20 +104,19 @@ class Requantizer {
   /// `bias` has one element per channel, or is {}. All checks on them are made here.
   template <class Multipliers = FixedPointMultiplier, class Bias = Span<const Accumulator>>
   QUANTMATH_DETAIL_MEMBER Requantizer(Multipliers&& multipliers, Bias&& bias,
-                                      detail::ZeroPoint zero_point,
-                                      Limits limits = LimitsOf<Code>())
+                                      ZeroPointArg zero_point, Limits limits = LimitsOf<Code>())
       : channels_(detail::Prepare<Code, Rule>(
-            multipliers, Span<const Accumulator>(detail::List<const Accumulator>(bias)),
+            multipliers, Span<const Accumulator>(ArrayArg<const Accumulator>(bias)),
             zero_point.value, limits)),
         zero_point_(zero_point.value),
         limits_(limits) {
-    detail::RequireLasting<Multipliers, Bias>();
+    detail::AssertLasting<Multipliers, Bias>();
   }
 
   /// Refuses a braced bias, of which {0, n} would otherwise read as a null pointer and a count.
   template <class Multipliers = FixedPointMultiplier, std::size_t kCount>
   Requantizer(Multipliers&& /*multipliers*/, const Accumulator (&& /*bias*/)[kCount],
-              detail::ZeroPoint /*zero_point*/, Limits /*limits*/ = {}) {
+              ZeroPointArg /*zero_point*/, Limits /*limits*/ = {}) {
     static_assert(kCount == 0, "quantmath: keep the bias in a variable; it is viewed, not copied");
   }
 

@@ -3,12 +3,12 @@
 
 #include <cstddef>
 
-#include "quantmath/checks/arrays.hpp"
+#include "quantmath/checks/arguments.hpp"
 
-namespace quantmath::detail {
+namespace quantmath {
+namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// An array, a braced list, or a single float that lives until the end of the call.
 struct WeightScales : List<const float> {
   using List::List;
   WeightScales(const float& scale) noexcept : List(Span(&scale, 1)) {}
@@ -25,4 +25,12 @@ inline float WeightScaleOf(Span<const float> weight_scales, std::size_t channel)
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
-}  // namespace quantmath::detail
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Takes the floats of an array or a braced list, or a single float.
+using WeightScalesArg = detail::WeightScales;
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

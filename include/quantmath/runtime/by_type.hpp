@@ -12,8 +12,8 @@ namespace quantmath {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-constexpr std::int32_t Quantize(float value, float scale, detail::ZeroPoint zero_point,
-                                DataType type, Convention /*convention*/ = {}) {
+constexpr std::int32_t Quantize(float value, float scale, ZeroPointArg zero_point, DataType type,
+                                Convention /*convention*/ = {}) {
   const Limits limits = LimitsOf(type);
   const QuantizationParams params{scale, zero_point.value};
   detail::kEnforce(!std::is_same_v<Convention, AclQAsymm8> || type == DataType::QAsymmU8,
@@ -24,14 +24,13 @@ constexpr std::int32_t Quantize(float value, float scale, detail::ZeroPoint zero
 }
 
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-constexpr std::int32_t Quantize(float value, float scale, detail::ZeroPoint zero_point,
+constexpr std::int32_t Quantize(float value, float scale, ZeroPointArg zero_point,
                                 std::string_view type_name, Convention convention = {}) {
   return Quantize(value, scale, zero_point, ParseDataType(type_name), convention);
 }
 
 /// A code outside the type is an error.
-constexpr float Dequantize(std::int64_t code, float scale, detail::ZeroPoint zero_point,
-                           DataType type) {
+constexpr float Dequantize(std::int64_t code, float scale, ZeroPointArg zero_point, DataType type) {
   const Limits limits = LimitsOf(type);
   const QuantizationParams params{scale, zero_point.value};
   detail::CheckParams(detail::kEnforce, params, limits);
@@ -39,7 +38,7 @@ constexpr float Dequantize(std::int64_t code, float scale, detail::ZeroPoint zer
   return detail::DequantizeCode<std::int32_t>(static_cast<std::int32_t>(code), params);
 }
 
-constexpr float Dequantize(std::int64_t code, float scale, detail::ZeroPoint zero_point,
+constexpr float Dequantize(std::int64_t code, float scale, ZeroPointArg zero_point,
                            std::string_view type_name) {
   return Dequantize(code, scale, zero_point, ParseDataType(type_name));
 }

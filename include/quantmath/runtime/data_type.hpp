@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "quantmath/checks/arguments.hpp"
 #include "quantmath/checks/params.hpp"
-#include "quantmath/checks/shape.hpp"
 
 namespace quantmath {
 
@@ -127,7 +127,7 @@ constexpr Limits LimitsOf(DataType type) { return detail::CodesOf(detail::kEnfor
 }
 
 /// Such as "1x224x224x3_qu8", or "scalar_f32" for rank 0.
-inline std::string ShapeString(detail::Shape shape, DataType type) {
+inline std::string ShapeString(ShapeArg shape, DataType type) {
   const char* suffix = detail::InfoOf(detail::kEnforce, type).suffix;
   shape.CheckReadable(detail::kEnforce);
   std::string text;

@@ -49,8 +49,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// NaN gives the zero point, clamped likewise; infinities and huge values saturate.
 template <class T, class Convention, detail::IfConvention<Convention> = 0>
 constexpr T Quantize(float value, QuantizationParams params, Convention /*convention*/,
-                     Limits limits = detail::DefaultLimits<T>()) {
-  if constexpr (detail::RequireCode<T>() && detail::RequireConventionFor<Convention, T>()) {
+                     Limits limits = detail::EveryCodeOf<T>()) {
+  if constexpr (detail::AssertCode<T>() && detail::AssertConventionFor<Convention, T>()) {
     detail::CheckParams(detail::kEnforce, params, LimitsOf<T>());
     detail::CheckLimits(detail::kEnforce, limits, LimitsOf<T>());
     return static_cast<T>(detail::QuantizeValue<T, Convention>(value, params, limits));
@@ -61,26 +61,26 @@ constexpr T Quantize(float value, QuantizationParams params, Convention /*conven
 
 template <class T>
 constexpr T Quantize(float value, QuantizationParams params,
-                     Limits limits = detail::DefaultLimits<T>()) {
+                     Limits limits = detail::EveryCodeOf<T>()) {
   return Quantize<T>(value, params, kArmNN, limits);
 }
 
 template <class T, class Convention, detail::IfConvention<Convention> = 0>
-constexpr T Quantize(float value, float scale, detail::ZeroPoint zero_point, Convention convention,
-                     Limits limits = detail::DefaultLimits<T>()) {
+constexpr T Quantize(float value, float scale, ZeroPointArg zero_point, Convention convention,
+                     Limits limits = detail::EveryCodeOf<T>()) {
   return Quantize<T>(value, QuantizationParams{scale, zero_point.value}, convention, limits);
 }
 
 template <class T>
-constexpr T Quantize(float value, float scale, detail::ZeroPoint zero_point,
-                     Limits limits = detail::DefaultLimits<T>()) {
+constexpr T Quantize(float value, float scale, ZeroPointArg zero_point,
+                     Limits limits = detail::EveryCodeOf<T>()) {
   return Quantize<T>(value, scale, zero_point, kArmNN, limits);
 }
 
 /// Returns float(code - zero_point) * scale, subtracting without overflow. All runtimes agree.
 template <class T>
 constexpr float Dequantize(T code, QuantizationParams params) {
-  if constexpr (detail::RequireCode<T>()) {
+  if constexpr (detail::AssertCode<T>()) {
     detail::CheckParams(detail::kEnforce, params, LimitsOf<T>());
     return detail::DequantizeCode<T>(code, params);
   } else {
@@ -89,7 +89,7 @@ constexpr float Dequantize(T code, QuantizationParams params) {
 }
 
 template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
-constexpr float Dequantize(T code, float scale, detail::ZeroPoint zero_point) {
+constexpr float Dequantize(T code, float scale, ZeroPointArg zero_point) {
   return Dequantize(code, QuantizationParams{scale, zero_point.value});
 }
 

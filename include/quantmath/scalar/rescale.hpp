@@ -78,8 +78,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class Int, class Multiplier = FixedPointMultiplier, class Rule = DoubleRounding,
           detail::IfRule<Rule> = 0>
 constexpr std::int32_t Rescale(Int value, Multiplier multiplier, Rule /*rule*/ = {}) {
-  if constexpr (detail::RequireAccumulatorFor<Rule, decltype(+value)>() &&
-                detail::RequireMultiplierFor<Rule, Multiplier>()) {
+  if constexpr (detail::AssertAccumulatorFor<Rule, decltype(+value)>() &&
+                detail::AssertMultiplierFor<Rule, Multiplier>()) {
     detail::CheckMultiplier(detail::kEnforce, multiplier);
     return detail::RescaleValue<Rule>(+value, multiplier);
   } else {

@@ -77,7 +77,7 @@ inline I32 LoadWidened(const std::uint16_t* source) noexcept {
   return BitCast<I32>(_mm256_cvtepu16_epi32(Load16Bytes(source)));
 }
 template <class Byte>
-Group<I32, 4> LoadWidenedBlock(const Byte* source) noexcept {
+Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
   return {{LoadWidened(source), LoadWidened(source + 8), LoadWidened(source + 16),
            LoadWidened(source + 24)}};
 }

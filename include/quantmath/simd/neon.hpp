@@ -64,7 +64,7 @@ inline I32 LoadWidened(const std::uint16_t* source) noexcept {
 }
 
 template <class Byte>
-Group<I32, 4> LoadWidenedBlock(const Byte* source) noexcept {
+Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
   const auto bytes = LoadRegister<U8>(source);
   const int16x8_t low = WidenBytes<Byte>(vget_low_u8(bytes));
   const int16x8_t high = WidenBytes<Byte>(vget_high_u8(bytes));

@@ -11,7 +11,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 inline constexpr Capabilities kIsa = [] {
   Capabilities isa{};
   isa.fused_multiply_add = isa.saturating_round = isa.rounding_multiply = true;
-  isa.float_extremes = isa.paired_blocks = isa.byte_lookup = true;
+  isa.float_extremes = isa.paired_groups = isa.byte_lookup = true;
   isa.half_conversion = kNeonConvertsHalves;
   return isa;
 }();

@@ -11,6 +11,7 @@
 #include "quantmath/core/arithmetic.hpp"
 #include "quantmath/core/conventions.hpp"
 #include "quantmath/core/types.hpp"
+#include "quantmath/elements/floats.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
@@ -29,7 +30,7 @@ using U8 = std::uint8_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES
 inline constexpr std::size_t kLanes = sizeof(I32) / 4;
 
 /// Four registers of 32-bit lanes narrow into one of bytes; kernels work on such blocks.
-inline constexpr std::size_t kBlock = 4 * kLanes;
+inline constexpr std::size_t kGroupSize = 4 * kLanes;
 
 /// N registers of consecutive elements: a block of four, or one.
 template <class Register, std::size_t N>
@@ -49,7 +50,7 @@ struct Capabilities {
   bool rounding_multiply;
   bool float_extremes;  ///< A range is found faster on floats than on their bits.
   bool widening_load;   ///< LoadWidened is one instruction.
-  bool paired_blocks;   ///< Has in-order cores, and the registers to give them two blocks at once.
+  bool paired_groups;   ///< Has in-order cores, and the registers to give them two blocks at once.
   bool half_conversion;
   bool byte_lookup;
   bool streaming_store;
@@ -142,7 +143,7 @@ I32 LoadWidened(const std::uint8_t* source) noexcept;
 I32 LoadWidened(const std::int16_t* source) noexcept;
 I32 LoadWidened(const std::uint16_t* source) noexcept;
 template <class Byte>
-Group<I32, 4> LoadWidenedBlock(const Byte* source) noexcept;
+Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept;
 /// Lane i has nibble i of the word as its top four bits; the others are unspecified.
 I32 SpreadNibbles(std::uint32_t word) noexcept;
 /// The multipliers of kLanes pairs, then their shifts.

@@ -77,7 +77,7 @@ inline I32 LoadWidened(const std::int16_t* source) noexcept { return LoadFour(so
 inline I32 LoadWidened(const std::uint16_t* source) noexcept { return LoadFour(source); }
 
 template <class Byte>
-Group<I32, 4> LoadWidenedBlock(const Byte* source) noexcept {
+Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
   const __m128i bytes = Raw(LoadRegister<U8>(source));
   const __m128i low = _mm_unpacklo_epi8(bytes, bytes);
   const __m128i high = _mm_unpackhi_epi8(bytes, bytes);

@@ -17,8 +17,8 @@ namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-using Scales = List<const float>;
-using ZeroPoints = List<const std::int32_t>;
+using Scales = Span<const float>;
+using ZeroPoints = Span<const std::int32_t>;
 
 template <class Check>
 bool CheckTensorParams(Check& check, Layout layout, Span<const float> scales,
@@ -41,22 +41,22 @@ ErrorCode ValidateTensor(Verdict& verdict, std::size_t count, Layout layout, Sca
 }
 
 template <class In, class Out>
-void RequireTensorArguments(const char* in_name, Span<const In> in, const char* out_name,
+void EnforceTensorArguments(const char* in_name, Span<const In> in, const char* out_name,
                             Span<Out> out, Layout layout, Scales scales, ZeroPoints zero_points,
                             Limits type) {
-  RequireShaped(in_name, in, layout);
-  RequireShaped(out_name, out, layout);
-  RequireElementwise(in_name, in, out_name, out);
+  EnforceShaped(in_name, in, layout);
+  EnforceShaped(out_name, out, layout);
+  EnforceElementwise(in_name, in, out_name, out);
   CheckTensorParams(kEnforce, layout, scales, zero_points, type);
-  RequireApart("scales", scales, out_name, out);
-  RequireApart("zero_points", zero_points, out_name, out);
+  EnforceApart("scales", scales, out_name, out);
+  EnforceApart("zero_points", zero_points, out_name, out);
 }
 
 template <class Convention, class Value, class Code>
 void QuantizeTensor(Span<const Value> values, Span<Code> codes, Layout layout, Scales scales,
                     ZeroPoints zero_points, Limits limits) {
-  if constexpr (RequireValuesAndCodes<Span<Value>, Span<Code>, Convention>()) {
-    RequireTensorArguments("values", values, "codes", codes, layout, scales, zero_points,
+  if constexpr (AssertValuesAndCodes<Span<Value>, Span<Code>, Convention>()) {
+    EnforceTensorArguments("values", values, "codes", codes, layout, scales, zero_points,
                            LimitsOf<Code>());
     CheckLimits(kEnforce, limits, LimitsOf<Code>());
     Walk(layout, scales.data(), zero_points, [&](std::size_t begin, std::size_t end, auto params) {
@@ -68,8 +68,8 @@ void QuantizeTensor(Span<const Value> values, Span<Code> codes, Layout layout, S
 template <class Code, class Value>
 void DequantizeTensor(Span<const Code> codes, Span<Value> values, Layout layout, Scales scales,
                       ZeroPoints zero_points) {
-  if constexpr (RequireValuesAndCodes<Span<Value>, Span<Code>>()) {
-    RequireTensorArguments("codes", codes, "values", values, layout, scales, zero_points,
+  if constexpr (AssertValuesAndCodes<Span<Value>, Span<Code>>()) {
+    EnforceTensorArguments("codes", codes, "values", values, layout, scales, zero_points,
                            LimitsOf<Code>());
     Walk(layout, scales.data(), zero_points, [&](std::size_t begin, std::size_t end, auto params) {
       kernels::Dequantize(codes.data(), values.data(), begin, end, params);
@@ -83,26 +83,26 @@ void DequantizeTensor(Span<const Code> codes, Span<Value> values, Layout layout,
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class Values, class Codes, class Convention, detail::IfConvention<Convention> = 0>
-void QuantizePerAxis(const Values& values, Codes&& codes, detail::Shape shape, int axis,
-                     detail::Scales scales, detail::ZeroPoints zero_points,
-                     Convention /*convention*/, Limits limits = detail::LimitsOfArray<Codes>()) {
+void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, int axis,
+                     ArrayArg<const float> scales, ArrayArg<const std::int32_t> zero_points,
+                     Convention /*convention*/, Limits limits = detail::EveryCodeOfArray<Codes>()) {
   detail::QuantizeTensor<Convention>(detail::Input(values), detail::Output(codes),
                                      detail::PerAxisLayout(detail::kEnforce, shape, axis), scales,
                                      zero_points, limits);
 }
 
 template <class Values, class Codes>
-void QuantizePerAxis(const Values& values, Codes&& codes, detail::Shape shape, int axis,
-                     detail::Scales scales, detail::ZeroPoints zero_points,
-                     Limits limits = detail::LimitsOfArray<Codes>()) {
+void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, int axis,
+                     ArrayArg<const float> scales, ArrayArg<const std::int32_t> zero_points,
+                     Limits limits = detail::EveryCodeOfArray<Codes>()) {
   quantmath::QuantizePerAxis(values, codes, shape, axis, scales, zero_points, kArmNN, limits);
 }
 
 template <class Values, class Codes, class Convention, detail::IfConvention<Convention> = 0>
-void QuantizeBlocked(const Values& values, Codes&& codes, detail::Shape shape, int axis,
-                     detail::Dimension block_size, detail::Scales scales,
-                     detail::ZeroPoints zero_points, Convention /*convention*/,
-                     Limits limits = detail::LimitsOfArray<Codes>()) {
+void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, int axis,
+                     SizeArg block_size, ArrayArg<const float> scales,
+                     ArrayArg<const std::int32_t> zero_points, Convention /*convention*/,
+                     Limits limits = detail::EveryCodeOfArray<Codes>()) {
   detail::QuantizeTensor<Convention>(
       detail::Input(values), detail::Output(codes),
       detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), scales, zero_points,
@@ -110,26 +110,26 @@ void QuantizeBlocked(const Values& values, Codes&& codes, detail::Shape shape, i
 }
 
 template <class Values, class Codes>
-void QuantizeBlocked(const Values& values, Codes&& codes, detail::Shape shape, int axis,
-                     detail::Dimension block_size, detail::Scales scales,
-                     detail::ZeroPoints zero_points,
-                     Limits limits = detail::LimitsOfArray<Codes>()) {
+void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, int axis,
+                     SizeArg block_size, ArrayArg<const float> scales,
+                     ArrayArg<const std::int32_t> zero_points,
+                     Limits limits = detail::EveryCodeOfArray<Codes>()) {
   quantmath::QuantizeBlocked(values, codes, shape, axis, block_size, scales, zero_points, kArmNN,
                              limits);
 }
 
 template <class Codes, class Values>
-void DequantizePerAxis(const Codes& codes, Values&& values, detail::Shape shape, int axis,
-                       detail::Scales scales, detail::ZeroPoints zero_points) {
+void DequantizePerAxis(const Codes& codes, Values&& values, ShapeArg shape, int axis,
+                       ArrayArg<const float> scales, ArrayArg<const std::int32_t> zero_points) {
   detail::DequantizeTensor(detail::Input(codes), detail::Output(values),
                            detail::PerAxisLayout(detail::kEnforce, shape, axis), scales,
                            zero_points);
 }
 
 template <class Codes, class Values>
-void DequantizeBlocked(const Codes& codes, Values&& values, detail::Shape shape, int axis,
-                       detail::Dimension block_size, detail::Scales scales,
-                       detail::ZeroPoints zero_points) {
+void DequantizeBlocked(const Codes& codes, Values&& values, ShapeArg shape, int axis,
+                       SizeArg block_size, ArrayArg<const float> scales,
+                       ArrayArg<const std::int32_t> zero_points) {
   detail::DequantizeTensor(detail::Input(codes), detail::Output(values),
                            detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), scales,
                            zero_points);
@@ -137,8 +137,9 @@ void DequantizeBlocked(const Codes& codes, Values&& values, detail::Shape shape,
 
 /// Whether a tensor of `count` codes of type T can have this shape and these parameters.
 template <class T>
-[[nodiscard]] ErrorCode ValidatePerAxis(std::size_t count, detail::Shape shape, int axis,
-                                        detail::Scales scales, detail::ZeroPoints zero_points,
+[[nodiscard]] ErrorCode ValidatePerAxis(std::size_t count, ShapeArg shape, int axis,
+                                        ArrayArg<const float> scales,
+                                        ArrayArg<const std::int32_t> zero_points,
                                         std::size_t* bad_index = nullptr) noexcept {
   detail::Verdict verdict;
   const detail::Layout layout = detail::PerAxisLayout(verdict, shape, axis);
@@ -146,9 +147,9 @@ template <class T>
 }
 
 template <class T>
-[[nodiscard]] ErrorCode ValidateBlocked(std::size_t count, detail::Shape shape, int axis,
-                                        detail::Dimension block_size, detail::Scales scales,
-                                        detail::ZeroPoints zero_points,
+[[nodiscard]] ErrorCode ValidateBlocked(std::size_t count, ShapeArg shape, int axis,
+                                        SizeArg block_size, ArrayArg<const float> scales,
+                                        ArrayArg<const std::int32_t> zero_points,
                                         std::size_t* bad_index = nullptr) noexcept {
   detail::Verdict verdict;
   const detail::Layout layout = detail::BlockedLayout(verdict, shape, axis, block_size);

@@ -16,17 +16,17 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Enforces that there is room for the parameters that a scheme chooses.
 template <Symmetry kSymmetry, class Convention, class Value>
-void RequireRoomForParams(Span<const Value> values, Span<float> scales,
+void EnforceRoomForParams(Span<const Value> values, Span<float> scales,
                           Span<std::int32_t> zero_points, Layout layout, Limits limits) {
-  RequireShaped("values", values, layout);
+  EnforceShaped("values", values, layout);
   CheckLimitsToChoose<kSymmetry, Convention>(kEnforce, limits);
   CheckSize(kEnforce, "scales", scales, layout.ParamCount(), layout.ParamReason());
   if (!zero_points.empty() || kSymmetry == Symmetry::Asymmetric || limits.min >= 0) {
     CheckSize(kEnforce, "zero_points", zero_points, scales.size(), ", like scales");
   }
-  RequireApart("values", values, "scales", scales);
-  RequireApart("values", values, "zero_points", zero_points);
-  RequireApart("scales", scales, "zero_points", zero_points);
+  EnforceApart("values", values, "scales", scales);
+  EnforceApart("values", values, "zero_points", zero_points);
+  EnforceApart("scales", scales, "zero_points", zero_points);
 }
 
 inline void WriteParams(Span<float> scales, Span<std::int32_t> zero_points, std::size_t i,
@@ -38,8 +38,8 @@ inline void WriteParams(Span<float> scales, Span<std::int32_t> zero_points, std:
 template <Symmetry kSymmetry, class Convention, class Value>
 void ChooseEach(Span<const Value> values, Span<float> scales, Span<std::int32_t> zero_points,
                 Layout layout, Limits limits) {
-  if constexpr (RequireValue<Value>()) {
-    RequireRoomForParams<kSymmetry, Convention>(values, scales, zero_points, layout, limits);
+  if constexpr (AssertValue<Value>()) {
+    EnforceRoomForParams<kSymmetry, Convention>(values, scales, zero_points, layout, limits);
     // If the whole tensor has a scale, so has every part. If not, a dry run names the part.
     Verdict whole;
     Choose<kSymmetry, Convention>(whole, FindRange(values), limits);
@@ -60,8 +60,8 @@ void ChooseEach(Span<const Value> values, Span<float> scales, Span<std::int32_t>
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-void ChooseAsymmetricPerAxis(const Values& values, detail::List<float> scales,
-                             detail::List<std::int32_t> zero_points, detail::Shape shape, int axis,
+void ChooseAsymmetricPerAxis(const Values& values, ArrayArg<float> scales,
+                             ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
                              Limits limits, Convention /*convention*/ = {}) {
   detail::ChooseEach<detail::Symmetry::Asymmetric, Convention>(
       detail::Input(values), scales, zero_points,
@@ -69,8 +69,8 @@ void ChooseAsymmetricPerAxis(const Values& values, detail::List<float> scales,
 }
 
 template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-void ChooseSymmetricPerAxis(const Values& values, detail::List<float> scales,
-                            detail::List<std::int32_t> zero_points, detail::Shape shape, int axis,
+void ChooseSymmetricPerAxis(const Values& values, ArrayArg<float> scales,
+                            ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
                             Limits limits, Convention /*convention*/ = {}) {
   detail::ChooseEach<detail::Symmetry::Symmetric, Convention>(
       detail::Input(values), scales, zero_points,
@@ -78,20 +78,18 @@ void ChooseSymmetricPerAxis(const Values& values, detail::List<float> scales,
 }
 
 template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-void ChooseAsymmetricBlocked(const Values& values, detail::List<float> scales,
-                             detail::List<std::int32_t> zero_points, detail::Shape shape, int axis,
-                             detail::Dimension block_size, Limits limits,
-                             Convention /*convention*/ = {}) {
+void ChooseAsymmetricBlocked(const Values& values, ArrayArg<float> scales,
+                             ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
+                             SizeArg block_size, Limits limits, Convention /*convention*/ = {}) {
   detail::ChooseEach<detail::Symmetry::Asymmetric, Convention>(
       detail::Input(values), scales, zero_points,
       detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), limits);
 }
 
 template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-void ChooseSymmetricBlocked(const Values& values, detail::List<float> scales,
-                            detail::List<std::int32_t> zero_points, detail::Shape shape, int axis,
-                            detail::Dimension block_size, Limits limits,
-                            Convention /*convention*/ = {}) {
+void ChooseSymmetricBlocked(const Values& values, ArrayArg<float> scales,
+                            ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
+                            SizeArg block_size, Limits limits, Convention /*convention*/ = {}) {
   detail::ChooseEach<detail::Symmetry::Symmetric, Convention>(
       detail::Input(values), scales, zero_points,
       detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), limits);

@@ -21,7 +21,7 @@ template <class Value>
 Range RangeOfSafeValues(const Value* values, std::size_t begin, std::size_t end) noexcept {
   Extremes found = kNoExtremes;
   for (std::size_t i = begin; i < end; ++i) {
-    const float value = plain::ReadValue(values, i);
+    const float value = Element<Value>::Read(values, i);
     if (IsSafe(value)) found = Merge(found, ExtremesOf(value));
   }
   return ToRange(found);
@@ -31,14 +31,14 @@ template <Symmetry kSymmetry, class Convention, class Value, class Code>
 std::size_t QuantizeRows(Span<const Value> values, Span<Code> codes, Span<float> scales,
                          Span<std::int32_t> zero_points, const Shape& shape) {
   std::size_t unusual_rows = 0;
-  if constexpr (RequireValuesAndCodes<Span<Value>, Span<Code>, Convention>()) {
+  if constexpr (AssertValuesAndCodes<Span<Value>, Span<Code>, Convention>()) {
     constexpr Limits kLimits = LimitsOf<Code>();
     const Layout last_axis = PerAxisLayout(kEnforce, shape, -1);
     const Layout rows{1, last_axis.outer, last_axis.length, 0};
-    RequireRoomForParams<kSymmetry, Convention>(values, scales, zero_points, rows, kLimits);
-    RequireElementwise("values", values, "codes", codes);
-    RequireApart("codes", codes, "scales", scales);
-    RequireApart("codes", codes, "zero_points", zero_points);
+    EnforceRoomForParams<kSymmetry, Convention>(values, scales, zero_points, rows, kLimits);
+    EnforceElementwise("values", values, "codes", codes);
+    EnforceApart("codes", codes, "scales", scales);
+    EnforceApart("codes", codes, "zero_points", zero_points);
     for (std::size_t row = 0; row < rows.length; ++row) {
       const std::size_t begin = row * rows.inner;
       const std::size_t end = begin + rows.inner;
@@ -65,7 +65,7 @@ template <class Values, class Codes, class Convention = ArmNN, detail::IfConvent
 QuantizationParams QuantizeDynamic(const Values& values, Codes&& codes,
                                    Convention convention = {}) {
   const QuantizationParams params = detail::Choose<detail::Symmetry::Asymmetric, Convention>(
-      detail::kEnforce, quantmath::FindRange(values), detail::LimitsOfArray<Codes>(),
+      detail::kEnforce, quantmath::FindRange(values), detail::EveryCodeOfArray<Codes>(),
       "range of values");
   quantmath::Quantize(values, codes, params, convention);
   return params;
@@ -77,8 +77,8 @@ QuantizationParams QuantizeDynamic(const Values& values, Codes&& codes,
 /// infinities and magnitudes above 2^126 are left out of their row's range, and then quantized as
 /// always. Returns how many rows held such values.
 template <class Values, class Codes, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes, detail::List<float> scales,
-                                  detail::List<std::int32_t> zero_points, detail::Shape shape,
+std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes, ArrayArg<float> scales,
+                                  ArrayArg<std::int32_t> zero_points, ShapeArg shape,
                                   Convention /*convention*/ = {}) {
   return detail::QuantizeRows<detail::Symmetry::Asymmetric, Convention>(
       detail::Input(values), detail::Output(codes), scales, zero_points, shape);
@@ -87,9 +87,9 @@ std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes, detail::L
 /// As QuantizeDynamicPerRow, with ChooseSymmetric. For signed codes `zero_points` may be {}.
 template <class Values, class Codes, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 std::size_t QuantizeDynamicSymmetricPerRow(const Values& values, Codes&& codes,
-                                           detail::List<float> scales,
-                                           detail::List<std::int32_t> zero_points,
-                                           detail::Shape shape, Convention /*convention*/ = {}) {
+                                           ArrayArg<float> scales,
+                                           ArrayArg<std::int32_t> zero_points, ShapeArg shape,
+                                           Convention /*convention*/ = {}) {
   return detail::QuantizeRows<detail::Symmetry::Symmetric, Convention>(
       detail::Input(values), detail::Output(codes), scales, zero_points, shape);
 }

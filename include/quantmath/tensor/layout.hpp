@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "quantmath/checks/arguments.hpp"
 #include "quantmath/checks/params.hpp"
-#include "quantmath/checks/shape.hpp"
 
 namespace quantmath {
 namespace detail {
@@ -67,7 +67,7 @@ Layout BlockedLayout(Check& check, const Shape& shape, int axis, Dimension block
 }
 
 template <class T>
-void RequireShaped(const char* name, Span<T> array, Layout layout) {
+void EnforceShaped(const char* name, Span<T> array, Layout layout) {
   CheckSize(kEnforce, name, array, layout.Count(), " to match the shape");
 }
 
@@ -78,13 +78,13 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// How many scales a blocked tensor has: the product of its shape, with the axis shortened to its
 /// number of blocks.
-inline std::size_t BlockCount(detail::Shape shape, int axis, detail::Dimension block_size) {
+inline std::size_t BlockCount(ShapeArg shape, int axis, SizeArg block_size) {
   return detail::BlockedLayout(detail::kEnforce, shape, axis, block_size).ParamCount();
 }
 
 /// Whether a tensor can have this shape, axis and block size.
-[[nodiscard]] inline ErrorCode ValidateShape(detail::Shape shape, int axis,
-                                             detail::Dimension block_size = 1) noexcept {
+[[nodiscard]] inline ErrorCode ValidateShape(ShapeArg shape, int axis,
+                                             SizeArg block_size = 1) noexcept {
   detail::Verdict verdict;
   detail::BlockedLayout(verdict, shape, axis, block_size);
   return verdict.Code();

@@ -13,7 +13,7 @@ namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class Code, class Packed>
-constexpr bool RequirePackingOf() noexcept {
+constexpr bool AssertPackingOf() noexcept {
   constexpr bool kFits = (std::is_same_v<Code, std::int8_t> && std::is_same_v<Packed, Int4x2>) ||
                          (std::is_same_v<Code, std::uint8_t> && std::is_same_v<Packed, UInt4x2>);
   static_assert(kFits, "quantmath: pack int8_t as Int4x2, and uint8_t as UInt4x2");
@@ -23,7 +23,7 @@ constexpr bool RequirePackingOf() noexcept {
 template <class Check, class Code>
 void CheckPackable(Check& check, Span<const Code> codes) {
   using Packed = std::conditional_t<std::is_signed_v<Code>, Int4x2, UInt4x2>;
-  if constexpr (RequirePackingOf<Code, Packed>()) {
+  if constexpr (AssertPackingOf<Code, Packed>()) {
     if (CheckPointer(check, "codes", codes)) {
       CheckAllWithin(check, ErrorCode::BadCode, "codes", codes, LimitsOf<Packed>());
     }
@@ -39,11 +39,11 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// than 4 bits is an error.
 template <class Codes, class Packed>
 void Pack(const Codes& codes, Packed&& packed) {
-  if constexpr (detail::RequirePackingOf<detail::ElementOf<const Codes>,
-                                         detail::ElementOf<Packed>>()) {
+  if constexpr (detail::AssertPackingOf<detail::ElementOf<const Codes>,
+                                        detail::ElementOf<Packed>>()) {
     const auto in = detail::Input(codes);
     const auto out = detail::Output(packed);
-    const std::size_t count = detail::RequireElementwise("codes", in, "packed", out);
+    const std::size_t count = detail::EnforceElementwise("codes", in, "packed", out);
     detail::CheckPackable(detail::kEnforce, in);
     detail::kernels::CopyCodes(in.data(), out.data(), 0, count);
   }
@@ -52,11 +52,11 @@ void Pack(const Codes& codes, Packed&& packed) {
 /// The inverse of Pack. The size of `codes` gives the count.
 template <class Packed, class Codes>
 void Unpack(const Packed& packed, Codes&& codes) {
-  if constexpr (detail::RequirePackingOf<detail::ElementOf<Codes>,
-                                         detail::ElementOf<const Packed>>()) {
+  if constexpr (detail::AssertPackingOf<detail::ElementOf<Codes>,
+                                        detail::ElementOf<const Packed>>()) {
     const auto in = detail::Input(packed);
     const auto out = detail::Output(codes);
-    const std::size_t count = detail::RequireElementwise("packed", in, "codes", out);
+    const std::size_t count = detail::EnforceElementwise("packed", in, "codes", out);
     detail::kernels::CopyCodes(in.data(), out.data(), 0, count);
   }
 }

@@ -13,19 +13,12 @@ namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class Values, class Codes, class Convention = ArmNN>
-constexpr bool RequireValuesAndCodes() noexcept {
-  if constexpr (RequireValue<ElementOf<Values>>()) {
-    return RequireCodeOrPacked<ElementOf<Codes>>() &&
-           RequireConventionFor<Convention, ElementOf<Codes>>();
+constexpr bool AssertValuesAndCodes() noexcept {
+  if constexpr (AssertValue<ElementOf<Values>>()) {
+    return AssertInteger<ElementOf<Codes>>() && AssertConventionFor<Convention, ElementOf<Codes>>();
   } else {
     return false;
   }
-}
-
-/// The default limits of an array of codes.
-template <class Codes>
-constexpr Limits LimitsOfArray() noexcept {
-  return DefaultLimits<ElementOf<Codes>>();
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -37,31 +30,31 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class Values, class Codes, class Convention, detail::IfArray<const Values> = 0,
           detail::IfConvention<Convention> = 0>
 void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
-              Convention /*convention*/, Limits limits = detail::LimitsOfArray<Codes>()) {
-  if constexpr (detail::RequireValuesAndCodes<const Values, Codes, Convention>()) {
+              Convention /*convention*/, Limits limits = detail::EveryCodeOfArray<Codes>()) {
+  if constexpr (detail::AssertValuesAndCodes<const Values, Codes, Convention>()) {
     const auto in = detail::Input(values);
     const auto out = detail::Output(codes);
-    detail::CheckParams(detail::kEnforce, params, detail::LimitsOfArray<Codes>());
-    detail::CheckLimits(detail::kEnforce, limits, detail::LimitsOfArray<Codes>());
-    const std::size_t count = detail::RequireElementwise("values", in, "codes", out);
+    detail::CheckParams(detail::kEnforce, params, detail::EveryCodeOfArray<Codes>());
+    detail::CheckLimits(detail::kEnforce, limits, detail::EveryCodeOfArray<Codes>());
+    const std::size_t count = detail::EnforceElementwise("values", in, "codes", out);
     detail::kernels::Quantize<Convention>(in.data(), out.data(), 0, count, params, limits);
   }
 }
 
 template <class Values, class Codes, detail::IfArray<const Values> = 0>
 void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
-              Limits limits = detail::LimitsOfArray<Codes>()) {
+              Limits limits = detail::EveryCodeOfArray<Codes>()) {
   quantmath::Quantize(values, codes, params, kArmNN, limits);
 }
 
 /// values[i] = Dequantize(codes[i], params), rounded once more if the values have 16 bits.
 template <class Codes, class Values, detail::IfArray<const Codes> = 0>
 void Dequantize(const Codes& codes, Values&& values, QuantizationParams params) {
-  if constexpr (detail::RequireValuesAndCodes<Values, const Codes>()) {
+  if constexpr (detail::AssertValuesAndCodes<Values, const Codes>()) {
     const auto in = detail::Input(codes);
     const auto out = detail::Output(values);
-    detail::CheckParams(detail::kEnforce, params, detail::LimitsOfArray<const Codes>());
-    const std::size_t count = detail::RequireElementwise("codes", in, "values", out);
+    detail::CheckParams(detail::kEnforce, params, detail::EveryCodeOfArray<const Codes>());
+    const std::size_t count = detail::EnforceElementwise("codes", in, "values", out);
     detail::kernels::Dequantize(in.data(), out.data(), 0, count, params);
   }
 }
@@ -70,7 +63,7 @@ void Dequantize(const Codes& codes, Values&& values, QuantizationParams params) 
 /// is NaN, and +0 for either zero.
 template <class Values>
 Range FindRange(const Values& values) {
-  if constexpr (detail::RequireValue<detail::ElementOf<const Values>>()) {
+  if constexpr (detail::AssertValue<detail::ElementOf<const Values>>()) {
     const auto in = detail::Input(values);
     detail::CheckPointer(detail::kEnforce, "values", in);
     return detail::ToRange(detail::kernels::FindExtremes(in.data(), 0, in.size()));

@@ -83,10 +83,10 @@ void ForEachRange(const Value* values, Layout layout, Visit visit) {
 template <class Value, class Element>
 void FindRanges(Span<const Value> values, Span<Element> ranges, Layout layout) {
   static_assert(std::is_same_v<Element, Range>, "quantmath: use an array of Range for the ranges");
-  if constexpr (RequireValue<Value>() && std::is_same_v<Element, Range>) {
-    RequireShaped("values", values, layout);
+  if constexpr (AssertValue<Value>() && std::is_same_v<Element, Range>) {
+    EnforceShaped("values", values, layout);
     CheckSize(kEnforce, "ranges", ranges, layout.ParamCount(), layout.ParamReason());
-    RequireApart("values", values, "ranges", ranges);
+    EnforceApart("values", values, "ranges", ranges);
     ForEachRange(values.data(), layout, [&](std::size_t i, Range range) { ranges[i] = range; });
   }
 }
@@ -98,15 +98,15 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// FindRange for each index along the axis.
 template <class Values, class Ranges>
-void FindRangePerAxis(const Values& values, Ranges&& ranges, detail::Shape shape, int axis) {
+void FindRangePerAxis(const Values& values, Ranges&& ranges, ShapeArg shape, int axis) {
   detail::FindRanges(detail::Input(values), detail::Output(ranges),
                      detail::PerAxisLayout(detail::kEnforce, shape, axis));
 }
 
 /// FindRange for each of the BlockCount blocks.
 template <class Values, class Ranges>
-void FindRangeBlocked(const Values& values, Ranges&& ranges, detail::Shape shape, int axis,
-                      detail::Dimension block_size) {
+void FindRangeBlocked(const Values& values, Ranges&& ranges, ShapeArg shape, int axis,
+                      SizeArg block_size) {
   detail::FindRanges(detail::Input(values), detail::Output(ranges),
                      detail::BlockedLayout(detail::kEnforce, shape, axis, block_size));
 }

@@ -1,13 +1,25 @@
-// Conversions between float and the two 16-bit float types.
+// Values: float, and the two 16-bit floats with their conversions.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "quantmath/core/bits.hpp"
 #include "quantmath/core/rounding.hpp"
-#include "quantmath/core/types.hpp"
+#include "quantmath/elements/element.hpp"
 
 namespace quantmath {
+
+/// IEEE binary16: 1 sign, 5 exponent and 10 fraction bits.
+struct Float16 {
+  std::uint16_t bits;
+};
+
+/// The upper half of a float: 1 sign, 8 exponent and 7 fraction bits.
+struct BFloat16 {
+  std::uint16_t bits;
+};
+
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
@@ -24,7 +36,7 @@ inline constexpr std::int32_t kHalfSmallestNormal = 0x0400;
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Exact.
+/// The same number as a float, which holds every one exactly.
 constexpr float ToFloat(Float16 value) noexcept {
   const std::int32_t magnitude = value.bits & ~detail::kHalfSign;
   std::int32_t bits = (magnitude << detail::kHalfShift) + detail::kHalfRebias;
@@ -36,7 +48,7 @@ constexpr float ToFloat(Float16 value) noexcept {
       static_cast<std::uint32_t>(value.bits >= detail::kHalfSign ? bits | INT32_MIN : bits));
 }
 
-/// Exact.
+/// The same number as a float, which holds every one exactly.
 constexpr float ToFloat(BFloat16 value) noexcept {
   return detail::FloatFromBits(std::uint32_t{value.bits} << 16);
 }
@@ -71,4 +83,51 @@ constexpr BFloat16 ToBFloat16(float value) noexcept {
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
+
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <int kWidth>
+struct FloatElement {
+  static constexpr Kind kKind = Kind::Float;
+  static constexpr int kBits = kWidth;
+  static constexpr std::size_t kPerUnit = 1;
+};
+
+template <>
+struct Element<float> : FloatElement<32> {
+  static constexpr float Read(const float* values, std::size_t i) noexcept { return values[i]; }
+  static constexpr void Write(float* values, std::size_t i, float value) noexcept {
+    values[i] = value;
+  }
+};
+
+template <>
+struct Element<Float16> : FloatElement<16> {
+  static constexpr float Read(const Float16* values, std::size_t i) noexcept {
+    return ToFloat(values[i]);
+  }
+  static constexpr void Write(Float16* values, std::size_t i, float value) noexcept {
+    values[i] = ToFloat16(value);
+  }
+};
+
+template <>
+struct Element<BFloat16> : FloatElement<16> {
+  static constexpr float Read(const BFloat16* values, std::size_t i) noexcept {
+    return ToFloat(values[i]);
+  }
+  static constexpr void Write(BFloat16* values, std::size_t i, float value) noexcept {
+    values[i] = ToBFloat16(value);
+  }
+};
+
+template <class T>
+constexpr bool AssertValue() noexcept {
+  static_assert(kIsValue<T>, "quantmath: use float, Float16 or BFloat16 values");
+  return kIsValue<T>;
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
 }  // namespace quantmath

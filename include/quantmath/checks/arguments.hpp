@@ -1,4 +1,5 @@
-// A shape argument: an array of any integer type, or a braced list that mixes them.
+// The parameter types that take an array or a size in any of the forms that callers have it in.
+// They view what they are made from, and so live no longer than the call.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +9,8 @@
 
 #include "quantmath/checks/arrays.hpp"
 
-namespace quantmath::detail {
+namespace quantmath {
+namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// A size of any integer type, which keeps its sign.
@@ -62,5 +64,45 @@ class Shape {
   Reader read_;
 };
 
+template <class T>
+struct List : Span<T> {
+  constexpr List() noexcept = default;
+  constexpr List(std::initializer_list<std::remove_const_t<T>> list) noexcept
+      : Span<T>(list.begin(), list.size()) {}
+  template <class Array, IfArray<Array> = 0,
+            std::enable_if_t<!std::is_same_v<std::decay_t<Array>, List>, int> = 0>
+  constexpr List(Array&& array) noexcept : Span<T>(View(array)) {}
+
+ private:
+  template <class Array>
+  static constexpr Span<T> View(Array& array) noexcept {
+    constexpr bool kFits = std::is_same_v<ElementOf<Array>, std::remove_const_t<T>>;
+    static_assert(
+        kFits, "quantmath: use float scales, int32_t zero points, bias in the accumulators' type");
+    if constexpr (!kFits) {
+      return {};
+    } else if constexpr (std::is_const_v<T>) {
+      return detail::Input(array);
+    } else {
+      return detail::Output(array);
+    }
+  }
+};
+
 }  // namespace QUANTMATH_DETAIL_TARGET
-}  // namespace quantmath::detail
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Takes an integer of any type. A negative one is refused as such, and does not wrap.
+using SizeArg = detail::Dimension;
+
+/// Takes an array of any integer type, or a braced list that mixes them.
+using ShapeArg = detail::Shape;
+
+/// Takes an array of exactly T, or {} for none. With a const T it also takes a braced list.
+template <class T>
+using ArrayArg = detail::List<T>;
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

@@ -1,0 +1,63 @@
+// What the rest of the library may know about the type of an array's elements. Each type says it
+// once, in a specialization of Element beside its own definition.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "quantmath/core/types.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+enum class Kind {
+  Other,    ///< Neither codes nor values, such as multipliers or ranges.
+  Integer,  ///< Codes, read and written as int32_t.
+  Float,    ///< Values, read and written as float.
+};
+
+/// A specialization gives the constants below, an Integer's `kLimits` too, and two functions that
+/// count elements singly, however they are packed:
+///
+///     Read(const T* array, size_t i)
+///     Write(T* array, size_t i, number)
+template <class T, class = void>
+struct Element {
+  static constexpr Kind kKind = Kind::Other;
+  static constexpr int kBits = 8 * sizeof(T);  ///< Of one element.
+  static constexpr std::size_t kPerUnit = 1;   ///< How many elements one T holds.
+};
+
+template <class T>
+inline constexpr bool kIsValue = Element<T>::kKind == Kind::Float;
+template <class T>
+inline constexpr bool kIsInteger = Element<T>::kKind == Kind::Integer;
+template <class T>
+inline constexpr bool kIsPacked = Element<T>::kPerUnit > 1;
+
+/// Integers of up to kBits bits, packed or not.
+template <int kBits, class T>
+inline constexpr bool kIsIntegerUpTo = kIsInteger<T> && Element<T>::kBits <= kBits;
+
+// Integers that are not packed: of any size, of 8 or 16 bits, and of 8.
+template <class T>
+inline constexpr bool kIsCode = kIsInteger<T> && !kIsPacked<T>;
+template <class T>
+inline constexpr bool kIsShortCode = kIsCode<T> && kIsIntegerUpTo<16, T>;
+template <class T>
+inline constexpr bool kIsByteCode = kIsCode<T> && kIsIntegerUpTo<8, T>;
+
+/// How many T hold `count` elements.
+template <class T>
+constexpr std::size_t UnitsFor(std::size_t count) noexcept {
+  return count / Element<T>::kPerUnit + (count % Element<T>::kPerUnit != 0 ? 1 : 0);
+}
+
+/// Whether an output of type Out may replace an input of type In, element by element.
+template <class In, class Out>
+inline constexpr bool kCanWorkInPlace =
+    sizeof(In) == sizeof(Out) && !kIsPacked<In> && !kIsPacked<Out>;
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
