@@ -6,6 +6,12 @@
 
 #include "support/common.hpp"
 
+/// The case for a round, from a table whose cases take turns.
+template <class Case, std::size_t kCount>
+const Case& InTurn(const Case (&cases)[kCount], std::size_t round) {
+  return cases[round % kCount];
+}
+
 class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}

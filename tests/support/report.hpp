@@ -1,0 +1,140 @@
+// Checks whose failures print the inputs, the expected and the actual value.
+//
+//   INPUTS(params, limits, values);
+//   REQUIRE_SAME(codes, expected);
+//
+// Nothing is formatted until a check fails, so these suit inner loops. What must also be seen after
+// a crash, such as the name of a case, belongs in Catch2's CAPTURE.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <type_traits>
+
+#include "support/common.hpp"
+
+// How one element reads. A test may add an overload beside a type of its own.
+std::string Show(bool value);
+std::string Show(float value);
+std::string Show(double value);
+std::string Show(const char* text);
+std::string Show(const std::string& text);
+std::string Show(qm::Float16 half);
+std::string Show(qm::BFloat16 half);
+std::string Show(qm::QuantizationParams params);
+std::string Show(qm::Limits limits);
+std::string Show(qm::Range range);
+std::string Show(qm::FixedPointMultiplier pair);
+std::string Show(qm::tosa::Scale scale);
+std::string Show(qm::TensorScale scale);
+std::string Show(qm::ErrorCode code);
+std::string Show(qm::ArmNN tag);
+std::string Show(qm::TfLite tag);
+std::string Show(qm::Onnx tag);
+std::string Show(qm::PyTorch tag);
+std::string Show(qm::Xnnpack tag);
+std::string Show(qm::AclQAsymm8 tag);
+std::string Show(qm::SingleRounding tag);
+std::string Show(qm::DoubleRounding tag);
+std::string Show(qm::DoubleRoundingUp tag);
+std::string Show(qm::WideAccumulator tag);
+std::string Show(qm::FloatMultiplier tag);
+std::string ShowSigned(std::int64_t number);
+std::string ShowUnsigned(std::uint64_t number);
+
+template <class T, std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>, int> = 0>
+std::string Show(T number) {
+  if constexpr (std::is_unsigned_v<T>) {
+    return ShowUnsigned(number);
+  } else {
+    return ShowSigned(static_cast<std::int64_t>(number));
+  }
+}
+
+/// Element `i` of an array of T, where each nibble of packed codes is an element.
+template <class T>
+std::string ShowElement(const void* data, std::size_t i) {
+  if constexpr (kIsPacked<T>) {
+    const int nibble = (static_cast<const T*>(data)[i / 2].bits >> (i % 2 * 4)) & 15;
+    return ShowSigned(nibble > qm::LimitsOf<T>().max ? nibble - 16 : nibble);
+  } else {
+    return Show(static_cast<const T*>(data)[i]);
+  }
+}
+
+/// One value or a contiguous array that somebody else owns, with its type erased.
+struct View {
+  const void* data;
+  std::size_t count;
+  std::size_t bits;  ///< Of one element.
+  std::string (*show)(const void* data, std::size_t i);
+  bool is_array;
+};
+
+template <class T, class = void>
+inline constexpr bool kIsArray = false;
+template <class T>
+inline constexpr bool kIsArray<T, std::void_t<decltype(std::declval<T&>().data())>> =
+    !std::is_same_v<T, std::string>;
+
+inline View ViewOf(const View& view) { return view; }
+
+template <class T>
+View ViewOf(const T& viewed) {
+  if constexpr (kIsArray<T>) {
+    using Element = std::decay_t<decltype(*viewed.data())>;
+    constexpr std::size_t kParts = kIsPacked<Element> ? 2 : 1;
+    return {viewed.data(), viewed.size() * kParts, 8 * sizeof(Element) / kParts,
+            ShowElement<Element>, true};
+  } else {
+    return {static_cast<const void*>(&viewed), 1, 8 * sizeof(T), ShowElement<T>, false};
+  }
+}
+
+/// While it lives, the checks below print these variables when they fail. It views them, so an
+/// array must keep its storage.
+class Inputs {
+ public:
+  template <class... T>
+  explicit Inputs(const char* names, T&... variables) {
+    Push(names, {ViewOf(variables)...});
+  }
+  ~Inputs();
+  Inputs(const Inputs&) = delete;
+  Inputs& operator=(const Inputs&) = delete;
+
+ private:
+  static void Push(const char* names, std::initializer_list<View> views);
+};
+
+/// A check as it is written in a test.
+struct Site {
+  const char* text;
+  const char* file;
+  int line;
+};
+
+void RequireHolds(const Site& site, bool condition);
+void RequireSameViews(const Site& site, const View& actual, const View& expected);
+
+template <class Actual, class Expected>
+void RequireSame(const Site& site, const Actual& actual, const Expected& expected) {
+  RequireSameViews(site, ViewOf(actual), ViewOf(expected));
+}
+
+#define REPORT_PASTE(a, b) a##b
+#define REPORT_NAME(line) REPORT_PASTE(inputs_of_line_, line)
+
+/// Names variables for the failures of the rest of the scope. Of an array as long as the one that
+/// is compared, a failure prints the element at the first difference; other arrays are listed.
+#define INPUTS(...) const Inputs REPORT_NAME(__LINE__)(#__VA_ARGS__, __VA_ARGS__)
+
+/// REQUIRE_SAME(actual, expected): two values or arrays of one element type have the same bits.
+#define REQUIRE_SAME(...) \
+  RequireSame({"REQUIRE_SAME(" #__VA_ARGS__ ")", __FILE__, __LINE__}, __VA_ARGS__)
+
+/// For a property that is not an equality. Name the results that it is about in INPUTS too.
+#define REQUIRE_HOLDS(...) \
+  RequireHolds({"REQUIRE_HOLDS(" #__VA_ARGS__ ")", __FILE__, __LINE__}, __VA_ARGS__)
