@@ -5,7 +5,8 @@ set(QUANTMATH_REAL_MODELS_DIR "" CACHE PATH "A folder with weights.f32 and perso
 
 if(NOT QUANTMATH_TEST_SUITES STREQUAL "toolchains")
   quantmath_find_or_fetch(Catch2 https://github.com/catchorg/Catch2.git v2.13.10)
-  add_library(quantmath_test_support STATIC support/records.cpp support/guarded.cpp)
+  add_library(quantmath_test_support STATIC support/records.cpp support/guarded.cpp
+                                            support/report.cpp)
   target_include_directories(quantmath_test_support PUBLIC .)
   target_link_libraries(quantmath_test_support PUBLIC quantmath::quantmath)
   target_compile_definitions(quantmath_test_support PUBLIC
@@ -45,8 +46,8 @@ if("reference" IN_LIST QUANTMATH_TEST_SUITES)
 endif()
 
 if("properties" IN_LIST QUANTMATH_TEST_SUITES)
-  quantmath_add_suite(properties quantize requantize tensor bad_input interface scalar shortcuts
-                      narrow_types layer)
+  quantmath_add_suite(properties quantize requantize requantizer tensor dynamic bad_input interface
+                      scalar shortcuts narrow_types layer)
 endif()
 
 if("sweeps" IN_LIST QUANTMATH_TEST_SUITES)
