@@ -4,10 +4,13 @@
 
 #include "support/oracle.hpp"
 #include "support/random.hpp"
+#include "support/report.hpp"
 
 using qm::ErrorCode;
 using std::int32_t;
 using std::int8_t;
+
+#define REQUIRE_OK(...) REQUIRE_SAME(__VA_ARGS__, ErrorCode::Ok)
 
 namespace {
 
@@ -38,33 +41,47 @@ class Hostile : public Random {
 };
 
 /// Runs many rounds, and checks that at least some calls were accepted and some refused.
-void Rounds(const std::function<bool(Hostile&)>& round) {
+void Rounds(const std::function<bool(Hostile&)>& run) {
   Hostile hostile(22);
   int accepted = 0;
   constexpr int kRounds = 1500;
-  for (int i = 0; i < kRounds; ++i) {
-    CAPTURE(i);
-    accepted += round(hostile) ? 1 : 0;
+  for (int round = 0; round < kRounds; ++round) {
+    CAPTURE(round);
+    accepted += run(hostile) ? 1 : 0;
   }
-  CHECK((accepted > kRounds / 20 && accepted < kRounds - kRounds / 50));
+  CHECK(accepted > kRounds / 20);
+  CHECK(accepted < kRounds - kRounds / 50);
 }
 
-bool Agrees(bool valid, const std::function<void()>& call) {
-  const std::string outcome = Refusal(call);
-  CAPTURE(outcome);
-  REQUIRE(valid == (outcome == "accepted"));
+void RequireOutcome(const char* function, bool valid, const std::string& outcome) {
+  const char* const expected = valid ? "accepted" : "refused";
+  INPUTS(function, expected, outcome);
+  REQUIRE_HOLDS(valid == (outcome == "accepted"));
+}
+
+/// Checks that a call to `function` is accepted if it is valid, and otherwise refused.
+bool Agrees(const char* function, bool valid, const std::function<void()>& call) {
+  RequireOutcome(function, valid, Refusal(call));
   return valid;
 }
 
+/// Also checks that a refused call leaves its output as it was.
 template <class T>
-bool Agrees(bool valid, std::vector<T>& output, const std::function<void()>& call) {
+bool Agrees(const char* function, bool valid, std::vector<T>& output,
+            const std::function<void()>& call) {
+  if (valid) return Agrees(function, valid, call);
   const std::vector<T> before(output.begin(), output.end());
-  if (!Agrees(valid, call)) REQUIRE(FirstDifference(output, before) == kNone);
+  const std::string outcome = Refusal(call);
+  const std::vector<T> after_refusal(output.begin(), output.end());
+  // The output may be an input too, which a failure should print as it was passed.
+  std::copy(before.begin(), before.end(), output.begin());
+  RequireOutcome(function, valid, outcome);
+  INPUTS(function, outcome);
+  REQUIRE_SAME(after_refusal, before);
   return valid;
 }
 
 bool Ok(ErrorCode code) { return code == ErrorCode::Ok; }
-void RequireOk(ErrorCode code) { REQUIRE(Ok(code)); }
 bool IsScale(float scale) { return std::isfinite(scale) && scale > 0; }
 
 template <class Convention>
@@ -73,19 +90,21 @@ bool ChooseRound(Hostile& h, Convention convention) {
   const double max = h.Double();
   const qm::Limits limits = h.Int8Limits();
   qm::QuantizationParams params{1, limits.min};
+  INPUTS(convention, min, max, limits);
   const auto check_usable = [&] {
-    REQUIRE((std::isnormal(params.scale) && params.scale > 0 && params.zero_point >= limits.min &&
-             params.zero_point <= limits.max));
+    INPUTS(params);
+    REQUIRE_HOLDS(std::isnormal(params.scale) && params.scale > 0 &&
+                  params.zero_point >= limits.min && params.zero_point <= limits.max);
   };
   if constexpr (!std::is_same_v<Convention, qm::Onnx>) {
-    if (Agrees(Ok(qm::ValidateSymmetric(min, max, limits, convention)),
+    if (Agrees("ChooseSymmetric", Ok(qm::ValidateSymmetric(min, max, limits, convention)),
                [&] { params = qm::ChooseSymmetric(min, max, limits, convention); })) {
       check_usable();
     }
   }
-  const bool accepted = Agrees(Ok(qm::ValidateAsymmetric(min, max, limits, convention)), [&] {
-    params = qm::ChooseAsymmetric(min, max, limits, convention);
-  });
+  const bool accepted =
+      Agrees("ChooseAsymmetric", Ok(qm::ValidateAsymmetric(min, max, limits, convention)),
+             [&] { params = qm::ChooseAsymmetric(min, max, limits, convention); });
   if (accepted) check_usable();
   return accepted;
 }
@@ -101,17 +120,23 @@ TEST_CASE("Bad input: quantize and dequantize") {
     const bool sizes = codes.size() == values.size();
     const bool usable =
         IsScale(params.scale) && params.zero_point >= -128 && params.zero_point <= 127;
-    REQUIRE(Ok(qm::Validate<int8_t>(params)) == usable);
+    INPUTS(params, limits, values, codes);
+    REQUIRE_SAME(Ok(qm::Validate<int8_t>(params)), usable);
     auto restored = values;
-    Agrees(usable && sizes, restored, [&] { qm::Dequantize(codes, restored, params); });
-    Agrees(usable, [&] { qm::Dequantize(int8_t{-128}, params); });
+    Agrees("Dequantize", usable && sizes, restored,
+           [&] { qm::Dequantize(codes, restored, params); });
+    Agrees("Dequantize", usable, [&] { qm::Dequantize(int8_t{-128}, params); });
     const bool valid = Ok(qm::Validate<int8_t>(params, limits));
-    Agrees(valid, [&] { qm::Quantize<int8_t>(h.Special(), params, limits); });
-    if (!Agrees(valid && sizes, codes, [&] { qm::Quantize(values, codes, params, limits); })) {
+    const float value = h.Special();
+    INPUTS(value);
+    Agrees("Quantize", valid, [&] { qm::Quantize<int8_t>(value, params, limits); });
+    if (!Agrees("Quantize", valid && sizes, codes,
+                [&] { qm::Quantize(values, codes, params, limits); })) {
       return false;
     }
     for (std::size_t i = 0; i < codes.size(); ++i) {
-      REQUIRE(codes[i] == oracle::Quantize(values[i], params, qm::kArmNN, limits));
+      INPUTS(i, values[i]);
+      REQUIRE_SAME(int32_t{codes[i]}, oracle::Quantize(values[i], params, qm::kArmNN, limits));
     }
     return true;
   });
@@ -123,17 +148,22 @@ TEST_CASE("Bad input: types at run time") {
     const qm::QuantizationParams params{h.Float(), h.Int({0, 7})};
     const std::string name = h.Pick<std::string>(
         {"int8", "", "int88", std::string("int8\0", 5), std::string(999, '\xFF')});
-    Agrees(Ok(qm::ValidateTypeName(name)), [&] { qm::ParseDataType(name); });
-    Agrees(Ok(qm::ValidateSchemeFor(type)), [&] { qm::SchemeFor(type); });
-    Agrees(type >= qm::DataType::Float32 && type <= qm::DataType::QSymmS4,
+    INPUTS(type, params, name);
+    Agrees("ParseDataType", Ok(qm::ValidateTypeName(name)), [&] { qm::ParseDataType(name); });
+    Agrees("SchemeFor", Ok(qm::ValidateSchemeFor(type)), [&] { qm::SchemeFor(type); });
+    Agrees("ShapeString", type >= qm::DataType::Float32 && type <= qm::DataType::QSymmS4,
            [&] { qm::ShapeString({INT64_MIN, UINT64_MAX}, type); });
     const auto pairing = static_cast<qm::QuantType>(h.Int({0, 7}));
-    REQUIRE(qm::ActivationType(pairing).has_value() == qm::WeightType(pairing).has_value());
+    INPUTS(pairing);
+    REQUIRE_SAME(qm::ActivationType(pairing).has_value(), qm::WeightType(pairing).has_value());
     const bool valid = Ok(qm::Validate(params, type));
     const std::int64_t code = h.Pick<std::int64_t>({INT64_MIN, -9, 7, 256, 0x100000000});
-    Agrees(valid && code >= qm::LimitsOf(type).min && code <= qm::LimitsOf(type).max,
+    const float value = h.Special();
+    INPUTS(code, value);
+    Agrees("Dequantize", valid && code >= qm::LimitsOf(type).min && code <= qm::LimitsOf(type).max,
            [&] { qm::Dequantize(code, params.scale, params.zero_point, type); });
-    return Agrees(valid, [&] { qm::Quantize(h.Special(), params.scale, params.zero_point, type); });
+    return Agrees("Quantize", valid,
+                  [&] { qm::Quantize(value, params.scale, params.zero_point, type); });
   });
 }
 
@@ -146,42 +176,51 @@ TEST_CASE("Bad input: choosing parameters") {
     const qm::TensorScale scale{h.OneIn(2) ? h.Special() : -h.Float(),
                                 h.OneIn(2) ? h.Special() : h.Float(), h.Int({2, 16}), h.OneIn(2)};
     auto values = h.Many(9, [&] { return h.Special(); });
+    INPUTS(scale, values);
     const bool valid = Ok(qm::Validate(scale));
-    Agrees(valid, [&] {
-      RequireOk(qm::Validate<std::uint16_t>(qm::ParamsOf(scale), qm::LimitsOf(scale)));
+    Agrees("ParamsOf", valid, [&] {
+      REQUIRE_OK(qm::Validate<std::uint16_t>(qm::ParamsOf(scale), qm::LimitsOf(scale)));
     });
-    return Agrees(valid, values, [&] { qm::FakeQuantize(values, values, scale); });
+    return Agrees("FakeQuantize", valid, values, [&] { qm::FakeQuantize(values, values, scale); });
   });
 }
 
 TEST_CASE("Bad input: multipliers") {
   Rounds([](Hostile& h) {
     const double real = h.Double();
-    REQUIRE(Ok(qm::ValidateQuantizeMultiplier(real)) == (real >= 0 && real < 0x1p30 - 0.25));
-    Agrees(Ok(qm::ValidateQuantizeMultiplier(real)),
-           [&] { RequireOk(qm::Validate(qm::QuantizeMultiplier(real))); });
-    Agrees(Ok(qm::tosa::ValidateComputeScale32(real)),
-           [&] { RequireOk(qm::tosa::ValidateApplyScale32(qm::tosa::ComputeScale32(real))); });
-    Agrees(Ok(qm::tosa::ValidateComputeScale16(real)),
-           [&] { RequireOk(qm::tosa::ValidateApplyScale16(qm::tosa::ComputeScale16(real))); });
+    INPUTS(real);
+    REQUIRE_SAME(Ok(qm::ValidateQuantizeMultiplier(real)), real >= 0 && real < 0x1p30 - 0.25);
+    Agrees("QuantizeMultiplier", Ok(qm::ValidateQuantizeMultiplier(real)),
+           [&] { REQUIRE_OK(qm::Validate(qm::QuantizeMultiplier(real))); });
+    Agrees("tosa::ComputeScale32", Ok(qm::tosa::ValidateComputeScale32(real)),
+           [&] { REQUIRE_OK(qm::tosa::ValidateApplyScale32(qm::tosa::ComputeScale32(real))); });
+    Agrees("tosa::ComputeScale16", Ok(qm::tosa::ValidateComputeScale16(real)),
+           [&] { REQUIRE_OK(qm::tosa::ValidateApplyScale16(qm::tosa::ComputeScale16(real))); });
     const qm::tosa::Scale scale{h.Int({0, 32767}), h.Int({2, 62})};
-    Agrees(Ok(qm::tosa::ValidateApplyScale32(scale)),
-           [&] { qm::tosa::ApplyScale32(h.Accumulator(), scale, h.OneIn(2)); });
-    Agrees(Ok(qm::tosa::ValidateApplyScale16(scale)),
-           [&] { qm::tosa::ApplyScale16(h.Pick({INT64_MIN, INT64_MAX}), scale); });
+    const int32_t sum = h.Accumulator();
+    const bool double_round = h.OneIn(2);
+    const std::int64_t wide_sum = h.Pick({INT64_MIN, INT64_MAX});
+    INPUTS(scale, sum, double_round, wide_sum);
+    Agrees("tosa::ApplyScale32", Ok(qm::tosa::ValidateApplyScale32(scale)),
+           [&] { qm::tosa::ApplyScale32(sum, scale, double_round); });
+    Agrees("tosa::ApplyScale16", Ok(qm::tosa::ValidateApplyScale16(scale)),
+           [&] { qm::tosa::ApplyScale16(wide_sum, scale); });
     const int exponent = h.Int({0, 31});
-    Agrees(exponent >= 0 && exponent <= 31,
-           [&] { qm::RoundingDivideByPOT(h.Accumulator(), exponent); });
-    Agrees(exponent >= -30 && exponent <= 31,
+    INPUTS(exponent);
+    Agrees("RoundingDivideByPOT", exponent >= 0 && exponent <= 31,
+           [&] { qm::RoundingDivideByPOT(sum, exponent); });
+    Agrees("ToFixedPoint", exponent >= -30 && exponent <= 31,
            [&] { qm::Rescale(1, qm::ToFixedPoint({1, exponent, 0})); });
     const float multiplier = h.Float();
-    Agrees(Ok(qm::Validate(multiplier)),
-           [&] { qm::Rescale(h.Accumulator(), multiplier, qm::kFloatMultiplier); });
+    INPUTS(multiplier);
+    Agrees("Rescale", Ok(qm::Validate(multiplier)),
+           [&] { qm::Rescale(sum, multiplier, qm::kFloatMultiplier); });
     const qm::QuantizationParams a = h.Int8Params();
     const qm::QuantizationParams b = h.Int8Params();
     const qm::QuantizationParams c = h.Int8Params();
-    return Agrees(Ok(qm::ValidateRescaleParams(a, b, c)), [&] {
-      RequireOk(qm::Validate(qm::ToFixedPoint(qm::MakeRescaleParams(a, b, c))));
+    INPUTS(a, b, c);
+    return Agrees("MakeRescaleParams", Ok(qm::ValidateRescaleParams(a, b, c)), [&] {
+      REQUIRE_OK(qm::Validate(qm::ToFixedPoint(qm::MakeRescaleParams(a, b, c))));
     });
   });
 }
@@ -198,11 +237,13 @@ TEST_CASE("Bad input: requantization") {
     const bool output =
         Ok(qm::Validate<int8_t>({1, zero_point}, limits)) && codes.size() == sums.size();
     const auto pair = h.Pair();
-    Agrees(output && Ok(qm::Validate(pair)), codes,
+    INPUTS(pair, multipliers, bias, zero_point, limits, sums, codes);
+    Agrees("Requantize", output && Ok(qm::Validate(pair)), codes,
            [&] { qm::Requantize(sums, codes, pair, zero_point, limits); });
     const std::size_t width = channels == 1 && !bias.empty() ? bias.size() : channels;
     const bool whole_rows = sums.empty() || (width != 0 && sums.size() % width == 0);
     return Agrees(
+        "RequantizePerChannel",
         output && whole_rows && Ok(qm::ValidateMultipliers(multipliers, bias.size())), codes,
         [&] { qm::RequantizePerChannel(sums, codes, multipliers, bias, zero_point, limits); });
   });
@@ -213,15 +254,17 @@ TEST_CASE("Bad input: tiles") {
   const std::vector<int32_t> sums(16);
   std::vector<int32_t> codes(16, 7);
   const qm::Requantizer<int32_t> requantizer({1 << 30, 1}, bias, 0);
-  CHECK(requantizer.Apply(sums.data(), 8, codes.data(), 8, 2, 8, 1) == ErrorCode::SizeMismatch);
-  CHECK(requantizer.Apply(sums.data(), 8, codes.data(), 8, 2, 2, SIZE_MAX) ==
-        ErrorCode::SizeMismatch);
-  CHECK(requantizer.Apply(sums.data(), 8, codes.data(), 7, 2, 8) == ErrorCode::BadShape);
-  CHECK(requantizer.Apply(sums.data(), SIZE_MAX / 2, codes.data(), 8, 3, 8) == ErrorCode::BadShape);
-  CHECK(requantizer.Apply(nullptr, 8, codes.data(), 8, 2, 8) == ErrorCode::NullArray);
-  CHECK(requantizer.Apply(&codes[1], 8, codes.data(), 8, 1, 8) == ErrorCode::Overlap);
-  CHECK(requantizer.Apply(sums.data(), 8, bias.data(), 8, 1, 8) == ErrorCode::Overlap);
-  CHECK(requantizer.Apply(nullptr, 0, nullptr, 0, 0, 8) == ErrorCode::Ok);
+  REQUIRE_SAME(requantizer.Apply(sums.data(), 8, codes.data(), 8, 2, 8, 1),
+               ErrorCode::SizeMismatch);
+  REQUIRE_SAME(requantizer.Apply(sums.data(), 8, codes.data(), 8, 2, 2, SIZE_MAX),
+               ErrorCode::SizeMismatch);
+  REQUIRE_SAME(requantizer.Apply(sums.data(), 8, codes.data(), 7, 2, 8), ErrorCode::BadShape);
+  REQUIRE_SAME(requantizer.Apply(sums.data(), SIZE_MAX / 2, codes.data(), 8, 3, 8),
+               ErrorCode::BadShape);
+  REQUIRE_SAME(requantizer.Apply(nullptr, 8, codes.data(), 8, 2, 8), ErrorCode::NullArray);
+  REQUIRE_SAME(requantizer.Apply(&codes[1], 8, codes.data(), 8, 1, 8), ErrorCode::Overlap);
+  REQUIRE_SAME(requantizer.Apply(sums.data(), 8, bias.data(), 8, 1, 8), ErrorCode::Overlap);
+  REQUIRE_SAME(requantizer.Apply(nullptr, 0, nullptr, 0, 0, 8), ErrorCode::Ok);
   CHECK(codes == std::vector<int32_t>(16, 7));
 }
 
@@ -243,42 +286,46 @@ TEST_CASE("Bad input: tensors") {
     }
     if (h.OneIn(10)) shape[0] = h.Pick<std::int64_t>({-1, INT64_MIN, INT64_MAX, 0x100000000});
 
-    Agrees(Ok(qm::ValidateShape(shape, axis, block)), [&] { qm::BlockCount(shape, axis, block); });
+    INPUTS(shape, axis, blocked, block);
+    Agrees("BlockCount", Ok(qm::ValidateShape(shape, axis, block)),
+           [&] { qm::BlockCount(shape, axis, block); });
     auto values = h.Floats(count);
     auto codes = h.Codes(values.size());
     auto scales = h.Floats(params);
     const auto zero_points =
         h.Many(h.About(params), [&] { return h.OneIn(params + 1) ? h.Int(kInt8) : 0; });
+    INPUTS(values, codes, scales, zero_points);
     const auto validate = [&](const std::vector<float>& s, const std::vector<int32_t>& z) {
       return Ok(blocked ? qm::ValidateBlocked<int8_t>(values.size(), shape, axis, block, s, z)
                         : qm::ValidatePerAxis<int8_t>(values.size(), shape, axis, s, z));
     };
     const bool valid = validate(scales, zero_points);
-    Agrees(valid, codes, [&] {
+    Agrees(blocked ? "QuantizeBlocked" : "QuantizePerAxis", valid, codes, [&] {
       blocked ? qm::QuantizeBlocked(values, codes, shape, axis, block, scales, zero_points)
               : qm::QuantizePerAxis(values, codes, shape, axis, scales, zero_points);
     });
     auto restored = values;
-    Agrees(valid, restored, [&] {
+    Agrees(blocked ? "DequantizeBlocked" : "DequantizePerAxis", valid, restored, [&] {
       blocked ? qm::DequantizeBlocked(codes, restored, shape, axis, block, scales, zero_points)
               : qm::DequantizePerAxis(codes, restored, shape, axis, scales, zero_points);
     });
 
     const bool laid_out = validate(std::vector<float>(scales.size(), 1), {});
     std::vector<qm::Range> ranges(scales.size(), {7, 7});
-    Agrees(laid_out, ranges, [&] {
+    Agrees(blocked ? "FindRangeBlocked" : "FindRangePerAxis", laid_out, ranges, [&] {
       blocked ? qm::FindRangeBlocked(values, ranges, shape, axis, block)
               : qm::FindRangePerAxis(values, ranges, shape, axis);
     });
     const qm::Range all = oracle::FindRange(values);
     const bool finite = Ok(qm::ValidateAsymmetric(all, kInt8));
-    Agrees(laid_out && finite, scales, [&] {
-      blocked ? qm::ChooseSymmetricBlocked(values, scales, {}, shape, axis, block, kInt8)
-              : qm::ChooseSymmetricPerAxis(values, scales, {}, shape, axis, kInt8);
-    });
-    Agrees(finite, codes, [&] { qm::QuantizeDynamic(values, codes); });
+    Agrees(blocked ? "ChooseSymmetricBlocked" : "ChooseSymmetricPerAxis", laid_out && finite,
+           scales, [&] {
+             blocked ? qm::ChooseSymmetricBlocked(values, scales, {}, shape, axis, block, kInt8)
+                     : qm::ChooseSymmetricPerAxis(values, scales, {}, shape, axis, kInt8);
+           });
+    Agrees("QuantizeDynamic", finite, codes, [&] { qm::QuantizeDynamic(values, codes); });
     std::vector<int32_t> row_zero_points(values.size());
-    Agrees(scales.size() == values.size(), codes, [&] {
+    Agrees("QuantizeDynamicPerRow", scales.size() == values.size(), codes, [&] {
       qm::QuantizeDynamicPerRow(values, codes, scales, row_zero_points, {values.size(), 1},
                                 qm::kOnnx);
     });
@@ -293,11 +340,13 @@ TEST_CASE("Bad input: packing") {
     });
     const bool fits = std::all_of(codes.begin(), codes.end(),
                                   [](int8_t code) { return code >= -8 && code <= 7; });
-    REQUIRE(Ok(qm::ValidatePack(codes)) == fits);
+    INPUTS(codes);
+    REQUIRE_SAME(Ok(qm::ValidatePack(codes)), fits);
     std::vector<qm::Int4x2> packed(h.About((codes.size() + 1) / 2), {0x5A});
+    INPUTS(packed);
     const bool sizes = packed.size() == (codes.size() + 1) / 2;
-    const bool accepted = Agrees(fits && sizes, packed, [&] { qm::Pack(codes, packed); });
-    Agrees(sizes, codes, [&] { qm::Unpack(packed, codes); });
+    const bool accepted = Agrees("Pack", fits && sizes, packed, [&] { qm::Pack(codes, packed); });
+    Agrees("Unpack", sizes, codes, [&] { qm::Unpack(packed, codes); });
     return accepted;
   });
 }
@@ -313,19 +362,23 @@ TEST_CASE("Bad input: operations on codes") {
     auto out = h.Codes(h.About(45));
     const bool sizes = b.size() == 45 && out.size() == 45;
     const auto activation = static_cast<qm::Activation>(h.Int({0, 3}));
-    Agrees(Ok(qm::Validate<int8_t>(po)) && Ok(qm::ValidateActivation(activation)), [&] {
-      RequireOk(qm::Validate<int8_t>(po, qm::ActivationLimits<int8_t>(activation, po)));
-    });
+    INPUTS(activation, pa, pb, po, limits, a, b, out);
+    Agrees("ActivationLimits",
+           Ok(qm::Validate<int8_t>(po)) && Ok(qm::ValidateActivation(activation)), [&] {
+             REQUIRE_OK(qm::Validate<int8_t>(po, qm::ActivationLimits<int8_t>(activation, po)));
+           });
     Agrees(
+        "ApplyLookupTable",
         Ok(qm::Validate<int8_t>(pa)) && Ok(qm::Validate<int8_t>(po)) && out.size() == 45, out, [&] {
           qm::ApplyLookupTable(
               a, out, qm::MakeLookupTable<int8_t>([&](float /*x*/) { return h.Double(); }, pa, po));
         });
-    Agrees(out.size() == 45 && Ok(qm::ValidateConversion<int8_t, int8_t>(pa, po, limits)), out,
+    Agrees("ConvertQuantized",
+           out.size() == 45 && Ok(qm::ValidateConversion<int8_t, int8_t>(pa, po, limits)), out,
            [&] { qm::ConvertQuantized(a, out, pa, po, limits); });
-    Agrees(sizes && Ok(qm::ValidateMultiply<int8_t>(pa, pb, po, limits)), out,
+    Agrees("Multiply", sizes && Ok(qm::ValidateMultiply<int8_t>(pa, pb, po, limits)), out,
            [&] { qm::Multiply(a, b, out, pa, pb, po, limits); });
-    return Agrees(sizes && Ok(qm::ValidateAdd<int8_t>(pa, pb, po, limits)), out,
+    return Agrees("Add", sizes && Ok(qm::ValidateAdd<int8_t>(pa, pb, po, limits)), out,
                   [&] { qm::Add(a, b, out, pa, pb, po, limits); });
   });
 }
@@ -337,21 +390,26 @@ TEST_CASE("Bad input: a layer's scales and bias") {
     const auto weight_scales = h.Floats(3);
     const auto precision = static_cast<qm::Precision>(h.Int({0, 2}));
     std::vector<qm::FixedPointMultiplier> multipliers(3, {7, 7});
-    Agrees(Ok(qm::ValidateQuantizeMultipliers(input, weight_scales, output, precision)) &&
+    INPUTS(input, weight_scales, output, precision);
+    Agrees("QuantizeMultipliers",
+           Ok(qm::ValidateQuantizeMultipliers(input, weight_scales, output, precision)) &&
                (weight_scales.size() == 3 || weight_scales.size() == 1),
            multipliers,
            [&] { qm::QuantizeMultipliers(input, weight_scales, output, multipliers, precision); });
     const auto weights = h.Codes(h.About(12));
     auto codes = h.Many(h.About(3), [&] { return h.Accumulator(); });
     const int32_t zero_point = h.Int(kInt8);
-    Agrees(Ok(qm::ValidateFold(weights, codes, zero_point)), codes,
+    INPUTS(weights, codes, zero_point);
+    Agrees("FoldInputZeroPoint", Ok(qm::ValidateFold(weights, codes, zero_point)), codes,
            [&] { qm::FoldInputZeroPoint(weights, codes, zero_point); });
     const std::vector<float> bias{h.Signed(), h.Signed(), h.Signed()};
-    Agrees(Ok(qm::ValidateMinWeightScale<int32_t>(bias[0], input)), [&] {
-      RequireOk(
+    INPUTS(bias);
+    Agrees("MinWeightScale", Ok(qm::ValidateMinWeightScale<int32_t>(bias[0], input)), [&] {
+      REQUIRE_OK(
           qm::ValidateBias<int32_t>({bias[0]}, input, qm::MinWeightScale<int32_t>(bias[0], input)));
     });
-    return Agrees(codes.size() == 3 && Ok(qm::ValidateBias<int32_t>(bias, input, weight_scales)),
+    return Agrees("QuantizeBias",
+                  codes.size() == 3 && Ok(qm::ValidateBias<int32_t>(bias, input, weight_scales)),
                   codes, [&] { qm::QuantizeBias(bias, codes, input, weight_scales); });
   });
 }

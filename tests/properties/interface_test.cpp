@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "support/random.hpp"
+#include "support/report.hpp"
 
 namespace {
 
@@ -50,7 +51,8 @@ TEST_CASE("An engine's own functions do not replace the library's") {
   CHECK(qm::QuantizeDynamic(values, codes).scale == 1);
   qm::Quantize(values, codes, {5, 0});
   qm::ChooseSymmetricPerAxis(values, scales, {}, engine::Buffer<int>{1, 2}, 0, {-5, 5});
-  CHECK((codes[1] == 51 && scales[0] == 51));
+  CHECK(codes[1] == 51);
+  CHECK(scales[0] == 51);
   CHECK(qm::ValidateMultipliers(engine::Buffer<qm::FixedPointMultiplier>(2)) == qm::ErrorCode::Ok);
 }
 
@@ -131,7 +133,10 @@ TEST_CASE("Types have names in any letter case") {
       {"int32", DataType::Int32},    {"int4", DataType::QSymmS4},
       {"QU4", DataType::QAsymmU4},   {"float32", DataType::Float32},
       {"BF16", DataType::BFloat16},  {"bool", DataType::Boolean}};
-  for (const auto& name : names) CHECK(qm::ParseDataType(name.first) == name.second);
+  for (const auto& name : names) {
+    INPUTS(name.first);
+    REQUIRE_SAME(qm::ParseDataType(name.first), name.second);
+  }
   std::string suffixes;
   for (int type = 0; type < 13; ++type) {
     suffixes += qm::ShapeString({7}, static_cast<DataType>(type));
@@ -159,9 +164,10 @@ TEST_CASE("Every quantized type has its scheme") {
   for (const auto& [type, bits, steps, zero_point] : schemes) {
     const qm::IQuantizationScheme& scheme = qm::SchemeFor(type);
     const qm::QuantizationParams params = scheme.ComputeScheme(-steps, 0);
-    const bool right = scheme.GetDataType() == type && scheme.NumBits() == bits &&
-                       params.scale == 1 && params.zero_point == zero_point;
-    CHECK(right);
+    INPUTS(type, steps);
+    REQUIRE_SAME(scheme.GetDataType(), type);
+    REQUIRE_SAME(scheme.NumBits(), bits);
+    REQUIRE_SAME(params, qm::QuantizationParams{1, zero_point});
   }
   CHECK(qm::QSymm16QuantizationScheme().NumBits() == 16);
   CHECK_REFUSED("Int32, which has no scheme", qm::SchemeFor(DataType::Int32).NumBits());
@@ -173,9 +179,13 @@ TEST_CASE("A QuantType pairs activations with weights") {
   const char* const weights[] = {"QSymmS8", "QAsymmU8", "QSymmS16", "QAsymmU8",
                                  "QSymmS8", "QSymmS4",  "QSymmS8"};
   for (int i = 0; i < 7; ++i) {
-    CHECK((qm::ActivationType(static_cast<qm::QuantType>(i + 1)) ==
-           qm::ParseDataType(activations[i])));
-    CHECK((qm::WeightType(static_cast<qm::QuantType>(i + 1)) == qm::ParseDataType(weights[i])));
+    const auto pairing = static_cast<qm::QuantType>(i + 1);
+    INPUTS(pairing, activations[i], weights[i]);
+    // No pairing has Boolean, so it stands for none.
+    REQUIRE_SAME(qm::ActivationType(pairing).value_or(qm::DataType::Boolean),
+                 qm::ParseDataType(activations[i]));
+    REQUIRE_SAME(qm::WeightType(pairing).value_or(qm::DataType::Boolean),
+                 qm::ParseDataType(weights[i]));
   }
   CHECK_FALSE(qm::ActivationType(qm::QuantType::Unknown).has_value());
   CHECK_FALSE(qm::WeightType(qm::QuantType::Unknown).has_value());
@@ -216,24 +226,33 @@ TEST_CASE("A message names the argument, its value and what is allowed") {
   CHECK_REFUSED("shift of channel 1 is 31; it must be in [-31, 30]",
                 qm::RequantizePerChannel(sums, codes, multipliers, {}, 0));
   std::size_t bad = 0;
-  CHECK(
-      (qm::ValidateMultipliers(multipliers, 0, &bad) == qm::ErrorCode::BadMultiplier && bad == 1));
-  CHECK((qm::ValidatePerAxis<std::int8_t>(3000, {3000}, 0, scales, {}, &bad) ==
-             qm::ErrorCode::BadScale &&
-         bad == 2718));
+  REQUIRE_SAME(qm::ValidateMultipliers(multipliers, 0, &bad), qm::ErrorCode::BadMultiplier);
+  CHECK(bad == 1);
+  REQUIRE_SAME(qm::ValidatePerAxis<std::int8_t>(3000, {3000}, 0, scales, {}, &bad),
+               qm::ErrorCode::BadScale);
+  CHECK(bad == 2718);
   CHECK(std::string(qm::ErrorMessage(qm::ErrorCode::BadScale)).find("scale") != std::string::npos);
 }
 
 TEST_CASE("Numbers in messages read as printf's") {
+  struct Case {
+    const char* name;
+    int lowest, highest;
+  };
+  constexpr Case kCases[] = {{"any exponent", -149, 127},
+                             {"around the change of notation", -20, 25}};
   Random random(21);
-  for (int round = 0; round < 2000; ++round) {
-    const float scale = -random.Scale(round % 2 == 0 ? -149 : -20, round % 2 == 0 ? 127 : 25);
+  for (std::size_t round = 0; round < 2000; ++round) {
+    const Case& sort = InTurn(kCases, round);
+    const float scale = -random.Scale(sort.lowest, sort.highest);
     const std::string message = Refusal([&] { return qm::Quantize<std::int8_t>(0, scale, 0); });
     const double printed = std::strtod(message.c_str() + message.find('-'), nullptr);
-    char expected[40];
-    std::snprintf(expected, sizeof(expected), " %g;", printed);
-    CAPTURE(message);
-    REQUIRE(std::fabs(printed / static_cast<double>(scale) - 1) <= 5.1e-6);
-    REQUIRE(message.find(expected) != std::string::npos);
+    char text[40];
+    std::snprintf(text, sizeof(text), " %g;", printed);
+    const std::string expected = text;
+    INPUTS(sort.name, scale, message, expected);
+    REQUIRE_HOLDS(std::fabs(printed / static_cast<double>(scale) - 1) <= 5.1e-6);
+    REQUIRE_HOLDS(message.find(expected) != std::string::npos);
   }
+  SUCCEED();
 }

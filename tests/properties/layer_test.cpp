@@ -2,6 +2,7 @@
 #include "support/guarded.hpp"
 #include "support/oracle.hpp"
 #include "support/random.hpp"
+#include "support/report.hpp"
 
 namespace {
 
@@ -15,13 +16,39 @@ qm::FixedPointMultiplier PairFor(double real) {
 
 double Scale(qm::QuantizationParams params) { return static_cast<double>(params.scale); }
 
+struct ConversionCase {
+  const char* name;
+  bool similar;
+};
+constexpr ConversionCase kConversionCases[] = {{"similar scales", true},
+                                               {"unrelated scales", false}};
+
+struct OutputCase {
+  const char* name;
+  float ratio;  ///< To the first operand's scale; 0 for an unrelated one.
+};
+constexpr OutputCase kOwn{"unrelated output scale", 0};
+constexpr OutputCase kNear{"similar output scale", 1.7f};
+constexpr OutputCase kOutputCases[] = {
+    {"tiny output scale", 0x1p-19f}, kOwn, kNear, kOwn, kNear, kOwn, kNear, kOwn, kNear, kOwn};
+
+struct OperandCase {
+  const char* name;
+  bool extreme;
+};
+constexpr OperandCase kApart{"unrelated operand scales", false};
+constexpr OperandCase kOperandCases[] = {
+    {"an equal or negligible second scale", true}, kApart, kApart, kApart, kApart, kApart, kApart};
+
 template <class In, class Out, class Rule>
 void CheckConversions(Rule rule) {
   Random random(15);
-  for (int round = 0; round < 100; ++round) {
+  for (std::size_t round = 0; round < 100; ++round) {
+    const ConversionCase& sort = InTurn(kConversionCases, round);
+    CAPTURE(sort.name, round);
     const auto from = random.Params(qm::LimitsOf<In>());
     auto to = random.Params(qm::LimitsOf<Out>());
-    if (round % 2 == 0) to.scale = from.scale * random.Scale(-2, 1);
+    if (sort.similar) to.scale = from.scale * random.Scale(-2, 1);
     const qm::Limits limits = random.LimitsIn(qm::LimitsOf<Out>());
     const auto numbers = random.Many(kLongest, [&] { return random.In(qm::LimitsOf<In>()); });
     std::vector<std::int32_t> expected;
@@ -34,8 +61,9 @@ void CheckConversions(Rule rule) {
     };
     const auto input = AsCodes<In>(numbers);
     std::vector<Out> codes(kLongest);
+    INPUTS(rule, from, to, limits, numbers);
     convert(qm::Span(input), qm::Span(codes));
-    REQUIRE(FirstDifference(codes, AsCodes<Out>(expected)) == kNone);
+    REQUIRE_SAME(codes, AsCodes<Out>(expected));
     if (round == 0) CheckEveryLength(input, codes, convert);
   }
 }
@@ -54,11 +82,14 @@ TEMPLATE_TEST_CASE("Add and Multiply, also in place", "", std::int8_t, std::uint
   constexpr auto kRule = qm::kDoubleRounding;
   Random random(16);
   for (std::size_t count = 0; count <= kLongest; ++count) {
+    const OperandCase& operands = InTurn(kOperandCases, count);
+    const OutputCase& output = InTurn(kOutputCases, count);
+    CAPTURE(operands.name, output.name, count);
     const auto pa = random.Params(kType);
     auto pb = random.Params(kType);
     auto po = random.Params(kType);
-    if (count % 7 == 0) pb.scale = random.Pick({pa.scale, 1e-20f});
-    if (count % 2 == 0) po.scale = pa.scale * (count % 10 == 0 ? 0x1p-19f : 1.7f);
+    if (operands.extreme) pb.scale = random.Pick({pa.scale, 1e-20f});
+    if (output.ratio != 0) po.scale = pa.scale * output.ratio;
     const qm::Limits limits = random.LimitsIn(kType);
     const auto random_codes = [&] {
       return random.Many(count, [&] { return static_cast<TestType>(random.In(kType)); });
@@ -79,12 +110,13 @@ TEMPLATE_TEST_CASE("Add and Multiply, also in place", "", std::int8_t, std::uint
       products.push_back(
           oracle::Requantize(x * y, PairFor(product_scale), po.zero_point, kRule, limits));
     }
-    CAPTURE(count);
+    const std::vector<TestType> b_before = b.Copy();
+    INPUTS(pa, pb, po, limits, a, b_before);
     const Guarded out(a.Copy());
     qm::Add(out, b, out, pa, pb, po, limits);
-    REQUIRE(FirstDifference(out.Copy(), AsCodes<TestType>(sums)) == kNone);
+    REQUIRE_SAME(out, AsCodes<TestType>(sums));
     qm::Multiply(a, b, b, pa, pb, po, limits);
-    REQUIRE(FirstDifference(b.Copy(), AsCodes<TestType>(products)) == kNone);
+    REQUIRE_SAME(b, AsCodes<TestType>(products));
   }
 }
 
@@ -102,13 +134,16 @@ TEMPLATE_TEST_CASE("A lookup table holds the quantized function of every code", 
     expected.push_back(
         static_cast<TestType>(oracle::Quantize(function(oracle::Dequantize(codes[i], input)),
                                                output, qm::kOnnx, qm::LimitsOf<TestType>())));
-    REQUIRE(table.entries[i * 37 % 256] == expected[i]);
-    REQUIRE(table[codes[i]] == expected[i]);
+    INPUTS(input, output, codes[i]);
+    REQUIRE_SAME(table.entries[i * 37 % 256], expected[i]);
+    REQUIRE_SAME(table[codes[i]], expected[i]);
   }
+  INPUTS(input, output, codes);
   CheckEveryLength(codes, expected,
                    [&](auto in, auto out) { qm::ApplyLookupTable(in, out, table); });
-  qm::ApplyLookupTable(codes, codes, table);
-  CHECK(codes == expected);
+  std::vector<TestType> in_place = codes;
+  qm::ApplyLookupTable(in_place, in_place, table);
+  REQUIRE_SAME(in_place, expected);
 }
 
 TEST_CASE("Activations become limits, with ties away from the zero point") {
@@ -135,11 +170,16 @@ TEMPLATE_TEST_CASE("A bias is rounded in double, and fits with its MinWeightScal
              (static_cast<double>(input_scale) * static_cast<double>(weight_scale));
     };
     const float least = qm::MinWeightScale<TestType>(bias, input_scale);
-    REQUIRE((std::fabs(steps(least)) <= room && std::fabs(steps(Nudged(least, -1))) > room));
+    const double steps_at_least = std::fabs(steps(least));
+    const double steps_below = std::fabs(steps(Nudged(least, -1)));
+    INPUTS(bias, input_scale, least, room, steps_at_least, steps_below);
+    REQUIRE_HOLDS(steps_at_least <= room && steps_below > room);
     const float ordinary = random.Scale();
     TestType codes[2];
     qm::QuantizeBias({bias, bias}, codes, input_scale, {least, ordinary});
-    REQUIRE((codes[0] == std::llround(steps(least)) && codes[1] == std::llround(steps(ordinary))));
+    INPUTS(ordinary);
+    REQUIRE_SAME(static_cast<long long>(codes[0]), std::llround(steps(least)));
+    REQUIRE_SAME(static_cast<long long>(codes[1]), std::llround(steps(ordinary)));
   }
   // The lowest code fits, and its negative does not.
   const float end = sizeof(TestType) == 4 ? 0x1p31f : 0x1p63f;

@@ -2,6 +2,7 @@
 #include "support/guarded.hpp"
 #include "support/oracle.hpp"
 #include "support/random.hpp"
+#include "support/report.hpp"
 
 namespace {
 
@@ -50,10 +51,13 @@ void CheckRounds(float value, int bits) {
   const std::int8_t codes[8] = {1, -1};
   Half halves[8];
   qm::Dequantize(codes, halves, {value, 0});
-  if (ToHalf<Half>(value).bits != bits || ToHalf<Half>(-value).bits != bits + 0x8000 ||
-      halves[0].bits != bits || halves[1].bits != bits + 0x8000) {
-    FAIL("float bits " << Bits(value) << " should round to " << bits);
-  }
+  const Half positive{static_cast<std::uint16_t>(bits)};
+  const Half negative{static_cast<std::uint16_t>(bits + 0x8000)};
+  INPUTS(value);
+  REQUIRE_SAME(ToHalf<Half>(value), positive);
+  REQUIRE_SAME(ToHalf<Half>(-value), negative);
+  REQUIRE_SAME(halves[0], positive);
+  REQUIRE_SAME(halves[1], negative);
 }
 
 }  // namespace
@@ -63,12 +67,17 @@ TEMPLATE_TEST_CASE("Every 16-bit float widens exactly", "", qm::Float16, qm::BFl
     const float expected = ValueOf(half);
     // A range of equal values shows what the vector load made of them.
     const float loaded = qm::FindRange(std::vector(8, half)).max;
-    const bool right = IsNaN(expected)
-                           ? IsNaN(qm::ToFloat(half)) && IsNaN(loaded) &&
-                                 IsNaN(ValueOf(ToHalf<TestType>(qm::ToFloat(half))))
-                           : Bits(qm::ToFloat(half)) == Bits(expected) && loaded == expected &&
-                                 ToHalf<TestType>(expected).bits == half.bits;
-    if (!right) FAIL("bits " << half.bits);
+    const float widened = qm::ToFloat(half);
+    INPUTS(half);
+    if (IsNaN(expected)) {
+      const auto narrowed = ToHalf<TestType>(widened);
+      INPUTS(widened, loaded, narrowed);
+      REQUIRE_HOLDS(IsNaN(widened) && IsNaN(loaded) && IsNaN(ValueOf(narrowed)));
+    } else {
+      REQUIRE_SAME(widened, expected);
+      REQUIRE_SAME(loaded, expected == 0 ? 0.0f : expected);  // A range has no negative zero.
+      REQUIRE_SAME(ToHalf<TestType>(expected), half);
+    }
   }
   CHECK(IsNaN(ValueOf(ToHalf<TestType>(FromBits(0x7F800001)))));  // Truncation would give infinity.
 }
@@ -94,10 +103,14 @@ TEMPLATE_TEST_CASE("16-bit floats are values in every array form", "", qm::Float
     expected.push_back(oracle::Quantize(ValueOf(half), params, qm::kArmNN, {-128, 127}));
   }
   std::vector<std::int8_t> codes(halves.size());
-  qm::Quantize(halves, codes, params);
-  CHECK(FirstDifference(codes, AsCodes<std::int8_t>(expected)) == kNone);
-  qm::QuantizePerAxis(halves, codes, {16384, 4}, -1, std::vector(4, params.scale), {3, 3, 3, 3});
-  CHECK(FirstDifference(codes, AsCodes<std::int8_t>(expected)) == kNone);
+  INPUTS(params);
+  {
+    INPUTS(halves);
+    qm::Quantize(halves, codes, params);
+    REQUIRE_SAME(codes, AsCodes<std::int8_t>(expected));
+    qm::QuantizePerAxis(halves, codes, {16384, 4}, -1, std::vector(4, params.scale), {3, 3, 3, 3});
+    REQUIRE_SAME(codes, AsCodes<std::int8_t>(expected));
+  }
 
   Random random(13);
   const auto numbers = random.Many(kLongest, [&] { return random.In({-128, 127}); });
@@ -113,10 +126,13 @@ TEMPLATE_TEST_CASE("16-bit floats are values in every array form", "", qm::Float
   std::vector<TestType> restored(kLongest);
   qm::DequantizeBlocked(AsCodes<std::int8_t>(numbers), restored, {kLongest}, 0, 300, {0.25f, 0.25f},
                         {3, 3});
-  CHECK(FirstDifference(restored, values) == kNone);
+  {
+    INPUTS(numbers);
+    REQUIRE_SAME(restored, values);
+  }
   std::vector<qm::Range> ranges(3);
   qm::FindRangePerAxis(qm::Span(halves.data(), 3000), ranges, {1000, 3}, 1);
-  CHECK((ranges[1].min == ValueOf(halves[1]) && ranges[1].max == ValueOf(halves[2998])));
+  REQUIRE_SAME(ranges[1], qm::Range{ValueOf(halves[1]), ValueOf(halves[2998])});
 }
 
 TEMPLATE_TEST_CASE("Pack and Unpack follow the documented layout at every length", "", qm::Int4x2,

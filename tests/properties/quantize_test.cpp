@@ -2,21 +2,39 @@
 #include "support/guarded.hpp"
 #include "support/oracle.hpp"
 #include "support/random.hpp"
+#include "support/report.hpp"
 
 namespace {
+
+struct QuantizeCase {
+  const char* name;
+  bool any_scale;
+  bool calm;  ///< But for a few values, so that fast and careful chunks alternate.
+};
+constexpr QuantizeCase kCalm{"calm values", false, true};
+constexpr QuantizeCase kQuantizeCases[] = {kCalm,
+                                           {"ties and special values", false, false},
+                                           kCalm,
+                                           {"ties and special values, any scale", true, false}};
+
+struct DequantizeCase {
+  const char* name;
+  bool any_scale;
+};
+constexpr DequantizeCase kDequantizeCases[] = {{"ordinary scale", false}, {"any scale", true}};
 
 template <class Code, class Convention>
 void CheckQuantize(Convention convention) {
   constexpr qm::Limits kType = qm::LimitsOf<Code>();
   Random random(1);
-  for (int round = 0; round < 150; ++round) {
+  for (std::size_t round = 0; round < 150; ++round) {
+    const QuantizeCase& sort = InTurn(kQuantizeCases, round);
+    CAPTURE(sort.name, round);
     qm::QuantizationParams params = random.Params(kType);
-    if (round % 4 == 3) params.scale = random.Scale(-149, 127);
+    if (sort.any_scale) params.scale = random.Scale(-149, 127);
     const qm::Limits limits = round == 0 ? kType : random.LimitsIn(kType);
-    CAPTURE(round, Bits(params.scale), params.zero_point, limits.min, limits.max);
-    // Some arrays are calm but for a few values, so that fast and careful chunks alternate.
     const auto values = random.Many(kLongest, [&] {
-      if (round % 2 == 1 || random.OneIn(400)) return random.Value(params, kType);
+      if (!sort.calm || random.OneIn(400)) return random.Value(params, kType);
       return random.NearTie(params, kType) + params.scale / 4;
     });
     std::vector<std::int32_t> expected;
@@ -24,17 +42,18 @@ void CheckQuantize(Convention convention) {
       expected.push_back(oracle::Quantize(value, params, convention, limits));
     }
 
+    INPUTS(convention, params, limits, values);
     const auto quantize = [&](auto in, auto out) {
       qm::Quantize(in, out, params, convention, limits);
     };
     auto codes = RoomFor<Code>(kLongest);
     quantize(qm::Span(values), qm::Span(codes));
-    REQUIRE(FirstDifference(codes, AsCodes<Code>(expected)) == kNone);
+    REQUIRE_SAME(codes, AsCodes<Code>(expected));
     if constexpr (!kIsPacked<Code>) {
       for (std::size_t i = 0; i < kLongest; ++i) {
         codes[i] = qm::Quantize<Code>(values[i], params, convention, limits);
       }
-      REQUIRE(FirstDifference(codes, AsCodes<Code>(expected)) == kNone);
+      REQUIRE_SAME(codes, AsCodes<Code>(expected));
     }
     if (round == 1) CheckEveryLength(values, codes, quantize);
   }
@@ -58,16 +77,18 @@ TEMPLATE_TEST_CASE("Dequantize rounds the difference and the product once each",
                    EVERY_CODE_TYPE) {
   constexpr qm::Limits kType = qm::LimitsOf<TestType>();
   Random random(2);
-  for (int round = 0; round < 200; ++round) {
+  for (std::size_t round = 0; round < 200; ++round) {
+    const DequantizeCase& sort = InTurn(kDequantizeCases, round);
+    CAPTURE(sort.name, round);
     qm::QuantizationParams params = random.Params(kType);
-    if (round % 2 == 1) params.scale = random.Scale(-149, 127);
-    CAPTURE(round, Bits(params.scale), params.zero_point);
+    if (sort.any_scale) params.scale = random.Scale(-149, 127);
     const auto numbers = random.Many(kLongest, [&] { return random.In(kType); });
     std::vector<float> expected;
     for (const std::int32_t code : numbers) expected.push_back(oracle::Dequantize(code, params));
+    INPUTS(params, numbers);
     std::vector<float> values(kLongest);
     qm::Dequantize(AsCodes<TestType>(numbers), values, params);
-    REQUIRE(FirstDifference(values, expected) == kNone);
+    REQUIRE_SAME(values, expected);
     if (round == 0) {
       CheckEveryLength(AsCodes<TestType>(numbers), expected,
                        [&](auto in, auto out) { qm::Dequantize(in, out, params); });
@@ -89,9 +110,10 @@ TEST_CASE("FindRange gives the true extremes, wherever they are") {
       const qm::Range expected = oracle::FindRange(values);
       values.resize(count + slack, NaN());
       const Guarded guarded(values);
-      const qm::Range range = qm::FindRange(qm::Span(guarded.data(), count));
+      const qm::Span input(guarded.data(), count);
       CAPTURE(count, slack);
-      REQUIRE(FirstDifference(&range, &expected, 1) == kNone);
+      INPUTS(input);
+      REQUIRE_SAME(qm::FindRange(input), expected);
     }
   }
   CHECK(Bits(qm::FindRange(std::vector(45, -0.0f)).min) == 0);

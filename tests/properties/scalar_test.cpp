@@ -1,6 +1,7 @@
 // The scalar definitions beyond what the runtimes' files reach.
 #include "support/oracle.hpp"
 #include "support/random.hpp"
+#include "support/report.hpp"
 
 #if __has_include(<gemmlowp/fixedpoint/fixedpoint.h>)
 #define GEMMLOWP_ALLOW_SLOW_SCALAR_FALLBACK
@@ -18,13 +19,13 @@ TEST_CASE("Double rounding and its two steps equal gemmlowp's") {
       const std::int32_t y = random.Accumulator();
       const std::int32_t expected = gemmlowp::RoundingDivideByPOT(
           gemmlowp::SaturatingRoundingDoublingHighMul(x, pair.multiplier), -pair.shift);
-      if (codes[i] != expected || qm::Rescale(x, pair) != expected ||
-          qm::SaturatingRoundingDoublingHighMul(x, y) !=
-              gemmlowp::SaturatingRoundingDoublingHighMul(x, y) ||
-          qm::RoundingDivideByPOT(x, -pair.shift) !=
-              gemmlowp::RoundingDivideByPOT(x, -pair.shift)) {
-        FAIL(x << ", " << y << ", " << pair.multiplier << ", " << pair.shift);
-      }
+      INPUTS(x, y, pair);
+      REQUIRE_SAME(codes[i], expected);
+      REQUIRE_SAME(qm::Rescale(x, pair), expected);
+      REQUIRE_SAME(qm::SaturatingRoundingDoublingHighMul(x, y),
+                   gemmlowp::SaturatingRoundingDoublingHighMul(x, y));
+      REQUIRE_SAME(qm::RoundingDivideByPOT(x, -pair.shift),
+                   gemmlowp::RoundingDivideByPOT(x, -pair.shift));
     }
   }
   SUCCEED();
@@ -81,12 +82,11 @@ TEST_CASE("The 64-bit rules are exact for every value, and saturate") {
     const int multiplier = random.In({0, 32767}) >> random.Pick({0, 0, 14});
     const int shift = random.In({-31, 30});
     const int right_shift = random.In({2, 62});
-    if (qm::Rescale(x, {multiplier << 16, shift}, qm::kWideAccumulator) !=
-            expected(x, multiplier, 15 - shift) ||
-        qm::tosa::ApplyScale16(x, {multiplier, right_shift}) !=
-            expected(x, multiplier, right_shift)) {
-      FAIL(x << ", " << multiplier << ", " << shift << ", " << right_shift);
-    }
+    INPUTS(x, multiplier, shift, right_shift);
+    REQUIRE_SAME(qm::Rescale(x, {multiplier << 16, shift}, qm::kWideAccumulator),
+                 expected(x, multiplier, 15 - shift));
+    REQUIRE_SAME(qm::tosa::ApplyScale16(x, {multiplier, right_shift}),
+                 expected(x, multiplier, right_shift));
   }
   SUCCEED();
 }
@@ -97,13 +97,16 @@ TEST_CASE("MakeRescaleParams holds its rescale exactly, from the smallest to the
   for (int round = 0; round < 5000; ++round) {
     const float rescale = random.Scale(-32, 28);
     const qm::RescaleParams params = qm::MakeRescaleParams({rescale, 0}, {1, 0}, {1, 0});
-    REQUIRE(std::ldexp(params.multiplier, -31 - params.right_shift) ==
-            static_cast<double>(rescale));
-    REQUIRE((params.multiplier >= 759250112 && params.multiplier <= 1518501120));
+    INPUTS(rescale, params.multiplier, params.right_shift);
+    REQUIRE_SAME(std::ldexp(params.multiplier, -31 - params.right_shift),
+                 static_cast<double>(rescale));
+    REQUIRE_HOLDS(params.multiplier >= 759250112 && params.multiplier <= 1518501120);
   }
   for (const float tiny : {0x1.6a09f4p-33f, 1e-30f}) {
     const qm::RescaleParams params = qm::MakeRescaleParams({tiny, 0}, {1, 0}, {1, 0});
-    CHECK((params.multiplier == 0 && params.right_shift == 0 && params.rescale == tiny));
+    INPUTS(tiny, params.multiplier, params.right_shift);
+    REQUIRE_HOLDS(params.multiplier == 0 && params.right_shift == 0);
+    REQUIRE_SAME(params.rescale, tiny);
   }
   CHECK(qm::MakeRescaleParams({0x1.6p29f, 0}, {1, 0}, {1, 0}).right_shift == -30);
   CHECK_REFUSED("-30", qm::MakeRescaleParams({0x1.7p29f, 0}, {1, 0}, {1, 0}));
@@ -124,8 +127,9 @@ TEST_CASE("Ranges that are zero or tiny, and unusual limits") {
 
 TEST_CASE("A TensorScale is a nudged grid of unsigned codes") {
   const qm::TensorScale scale{-0.9f, 5.1f, 2, false};  // Steps of 2; zero moves onto code 0.
-  CHECK((qm::ParamsOf(scale).scale == 2 && qm::ParamsOf(scale).zero_point == 0));
-  CHECK((qm::LimitsOf(scale).min == 0 && qm::LimitsOf(scale).max == 3));
+  INPUTS(scale);
+  REQUIRE_SAME(qm::ParamsOf(scale), qm::QuantizationParams{2, 0});
+  REQUIRE_SAME(qm::LimitsOf(scale), qm::Limits{0, 3});
   CHECK(qm::LimitsOf(qm::TensorScale{-1, 1, 16, true}).min == 1);
   CHECK(qm::FakeQuantize(9, {1, 2, 8, false}) == 1);  // [1, 2] acts as [0, 1].
   CHECK(qm::FakeQuantize(NaN(), {0, 0, 8, false}) == 0);

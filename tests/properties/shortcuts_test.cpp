@@ -2,6 +2,7 @@
 #include "support/guarded.hpp"
 #include "support/oracle.hpp"
 #include "support/random.hpp"
+#include "support/report.hpp"
 #include "support/ties.hpp"
 
 namespace {
@@ -15,8 +16,8 @@ void CheckAgainstFormula(const std::vector<float>& values, qm::QuantizationParam
   }
   auto codes = RoomFor<Code>(values.size());
   qm::Quantize(values, codes, params, convention);
-  CAPTURE(Bits(params.scale), params.zero_point);
-  REQUIRE(FirstDifference(codes, AsCodes<Code>(expected)) == kNone);
+  INPUTS(convention, params, values);
+  REQUIRE_SAME(codes, AsCodes<Code>(expected));
 }
 
 /// With the zero point at either end, the ties reach their greatest distance from zero.
@@ -41,19 +42,22 @@ void CheckLoneTies(Convention convention) {
   Random random(4);
   std::vector<float> values(256);
   auto codes = RoomFor<Code>(values.size());
-  for (int round = 0; round < 20000; ++round) {
+  constexpr std::size_t kSpecialEvery = 16;
+  for (std::size_t round = 0; round < 20000; ++round) {
+    const bool special = round % kSpecialEvery == 0;
+    const char* const sort = special ? "a special value" : "a near tie";
     const qm::QuantizationParams params{random.Scale(-100, 77),
                                         random.Pick({kType.min, kType.max})};
     const auto units = static_cast<float>(random.In({-5, 5})) * 0x1p-16f;
-    values[0] = round % 16 == 0
+    values[0] = special
                     ? random.Special()
                     : random.NearTie(params, kType) + (random.OneIn(2) ? units * params.scale : 0);
     qm::Quantize(values, codes, params, convention);
     const auto expected =
         AsCodes<Code>({oracle::Quantize(values[0], params, convention, kType), params.zero_point});
-    if (FirstDifference(codes.data(), expected.data(), 1) != kNone) FAIL("round " << round);
+    INPUTS(sort, round, convention, params, values[0]);
+    REQUIRE_SAME(qm::Span(codes.data(), 1), qm::Span(expected.data(), 1));
   }
-  SUCCEED();
 }
 
 }  // namespace
@@ -88,8 +92,9 @@ TEST_CASE("Crowds of ties and calm stretches alternate in a long array") {
   const qm::QuantizationParams params{0.037f, -3};
   std::vector<float> values;
   for (int stretch = 0; stretch < 12; ++stretch) {
+    const bool crowded = stretch % 2 == 0;
     for (std::size_t i = random.Below(40000); i > 0; --i) {
-      values.push_back(stretch % 2 == 0 ? random.Value(params, {-128, 127}) : random.Scale(-4, 1));
+      values.push_back(crowded ? random.Value(params, {-128, 127}) : random.Scale(-4, 1));
     }
   }
   CheckAgainstFormula<std::int8_t>(values, params, qm::kArmNN);
@@ -125,17 +130,25 @@ TEST_CASE("Outputs on both sides of the streaming size") {
     sums[i] = 4 * codes[i];
   }
   for (const std::size_t count : {kStreams - 1, kStreams, kStreams + 45}) {
+    CAPTURE(count);
+    const qm::Span some_codes(codes.data(), count);
     const Guarded values{std::vector<float>(count)};
-    qm::Dequantize(qm::Span(codes.data(), count), values, params);
-    CHECK(FirstDifference(values.data(), expected.data(), count) == kNone);
+    qm::Dequantize(some_codes, values, params);
+    INPUTS(params, some_codes);
+    REQUIRE_SAME(values, qm::Span(expected.data(), count));
 
     const Guarded out{std::vector<std::uint8_t>(count)};
-    values.data()[251 * 99 + 3] =
-        NaN();  // Its code is the zero point anyway, but its chunk is redone.
+    // Its code is the zero point anyway, but its chunk is redone.
+    values.data()[251 * 99 + 3] = NaN();
     qm::Quantize(values, out, params);
-    CHECK(FirstDifference(out.data(), codes.data(), count) == kNone);
+    INPUTS(values);
+    REQUIRE_SAME(out, some_codes);
+
+    const qm::Span some_sums(sums.data(), count);
+    const qm::FixedPointMultiplier quarter{1 << 30, -1};
     std::memset(out.data(), 0, count);
-    qm::Requantize(qm::Span(sums.data(), count), out, {1 << 30, -1}, 0);
-    CHECK(FirstDifference(out.data(), codes.data(), count) == kNone);
+    qm::Requantize(some_sums, out, quarter, 0);
+    INPUTS(quarter, some_sums);
+    REQUIRE_SAME(out, some_codes);
   }
 }

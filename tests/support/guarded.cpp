@@ -10,6 +10,21 @@ namespace {
 
 std::size_t PageSize() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
+/// Fails with the first element of a call's output that is not as it should be. Both are filled up
+/// to the length of `whole`, so that they line up with the test's inputs.
+void ReportElement(const View& whole, const unsigned char* written, const unsigned char* right,
+                   std::size_t bytes) {
+  std::vector<unsigned char> written_bytes(whole.count * whole.bits / 8);
+  std::vector<unsigned char> right_bytes(written_bytes.size());
+  std::copy_n(written, bytes, written_bytes.begin());
+  std::copy_n(right, bytes, right_bytes.begin());
+  View output = whole;
+  View expected = whole;
+  output.data = written_bytes.data();
+  expected.data = right_bytes.data();
+  REQUIRE_SAME(output, expected);
+}
+
 }  // namespace
 
 GuardedPages::GuardedPages(std::size_t bytes) : size_((bytes / PageSize() + 1) * PageSize()) {
@@ -22,7 +37,9 @@ GuardedPages::GuardedPages(std::size_t bytes) : size_((bytes / PageSize() + 1) *
 
 GuardedPages::~GuardedPages() { munmap(begin_ - PageSize(), size_ + 2 * PageSize()); }
 
-void CheckEveryLength(RawArray input, RawArray expected, const RawCall& call) {
+void CheckEveryRawLength(const View& input, const View& expected, const RawCall& call) {
+  REQUIRE(input.count == kLongest);
+  REQUIRE(expected.count == kLongest);
   constexpr std::size_t kRegister = 32;
   constexpr unsigned char kUntouched = 0xA5;
   const GuardedPages in_pages(8 * kLongest + 2 * kRegister);
@@ -32,6 +49,7 @@ void CheckEveryLength(RawArray input, RawArray expected, const RawCall& call) {
   const std::size_t alignments = kRegister / std::min(in_unit, out_unit);
 
   for (std::size_t count = 0; count <= kLongest; ++count) {
+    CAPTURE(count);
     const std::size_t in_bytes = (count * input.bits + 7) / 8;
     const std::size_t out_bytes = (count * expected.bits + 7) / 8;
     std::vector<unsigned char> image(out_bytes + 2 * kRegister, kUntouched);
@@ -51,10 +69,16 @@ void CheckEveryLength(RawArray input, RawArray expected, const RawCall& call) {
       std::memset(out - before, kUntouched, watched);
       call(in, out, count);
       const std::size_t byte = FirstDifference(out - before, &image[kRegister - before], watched);
-      if (byte != kNone) {
-        FAIL("count " << count << ", slack " << slack << ", element "
-                      << (byte - before) * 8 / expected.bits);
-      }
+      if (byte == kNone) continue;
+
+      const std::string placement =
+          at_start ? "just after a guard page" : Show(slack) + " elements before a guard page";
+      INPUTS(placement, input);
+      ReportElement(expected, out, &image[kRegister], out_bytes);
+      const std::ptrdiff_t stray_offset =
+          static_cast<std::ptrdiff_t>(byte) - static_cast<std::ptrdiff_t>(before);
+      FAIL("wrote " << Show(out[stray_offset]) << " to byte " << stray_offset << " of an output of "
+                    << out_bytes << " bytes, placed " << placement);
     }
   }
   SUCCEED();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "support/common.hpp"
+#include "support/report.hpp"
 
 /// At least `bytes` bytes between two guard pages.
 class GuardedPages {
@@ -43,25 +44,15 @@ class Guarded {
 
 inline constexpr std::size_t kLongest = 600;
 
-/// An array of kLongest elements of `bits` bits each.
-struct RawArray {
-  const void* data;
-  std::size_t bits;
-};
-
 using RawCall = std::function<void(const void* in, void* out, std::size_t count)>;
-void CheckEveryLength(RawArray input, RawArray expected, const RawCall& call);
+void CheckEveryRawLength(const View& input, const View& expected, const RawCall& call);
 
 /// Checks that call(in, out) gives a prefix of `expected` for every prefix of `input`, and writes
 /// nothing else: ending at a guard page, at every alignment short of one, and starting after one.
 template <class In, class Out, class Call>
 void CheckEveryLength(const std::vector<In>& input, const std::vector<Out>& expected, Call call) {
-  REQUIRE(input.size() == RoomFor<In>(kLongest).size());
-  REQUIRE(expected.size() == RoomFor<Out>(kLongest).size());
-  CheckEveryLength(
-      {input.data(), kIsPacked<In> ? 4 : 8 * sizeof(In)},
-      {expected.data(), kIsPacked<Out> ? 4 : 8 * sizeof(Out)},
-      [&](const void* in, void* out, std::size_t count) {
+  CheckEveryRawLength(
+      ViewOf(input), ViewOf(expected), [&](const void* in, void* out, std::size_t count) {
         call(qm::Span(static_cast<const In*>(in), kIsPacked<In> ? (count + 1) / 2 : count),
              qm::Span(static_cast<Out*>(out), kIsPacked<Out> ? (count + 1) / 2 : count));
       });
