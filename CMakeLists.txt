@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
-project(quantmath VERSION 1.0.0 LANGUAGES CXX
+
+file(STRINGS include/quantmath/version.hpp quantmath_version REGEX "^#define QUANTMATH_VERSION_")
+list(TRANSFORM quantmath_version REPLACE ".* " "")
+list(JOIN quantmath_version . quantmath_version)
+project(quantmath VERSION ${quantmath_version} LANGUAGES CXX
         DESCRIPTION "Quantization math with the exact bits of the runtime you name")
 
 option(QUANTMATH_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})

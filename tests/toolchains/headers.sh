@@ -12,6 +12,25 @@ for header in $(cd "$include" && find quantmath -name '*.hpp'); do
   echo "#include <$header>" | $compiler -std=c++17 $check -x c++ - || fail "$header alone"
 done
 
+# scalar.hpp is light. With exceptions <stdexcept> brings in <string>, which is the library's affair.
+for compiler in "x86_64-linux-gnu-g++ -mavx2 -mfma" aarch64-linux-gnu-g++; do
+  echo '#include <quantmath/scalar.hpp>' |
+    $compiler -std=c++17 -fno-exceptions -M -I "$include" -x c++ - >dependencies
+  grep -q scalar/quantize.hpp dependencies || fail "no dependencies were listed"
+  grep -E 'intrin\.h|arm_neon\.h|/string( |$)' dependencies && fail "scalar.hpp includes the above"
+done
+
+# Each stable header has its part.
+part() {
+  echo "#include <quantmath/$1.hpp>
+    namespace qm = quantmath;
+    void Use(qm::QuantizationParams params, float (&values)[2], std::int8_t (&codes)[2]) { $2; }" |
+    g++ -std=c++17 -fsyntax-only -I "$include" -x c++ - || fail "$1.hpp lacks $2"
+}
+part scalar 'qm::Rescale(qm::Quantize(1, 1, 0, "int8"), qm::QuantizeMultiplier(0.5))'
+part tensor 'qm::Quantize(values, codes, qm::ChooseAsymmetric(qm::FindRange(values), {0, 7}))'
+part layer 'qm::Add(codes, codes, codes, params, params, params)'
+
 # The macros of <windows.h>, globals with the names of our locals, and intrinsics of the user's own.
 cat >hostile.cpp <<END
 #include <optional>

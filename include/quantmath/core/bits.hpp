@@ -2,6 +2,7 @@
 // symbols shared between targets.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -22,6 +23,10 @@ constexpr T Max(T a, T b) noexcept {
 template <class T>
 constexpr T Clamp(T value, T low, T high) noexcept {
   return Min(Max(value, low), high);
+}
+
+constexpr std::size_t DivideRoundingUp(std::size_t count, std::size_t divisor) noexcept {
+  return count / divisor + (count % divisor != 0 ? 1 : 0);
 }
 
 template <class To, class From>

@@ -1,4 +1,5 @@
-// The tags that name whose arithmetic to reproduce.
+// The tags that name whose arithmetic to reproduce. scalar/quantize.hpp defines each convention,
+// and scalar/rescale.hpp each rule.
 //
 // In the formulas x is the value, s the scale and z the zero point; away() and even() round to the
 // nearest integer with ties away from zero or to even, and float() rounds to float.
@@ -15,12 +16,12 @@ namespace detail {
 enum class Scaling { Divide, Reciprocal };
 enum class Ties { Away, Even };
 
-/// How the zero point is added. The last three differ only in int32 codes beyond 2^24.
-enum class Offset { BeforeRounding, Exact, ExactThenFloat, InFloat };
+enum class Offset { AfterRounding, BeforeRounding };
 
 struct ConventionTag {};
 struct RuleTag {};
 
+/// The three choices that a convention makes. The vector paths know a convention only by these.
 template <Scaling kScalingStep, Ties kTieRule, Offset kOffsetStep>
 struct Formula : ConventionTag {
   static constexpr Scaling kScaling = kScalingStep;
@@ -28,28 +29,25 @@ struct Formula : ConventionTag {
   static constexpr Offset kOffset = kOffsetStep;
 };
 
+using DivideAway = Formula<Scaling::Divide, Ties::Away, Offset::AfterRounding>;
+using DivideEven = Formula<Scaling::Divide, Ties::Even, Offset::AfterRounding>;
+using ReciprocalEven = Formula<Scaling::Reciprocal, Ties::Even, Offset::AfterRounding>;
+using DivideOffsetAway = Formula<Scaling::Divide, Ties::Away, Offset::BeforeRounding>;
+
 }  // namespace detail
 
 /// float(away(x / s) + z).
-struct ArmNN
-    : detail::Formula<detail::Scaling::Divide, detail::Ties::Away, detail::Offset::ExactThenFloat> {
-};
+struct ArmNN : detail::DivideAway {};
 /// away(x / s) + z, as in TFLite's reference kernels.
-struct TfLite
-    : detail::Formula<detail::Scaling::Divide, detail::Ties::Away, detail::Offset::Exact> {};
+struct TfLite : detail::DivideAway {};
 /// even(x / s) + z.
-struct Onnx : detail::Formula<detail::Scaling::Divide, detail::Ties::Even, detail::Offset::Exact> {
-};
+struct Onnx : detail::DivideEven {};
 /// float(even(x * (1 / s)) + float(z)).
-struct PyTorch
-    : detail::Formula<detail::Scaling::Reciprocal, detail::Ties::Even, detail::Offset::InFloat> {};
+struct PyTorch : detail::ReciprocalEven {};
 /// even(x * (1 / s)) + z.
-struct Xnnpack
-    : detail::Formula<detail::Scaling::Reciprocal, detail::Ties::Even, detail::Offset::Exact> {};
+struct Xnnpack : detail::ReciprocalEven {};
 /// away(x / s + z), as in the Compute Library's QAsymm8Params. For uint8_t only.
-struct AclQAsymm8
-    : detail::Formula<detail::Scaling::Divide, detail::Ties::Away, detail::Offset::BeforeRounding> {
-};
+struct AclQAsymm8 : detail::DivideOffsetAway {};
 
 inline constexpr ArmNN kArmNN{};
 inline constexpr TfLite kTfLite{};
@@ -82,6 +80,10 @@ template <class T>
 using IfConvention = std::enable_if_t<std::is_base_of_v<ConventionTag, T>, int>;
 template <class T>
 using IfRule = std::enable_if_t<std::is_base_of_v<RuleTag, T>, int>;
+
+/// Whether the convention's code is a float before it is clamped, which shows beyond 2^24.
+template <class Convention>
+inline constexpr bool kSumsInFloat = kIsOneOf<Convention, ArmNN, PyTorch>;
 
 template <class Rule>
 using MultiplierFor =

@@ -20,7 +20,7 @@ constexpr std::uint64_t RoundingShiftRight(std::uint64_t magnitude, int shift) n
 }
 
 /// Rounds a float or double to the nearest integer. Magnitudes from 2^62 up, infinity included,
-/// give 2^62, which leaves room to add a zero point. Requires a value that is not NaN.
+/// give 2^62, which leaves room to add a zero point. NaN gives 0.
 template <Ties kTies, class Float>
 constexpr std::int64_t Round(Float value) noexcept {
   const Decomposed parts = Decompose(value);
@@ -29,9 +29,21 @@ constexpr std::int64_t Round(Float value) noexcept {
     magnitude = RoundingShiftRight<kTies>(parts.significand, -parts.exponent);
   } else if (parts.exponent + Format<Float>::kFractionBits < 62) {
     magnitude = parts.significand << parts.exponent;
+  } else if (IsNaN(value)) {
+    return 0;
   }
   const std::int64_t sign = HasSignBit(value) ? -1 : 0;
   return (static_cast<std::int64_t>(magnitude) ^ sign) - sign;
+}
+
+// The away() and even() of the formulas.
+template <class Float>
+constexpr std::int64_t Away(Float value) noexcept {
+  return Round<Ties::Away>(value);
+}
+template <class Float>
+constexpr std::int64_t Even(Float value) noexcept {
+  return Round<Ties::Even>(value);
 }
 
 constexpr std::int32_t Saturate(std::int64_t value,

@@ -108,7 +108,7 @@
 
 // MEMBER: a member of a type that all targets share; it must never become a symbol.
 // KERNEL: a loop compiled on its own, where the caller's arithmetic cannot be merged into it.
-// INLINE: a part of a kernel. Flattening pulls in the lambdas too, one level at a time in Clang.
+// INLINE: a part of a kernel. Clang flattens only one level at a time, so each part asks again.
 #if defined(QUANTMATH_DETAIL_GNU)
 #define QUANTMATH_DETAIL_MEMBER __attribute__((always_inline))
 #define QUANTMATH_DETAIL_COLD __attribute__((noinline, cold))

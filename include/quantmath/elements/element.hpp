@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "quantmath/core/bits.hpp"
 #include "quantmath/core/types.hpp"
 
 namespace quantmath::detail {
@@ -51,7 +52,7 @@ inline constexpr bool kIsByteCode = kIsCode<T> && kIsIntegerUpTo<8, T>;
 /// How many T hold `count` elements.
 template <class T>
 constexpr std::size_t UnitsFor(std::size_t count) noexcept {
-  return count / Element<T>::kPerUnit + (count % Element<T>::kPerUnit != 0 ? 1 : 0);
+  return DivideRoundingUp(count, Element<T>::kPerUnit);
 }
 
 /// Whether an output of type Out may replace an input of type In, element by element.

@@ -58,8 +58,9 @@ struct PackedIntegerElement : IntegerElement<kWidth, kHasSign> {
   /// The first code of a byte clears the others, so codes must be written in rising order.
   static constexpr void Write(T* codes, std::size_t i, std::int32_t code) noexcept {
     std::uint8_t& bits = codes[i / kPerUnit].bits;
-    const std::int32_t earlier = i % kPerUnit == 0 ? 0 : bits;
-    bits = static_cast<std::uint8_t>(earlier | (code & kMask) << (i % kPerUnit * kWidth));
+    const std::int32_t field = code & kMask;
+    bits = static_cast<std::uint8_t>(i % kPerUnit == 0 ? field
+                                                       : bits | field << (i % kPerUnit * kWidth));
   }
 };
 

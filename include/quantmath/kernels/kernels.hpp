@@ -1,15 +1,17 @@
 // Names the array loops of this target `kernels`. The vector loops and the plain ones have the same
-// signatures and results. All take valid arguments, and work on the elements [begin, end).
+// signatures and results. All take valid arguments.
 #pragma once
 
 #include "quantmath/kernels/plain.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+#include "quantmath/kernels/codes.hpp"
 #include "quantmath/kernels/dequantize.hpp"
 #include "quantmath/kernels/elementwise.hpp"
 #include "quantmath/kernels/quantize.hpp"
 #include "quantmath/kernels/range.hpp"
 #include "quantmath/kernels/requantize.hpp"
+#include "quantmath/kernels/requantize_tile.hpp"
 #endif
 
 namespace quantmath::detail {

@@ -1,4 +1,4 @@
-// The forms in which parameters reach a kernel.
+// The forms in which arrays and their parameters reach a kernel.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +28,6 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 constexpr bool IsBelowHalf(FixedPointMultiplier multiplier) noexcept {
   return multiplier.shift < 0;
 }
-constexpr bool IsBelowHalf(float /*multiplier*/) noexcept { return false; }
 
 /// Whether it is below 1/4 by its shift alone, or is the zero of a pruned channel.
 constexpr bool IsBelowQuarter(FixedPointMultiplier multiplier) noexcept {
@@ -57,84 +56,64 @@ struct Tile {
   std::size_t rows, columns, first_channel;
 };
 
-/// A scale and zero point for each element, from element `first` on. Null zero points are all 0.
-struct LaneParams {
-  const float* scales;
-  const std::int32_t* zero_points;
-  std::size_t first;
+/// Rows of values that start `stride` apart.
+template <class Value>
+struct Matrix {
+  const Value* values;
+  std::size_t rows, columns, stride;
 };
 
-/// A scale and zero point for each column of rows that are `width` long; the last may be shorter.
-struct ColumnParams {
-  const float* scales;
-  const std::int32_t* zero_points;
-  std::size_t width;
+/// The least and the greatest OrderKey of each column.
+struct ColumnExtremes {
+  std::int32_t* lows;
+  std::int32_t* highs;
 };
 
-/// A scale and zero point for each `length` elements; the last run may be shorter.
-struct RunParams {
-  const float* scales;
-  const std::int32_t* zero_points;
-  std::size_t length;
-};
-
-constexpr QuantizationParams ParamsAt(const float* scales, const std::int32_t* zero_points,
-                                      std::size_t index) noexcept {
-  return {scales[index], zero_points != nullptr ? zero_points[index] : 0};
-}
-constexpr QuantizationParams ParamsAt(LaneParams params, std::size_t element) noexcept {
-  return ParamsAt(params.scales, params.zero_points, element - params.first);
-}
-constexpr QuantizationParams ParamsAt(QuantizationParams params, std::size_t /*element*/) noexcept {
-  return params;
-}
-
-/// Calls visit(begin, end, params) for each stretch in which ParamsAt(params, element) applies.
-template <class Params, class Visit>
-QUANTMATH_DETAIL_INLINE void ForEachRun(std::size_t begin, std::size_t end, Params params,
-                                        Visit visit) noexcept {
-  if constexpr (std::is_same_v<Params, RunParams>) {
-    for (std::size_t run = 0; begin < end; ++run) {
-      const std::size_t stop = begin + Min(params.length, end - begin);
-      visit(begin, stop, ParamsAt(params.scales, params.zero_points, run));
-      begin = stop;
-    }
-  } else if constexpr (std::is_same_v<Params, ColumnParams>) {
-    for (; begin < end; begin += params.width) {
-      visit(begin, Min(begin + params.width, end),
-            LaneParams{params.scales, params.zero_points, begin});
-    }
-  } else {
-    visit(begin, end, params);
+struct ParamArrays {
+  [[nodiscard]] constexpr QuantizationParams At(std::size_t index) const noexcept {
+    return {scales[index], zero_points != nullptr ? zero_points[index] : 0};
   }
+  [[nodiscard]] constexpr ParamArrays From(std::size_t index) const noexcept {
+    return {scales + index, zero_points != nullptr ? zero_points + index : nullptr};
+  }
+
+  const float* scales;
+  const std::int32_t* zero_points;  ///< Null if all are 0.
+};
+
+/// Whether `holds` is true of the first `count` parameters.
+template <class Predicate>
+QUANTMATH_DETAIL_INLINE bool AllParams(ParamArrays params, std::size_t count,
+                                       Predicate holds) noexcept {
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!holds(params.At(i))) return false;
+  }
+  return true;
 }
 
-// An elementwise operation is: combine the inputs' codes, less their zero points, into an int32,
-// then requantize that. These are the ways to combine.
-
-/// One input, with room for a fraction.
-struct Shifted {
-  std::int32_t zero_point, left_shift;
+/// A part of a tensor: `rows` rows of `width` elements, which start `stride` apart from element
+/// `begin` on. In every row, column c has the parameters at c / run; the last run may be short.
+struct Piece {
+  std::size_t begin, rows, width, stride, run;
+  ParamArrays params;
 };
 
-/// The product of the two inputs.
-struct Multiplied {
-  std::int32_t a_zero_point, b_zero_point;
-};
+/// The elements [begin, end), each with its own parameters.
+constexpr Piece OneRow(std::size_t begin, std::size_t end, ParamArrays params) noexcept {
+  return {begin, 1, end - begin, end - begin, 1, params};
+}
 
-/// The sum of the two inputs, once b has been brought to the scale of a.
-struct Added {
-  Shifted a, b;
-  FixedPointMultiplier b_multiplier;  ///< It shrinks.
-};
+/// Narrow rows waste most of a register. Where they have no gaps, they are joined end to end into
+/// rows of at most this many elements, and what belongs to each column is repeated to match.
+inline constexpr std::size_t kJoinedWidth = 256;
 
-/// How an int32 becomes a code.
-template <class Multiplier>
-struct OutputStage {
-  Multiplier multiplier;
-  std::int32_t zero_point;
-  Limits limits;
-};
+/// How many rows to join. It is a power of two, so that joined rows are soon whole registers, and
+/// leaves at least four of them to repay the repeating. Requires width > 0.
+constexpr std::size_t RowsToJoin(std::size_t rows, std::size_t width) noexcept {
+  std::size_t joined = 1;
+  while (2 * joined * width <= kJoinedWidth && 8 * joined <= rows) joined *= 2;
+  return joined;
+}
 
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

@@ -6,7 +6,9 @@
 #include <cstdint>
 
 #include "quantmath/elements/floats.hpp"
+#include "quantmath/elements/integers.hpp"
 #include "quantmath/kernels/operands.hpp"
+#include "quantmath/scalar/elementwise.hpp"
 #include "quantmath/scalar/quantize.hpp"
 #include "quantmath/scalar/range.hpp"
 #include "quantmath/scalar/rescale.hpp"
@@ -15,30 +17,82 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace plain {
 
-/// Stretches shorter than this are slow, and worth gathering into longer ones.
-inline constexpr std::size_t kShortStretch = 0;
+/// Runs shorter than this are slow, and worth gathering into longer ones.
+inline constexpr std::size_t kShortRun = 0;
 
-template <class Convention, class Value, class Code, class Params>
+template <class Convention, class Value, class Code>
 QUANTMATH_DETAIL_KERNEL void Quantize(const Value* values, Code* codes, std::size_t begin,
-                                      std::size_t end, Params all, Limits limits) noexcept {
-  ForEachRun(begin, end, all, [=](std::size_t i, std::size_t stop, auto params) {
-    for (; i < stop; ++i) {
-      Element<Code>::Write(codes, i,
-                           QuantizeValue<Code, Convention>(Element<Value>::Read(values, i),
-                                                           ParamsAt(params, i), limits));
-    }
-  });
+                                      std::size_t end, QuantizationParams params,
+                                      Limits limits) noexcept {
+  for (std::size_t i = begin; i < end; ++i) {
+    const float value = Element<Value>::Read(values, i);
+    Element<Code>::Write(codes, i, QuantizeValue<Code, Convention>(value, params, limits));
+  }
 }
 
-template <class Code, class Value, class Params>
-QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::size_t begin,
-                                        std::size_t end, Params all) noexcept {
-  ForEachRun(begin, end, all, [=](std::size_t i, std::size_t stop, auto params) {
-    for (; i < stop; ++i) {
-      Element<Value>::Write(
-          values, i, DequantizeCode<Code>(Element<Code>::Read(codes, i), ParamsAt(params, i)));
+template <class Convention, class Value, class Code>
+QUANTMATH_DETAIL_KERNEL void QuantizeRuns(const Value* values, Code* codes, Piece piece,
+                                          Limits limits) noexcept {
+  for (std::size_t row = 0; row < piece.rows; ++row) {
+    std::size_t i = piece.begin + row * piece.stride;
+    for (std::size_t end = i + piece.width, run = 0; i < end; ++run) {
+      const QuantizationParams params = piece.params.At(run);
+      for (const std::size_t stop = Min(i + piece.run, end); i < stop; ++i) {
+        const float value = Element<Value>::Read(values, i);
+        Element<Code>::Write(codes, i, QuantizeValue<Code, Convention>(value, params, limits));
+      }
     }
-  });
+  }
+}
+
+/// Requires piece.run == 1.
+template <class Convention, class Value, class Code>
+QUANTMATH_DETAIL_KERNEL void QuantizeColumns(const Value* values, Code* codes, Piece piece,
+                                             Limits limits) noexcept {
+  for (std::size_t row = 0; row < piece.rows; ++row) {
+    for (std::size_t column = 0, i = piece.begin + row * piece.stride; column < piece.width;
+         ++column, ++i) {
+      const float value = Element<Value>::Read(values, i);
+      Element<Code>::Write(codes, i,
+                           QuantizeValue<Code, Convention>(value, piece.params.At(column), limits));
+    }
+  }
+}
+
+template <class Code, class Value>
+QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::size_t begin,
+                                        std::size_t end, QuantizationParams params) noexcept {
+  for (std::size_t i = begin; i < end; ++i) {
+    Element<Value>::Write(values, i, DequantizeCode<Code>(Element<Code>::Read(codes, i), params));
+  }
+}
+
+template <class Code, class Value>
+QUANTMATH_DETAIL_KERNEL void DequantizeRuns(const Code* codes, Value* values,
+                                            Piece piece) noexcept {
+  for (std::size_t row = 0; row < piece.rows; ++row) {
+    std::size_t i = piece.begin + row * piece.stride;
+    for (std::size_t end = i + piece.width, run = 0; i < end; ++run) {
+      const QuantizationParams params = piece.params.At(run);
+      for (const std::size_t stop = Min(i + piece.run, end); i < stop; ++i) {
+        Element<Value>::Write(values, i,
+                              DequantizeCode<Code>(Element<Code>::Read(codes, i), params));
+      }
+    }
+  }
+}
+
+/// Requires piece.run == 1.
+template <class Code, class Value>
+QUANTMATH_DETAIL_KERNEL void DequantizeColumns(const Code* codes, Value* values,
+                                               Piece piece) noexcept {
+  for (std::size_t row = 0; row < piece.rows; ++row) {
+    for (std::size_t column = 0, i = piece.begin + row * piece.stride; column < piece.width;
+         ++column, ++i) {
+      Element<Value>::Write(
+          values, i, DequantizeCode<Code>(Element<Code>::Read(codes, i), piece.params.At(column)));
+    }
+  }
 }
 
 /// Requires codes that fit Out.
@@ -52,7 +106,7 @@ template <class Code>
 QUANTMATH_DETAIL_KERNEL bool AllWithin(const Code* codes, std::size_t begin, std::size_t end,
                                        Limits limits) noexcept {
   for (std::size_t i = begin; i < end; ++i) {
-    if (!Contains(limits, codes[i])) return false;
+    if (!Contains(limits, Element<Code>::Read(codes, i))) return false;
   }
   return true;
 }
@@ -67,17 +121,15 @@ QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t b
   return extremes;
 }
 
-/// Merges the extremes of each column in [begin, end) of a matrix into lows and highs.
+/// Merges the extremes of each column into those found so far.
 template <class Value>
-QUANTMATH_DETAIL_KERNEL void MergeColumns(const Value* values, std::size_t rows, std::size_t stride,
-                                          std::size_t begin, std::size_t end, std::int32_t* lows,
-                                          std::int32_t* highs) noexcept {
-  for (std::size_t row = 0; row < rows; ++row) {
-    for (std::size_t i = begin; i < end; ++i) {
-      const Extremes merged =
-          Merge({lows[i], highs[i]}, ExtremesOf(Element<Value>::Read(values, row * stride + i)));
-      lows[i] = merged.low;
-      highs[i] = merged.high;
+QUANTMATH_DETAIL_KERNEL void MergeColumns(Matrix<Value> matrix, ColumnExtremes found) noexcept {
+  for (std::size_t row = 0; row < matrix.rows; ++row) {
+    for (std::size_t i = 0; i < matrix.columns; ++i) {
+      const float value = Element<Value>::Read(matrix.values, row * matrix.stride + i);
+      const Extremes merged = Merge({found.lows[i], found.highs[i]}, ExtremesOf(value));
+      found.lows[i] = merged.low;
+      found.highs[i] = merged.high;
     }
   }
 }
@@ -87,9 +139,9 @@ QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* c
                                         std::size_t begin, std::size_t end,
                                         MultiplierFor<Rule> multiplier, std::int32_t zero_point,
                                         Limits limits) noexcept {
+  const OutputStage<MultiplierFor<Rule>> stage{multiplier, zero_point, limits};
   for (std::size_t i = begin; i < end; ++i) {
-    Element<Code>::Write(codes, i,
-                         RequantizeValue<Rule>(accumulators[i], multiplier, zero_point, limits));
+    Element<Code>::Write(codes, i, Requantized(accumulators[i], stage, Rule{}));
   }
 }
 
@@ -103,32 +155,33 @@ QUANTMATH_DETAIL_KERNEL void RequantizeTile(Tile<Accumulator, Code> tile,
       const Accumulator sum =
           SaturatingSum(tile.accumulators[row * tile.accumulator_stride + column],
                         channels.bias != nullptr ? channels.bias[channel] : 0);
-      Element<Code>::Write(
-          tile.codes, row * tile.code_stride + column,
-          RequantizeValue<Rule>(sum, MultiplierOf(channels, channel), zero_point, limits));
+      const OutputStage<MultiplierFor<Rule>> stage{MultiplierOf(channels, channel), zero_point,
+                                                   limits};
+      Element<Code>::Write(tile.codes, row * tile.code_stride + column,
+                           Requantized(sum, stage, Rule{}));
     }
   }
 }
 
-constexpr std::int32_t Combine(Shifted how, std::int32_t a, std::int32_t /*b*/ = 0) noexcept {
-  return (a - how.zero_point) * (1 << how.left_shift);
-}
-constexpr std::int32_t Combine(Multiplied how, std::int32_t a, std::int32_t b) noexcept {
-  return (a - how.a_zero_point) * (b - how.b_zero_point);
-}
-constexpr std::int32_t Combine(Added how, std::int32_t a, std::int32_t b) noexcept {
-  return Combine(how.a, a) + RescaleInt32<DoubleRounding>(Combine(how.b, b), how.b_multiplier);
+template <class Rule, class In, class Out>
+QUANTMATH_DETAIL_KERNEL void Convert(const In* in, Out* out, std::size_t begin, std::size_t end,
+                                     Conversion conversion) noexcept {
+  for (std::size_t i = begin; i < end; ++i)
+    Element<Out>::Write(out, i, ConvertCode(in[i], conversion, Rule{}));
 }
 
-template <class Rule, class How, class In, class Out>
-QUANTMATH_DETAIL_KERNEL void Elementwise(How how, const In* a, const In* b, Out* out,
-                                         std::size_t begin, std::size_t end,
-                                         OutputStage<FixedPointMultiplier> stage) noexcept {
-  for (std::size_t i = begin; i < end; ++i) {
-    Element<Out>::Write(out, i,
-                        RequantizeValue<Rule>(Combine(how, a[i], b[i]), stage.multiplier,
-                                              stage.zero_point, stage.limits));
-  }
+template <class Code>
+QUANTMATH_DETAIL_KERNEL void Add(const Code* a, const Code* b, Code* out, std::size_t begin,
+                                 std::size_t end, Addition addition) noexcept {
+  for (std::size_t i = begin; i < end; ++i)
+    Element<Code>::Write(out, i, AddCodes(a[i], b[i], addition));
+}
+
+template <class Code>
+QUANTMATH_DETAIL_KERNEL void Multiply(const Code* a, const Code* b, Code* out, std::size_t begin,
+                                      std::size_t end, Multiplication multiplication) noexcept {
+  for (std::size_t i = begin; i < end; ++i)
+    Element<Code>::Write(out, i, MultiplyCodes(a[i], b[i], multiplication));
 }
 
 template <class Code>

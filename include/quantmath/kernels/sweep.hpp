@@ -1,12 +1,18 @@
-// The loop that every vector kernel runs, and the only one that knows about tails.
+// The loop that drives every vector kernel, and the only one that knows about tails.
+//
+// A kernel is a struct that holds its arrays and constants, and has:
+//
+//     In, Out              its element types
+//     Compute<N>(i)        loads N registers from element i on, and returns what they become
+//     Store(i, result)     writes that, or adds it to a reduction
+//     Rest(i, stop)        does both for a few elements, with the scalar definition
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <new>
 #include <type_traits>
 
-#include "quantmath/checks/arrays.hpp"
+#include "quantmath/elements/element.hpp"
 #include "quantmath/simd/simd.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
@@ -15,142 +21,88 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
-/// Stretches shorter than this are slow, and worth gathering into longer ones.
-inline constexpr std::size_t kShortStretch = 16;
+/// Runs shorter than this are slow, and worth gathering into longer ones.
+inline constexpr std::size_t kShortRun = 16;
 
 inline constexpr std::size_t kCacheLine = 64;
 
-/// Tells a step how many registers to work on.
-template <std::size_t N>
-using Registers = std::integral_constant<std::size_t, N>;
+/// The Out of a kernel to which it is no matter if it sees an element twice.
+struct Reduction {};
 
-/// For one lambda to call another: Clang flattens only the calls made by a named function.
-template <class Lambda, class... Arguments>
-QUANTMATH_DETAIL_INLINE auto Inline(const Lambda& lambda, const Arguments&... arguments) noexcept {
-  return lambda(arguments...);
+/// No compiler moves a load above a store of bytes. So on in-order cores, two groups are computed
+/// before either is stored, and the work on one fills the stalls of the other.
+enum class Pairing { IfItHelps, Never };
+
+/// The first element from i on that starts a byte of T.
+template <class T>
+constexpr std::size_t NextWholeUnit(std::size_t i) noexcept {
+  return i + (0 - i) % Element<T>::kPerUnit;
 }
 
-/// Calls action(r) for each register r, unrolled so that groups stay in registers.
-template <std::size_t N, class Action>
-QUANTMATH_DETAIL_INLINE void ForEach(Registers<N> /*count*/, Action action) noexcept {
-  action(0);
-  if constexpr (N == 4) {
-    action(1);
-    action(2);
-    action(3);
-  }
-}
+/// Covers [begin, end) in rising order: by full groups, then by single registers, and with Rest for
+/// what is too short for either. Nothing outside the range is touched.
+template <Pairing kPairing = Pairing::IfItHelps, class Kernel>
+QUANTMATH_DETAIL_INLINE void Sweep(Kernel& kernel, std::size_t begin, std::size_t end) noexcept {
+  using In = typename Kernel::In;
+  using Out = typename Kernel::Out;
+  constexpr bool kPacked = kIsPacked<In> || kIsPacked<Out>;
+  constexpr bool kReduces = std::is_same_v<Out, Reduction>;
 
-/// The group of make(r) for each register r.
-template <std::size_t N, class Make>
-QUANTMATH_DETAIL_INLINE auto Generate(Registers<N> /*count*/, Make make) noexcept {
-  using Result = Group<decltype(make(0)), N>;
-  if constexpr (N == 1) {
-    return Result{{make(0)}};
-  } else {
-    return Result{{make(0), make(1), make(2), make(3)}};
-  }
-}
-
-/// Applies a function to the first registers of the groups, then to the second, and so on.
-template <std::size_t N, class Function, class... Register>
-QUANTMATH_DETAIL_INLINE auto Map(const Function& function,
-                                 const Group<Register, N>&... groups) noexcept {
-  return Generate(Registers<N>{}, [&](std::size_t r) { return Inline(function, groups.at[r]...); });
-}
-
-template <std::size_t N, class Register>
-QUANTMATH_DETAIL_INLINE Group<Register, N> Repeat(Registers<N> count,
-                                                  const Register& lanes) noexcept {
-  return Generate(count, [&](std::size_t /*r*/) { return lanes; });
-}
-
-template <std::size_t N, class Register>
-constexpr Registers<N> CountOf(const Group<Register, N>& /*group*/) noexcept {
-  return {};
-}
-
-struct ReadOnly {};
-template <class... T>
-inline constexpr bool kAnyPacked = (kIsPacked<T> || ...);
-
-/// Covers [begin, end) for a kernel from In to Out (ReadOnly for none), in rising order: with
-/// step(i, Registers<4>) for blocks, step(i, Registers<1>) for single registers, and rest(i, stop)
-/// for what is too short for either. Nothing outside the range is touched.
-template <class In, class Out, class Step, class Rest>
-QUANTMATH_DETAIL_INLINE void Sweep(std::size_t begin, std::size_t end, const Step& step,
-                                   const Rest& rest) noexcept {
-  constexpr bool kPacked = kAnyPacked<In, Out>;
-  if (kPacked && begin % 2 != 0 && begin < end) {
-    rest(begin, begin + 1);  // A register starts on a whole byte.
-    ++begin;
-  }
   std::size_t i = begin;
-  for (std::size_t blocks = (end - begin) / kGroupSize; blocks != 0; --blocks, i += kGroupSize) {
-    step(i, Registers<4>{});
-  }
-  // If the output cannot have replaced the input, the last register can overlap the one before.
-  if constexpr (!kPacked && (std::is_same_v<Out, ReadOnly> || !kCanWorkInPlace<In, Out>)) {
-    if (end - begin < kLanes) return rest(begin, end);
-    for (; i < end; i += kLanes) step(Min(i, end - kLanes), Registers<1>{});
-  } else {
-    for (; end - i >= kLanes; i += kLanes) step(i, Registers<1>{});
-    if (i < end) rest(i, end);
-  }
-}
-
-/// Sweep with the step in two stages, store(i, compute(i, count)). No compiler moves a load above a
-/// store of bytes, so only this lets the work on one block fill the stalls of another.
-template <class In, class Out, class Compute, class Store, class Rest>
-QUANTMATH_DETAIL_INLINE void Transform(std::size_t begin, std::size_t end, const Compute& compute,
-                                       const Store& store, const Rest& rest) noexcept {
-  if constexpr (kIsa.paired_groups && !kAnyPacked<In, Out>) {
-    for (std::size_t pairs = (end - begin) / (2 * kGroupSize); pairs != 0;
-         --pairs, begin += 2 * kGroupSize) {
-      const auto first = compute(begin, Registers<4>{});
-      const auto second = compute(begin + kGroupSize, Registers<4>{});
-      store(begin, first);
-      store(begin + kGroupSize, second);
+  if constexpr (kPacked) {  // A register starts on a whole byte.
+    if (const std::size_t whole = NextWholeUnit<Out>(NextWholeUnit<In>(begin)); whole != begin) {
+      i = Min(whole, end);
+      kernel.Rest(begin, i);
+    }
+  } else if constexpr (kIsa.paired_groups && kPairing == Pairing::IfItHelps && !kReduces) {
+    for (std::size_t pairs = (end - i) / (2 * kGroupSize); pairs != 0;
+         --pairs, i += 2 * kGroupSize) {
+      const auto first = kernel.template Compute<4>(i);
+      const auto second = kernel.template Compute<4>(i + kGroupSize);
+      kernel.Store(i, first);
+      kernel.Store(i + kGroupSize, second);
     }
   }
-  Sweep<In, Out>(
-      begin, end, [&](std::size_t i, auto count) { Inline(store, i, Inline(compute, i, count)); },
-      rest);
+  for (std::size_t groups = (end - i) / kGroupSize; groups != 0; --groups, i += kGroupSize) {
+    kernel.Store(i, kernel.template Compute<4>(i));
+  }
+
+  // If the output cannot have replaced the input, the last register can overlap the one before.
+  if constexpr (!kPacked && (kReduces || !kCanWorkInPlace<In, Out>)) {
+    if (end - begin < kLanes) return kernel.Rest(begin, end);
+    for (; i < end; i += kLanes) {
+      const std::size_t start = Min(i, end - kLanes);
+      kernel.Store(start, kernel.template Compute<1>(start));
+    }
+  } else {
+    for (; end - i >= kLanes; i += kLanes) kernel.Store(i, kernel.template Compute<1>(i));
+    if (i < end) kernel.Rest(i, end);
+  }
 }
 
-/// Sweep for `rows` rows whose columns each have their own set-up. Columns are numbered by the
-/// elements [begin, end) of the first row.
+/// Sweep for rows whose columns each have their own set-up. That is done once for a strip of
+/// columns, which is then read row by row. The kernel is that of the first row, and also has:
 ///
-/// For a strip of columns, prepare(i) makes the state of each register once. Then every row is read
-/// in order, with step(row, i, count, states) and rest(row, i, stop).
-template <class In, class Out, class Prepare, class Step, class Rest>
-QUANTMATH_DETAIL_INLINE void SweepRows(std::size_t rows, std::size_t begin, std::size_t end,
-                                       Prepare prepare, Step step, Rest rest) noexcept {
-  using State = decltype(prepare(begin));
+///     State                     the set-up of one register of columns
+///     Prepare(column)           makes one
+///     At(row, column, states)   the kernel whose element 0 is there; it uses up a state for each
+///                               register that it stores
+template <class Kernel>
+QUANTMATH_DETAIL_INLINE void SweepRows(const Kernel& kernel, std::size_t rows,
+                                       std::size_t columns) noexcept {
+  using State = typename Kernel::State;
   constexpr std::size_t kTableBytes = std::size_t{12} << 10;  // It shares the first-level cache.
   constexpr std::size_t kStrip = kTableBytes / sizeof(State) / 4 * kGroupSize;
   State states[kStrip / kLanes];
-  for (; begin < end; begin += kStrip) {
-    const std::size_t stop = Min(begin + kStrip, end);
-    // Every sweep of the strip takes the same steps, so it meets the states in the same order.
-    State* next = states;
-    Sweep<In, Out>(
-        begin, stop,
-        [&](std::size_t i, auto count) {
-          for (std::size_t r = 0; r < count; ++r) {
-            ::new (next++) State(Inline(prepare, i + r * kLanes));
-          }
-        },
-        [](std::size_t /*i*/, std::size_t /*stop*/) {});
+  for (std::size_t first = 0; first < columns; first += kStrip) {
+    const std::size_t width = Min(kStrip, columns - first);
+    // As in Sweep, the last register may overlap the one before.
+    for (std::size_t i = 0; width >= kLanes && i < width; i += kLanes) {
+      ::new (&states[i / kLanes]) State(kernel.Prepare(first + Min(i, width - kLanes)));
+    }
     for (std::size_t row = 0; row < rows; ++row) {
-      next = states;
-      Sweep<In, Out>(
-          begin, stop,
-          [&](std::size_t i, auto count) {
-            Inline(step, row, i, count, next);
-            next += count;
-          },
-          [&](std::size_t i, std::size_t last) { rest(row, i, last); });
+      Kernel strip = kernel.At(row, first, states);
+      Sweep<Pairing::Never>(strip, 0, width);
     }
   }
 }

@@ -1,12 +1,11 @@
-// Quantize as the definition does, lane by lane: for every code type, convention and input.
+// Quantize as the definition does, lane by lane: for every code type, convention and value.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/kernels/plain.hpp"
-#include "quantmath/lanes/load.hpp"
-#include "quantmath/lanes/store.hpp"
+#include "quantmath/lanes/codes.hpp"
+#include "quantmath/lanes/scales.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
@@ -14,48 +13,7 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
-/// The int32 code for a number of steps, before the limits. Requires |zero_point| <= 2^24.
-///
-/// The steps are split exactly into a part within 2^30, whose sum with the zero point cannot
-/// overflow, and a whole-numbered excess of the same sign.
-template <class Convention>
-QUANTMATH_DETAIL_INLINE I32 Int32Code(F32 steps, I32 zero_point) noexcept {
-  const I32 rounded = Convention::kTies == Ties::Even ? RoundEven(steps) : RoundAway(steps);
-  const I32 inner = Clamp(rounded, Splat(-(1 << 30)), Splat(1 << 30));
-  const I32 magnitude = BitCast<I32>(steps) & INT32_MAX;
-  const I32 is_far = (magnitude > BitCast<std::int32_t>(0x1p30f)) &
-                     (magnitude <= static_cast<std::int32_t>(Format<float>::kInfinity));
-  if constexpr (Convention::kOffset == Offset::Exact) {
-    return SaturatingAdder(inner + zero_point)(RoundEven(Difference(steps, ToFloats(inner))) &
-                                               is_far);
-  } else {
-    // Both terms are floats, so their sum in float is the exact sum, rounded.
-    const auto whole = BitCast<F32>(is_far ? BitCast<I32>(steps) : BitCast<I32>(ToFloats(inner)));
-    return RoundEven(Sum(whole, ToFloats(zero_point)));
-  }
-}
-
-/// Rounds steps, value / scale, into codes.
-template <class Convention, std::size_t N, class Code, class Bounds>
-QUANTMATH_DETAIL_INLINE void StoreSteps(Code* codes, std::size_t i, const Group<F32, N>& steps,
-                                        const Group<I32, N>& zero_points, Bounds limits) noexcept {
-  if constexpr (kIsInt32<Code>) {
-    const auto code = [](F32 a, I32 zero_point) { return Int32Code<Convention>(a, zero_point); };
-    StoreCodes(codes, i, Map(code, steps, zero_points), Repeat(Registers<N>{}, I32{}), limits);
-  } else if constexpr (Convention::kOffset == Offset::BeforeRounding) {
-    const auto code = [](F32 a, I32 zero_point) {
-      const I32 is_nan =
-          (BitCast<I32>(a) & INT32_MAX) > static_cast<std::int32_t>(Format<float>::kInfinity);
-      return RoundSmall<Convention::kTies>(Sum(a, ToFloats(zero_point))) | (is_nan & zero_point);
-    };
-    StoreCodes(codes, i, Map(code, steps, zero_points), Repeat(Registers<N>{}, I32{}), limits);
-  } else {
-    const auto round = [](F32 a) { return RoundSmall<Convention::kTies>(a); };
-    StoreCodes(codes, i, Map(round, steps), zero_points, limits);
-  }
-}
-
-// A scaler is made from a register of scales, and turns values into steps.
+// A scaler is made from a register of scales, and turns values into steps, value / scale.
 
 class Divider {
  public:
@@ -77,35 +35,66 @@ class Reciprocal {
   F32 factor_;
 };
 
+/// The scaler that does the convention's own operation.
 template <class Convention>
-using ScalerOf = std::conditional_t<Convention::kScaling == Scaling::Divide, Divider, Reciprocal>;
+using OwnScaler = std::conditional_t<Convention::kScaling == Scaling::Divide, Divider, Reciprocal>;
 
 /// Whether the lanes give the scalar results with these parameters.
-template <class Code, class Params>
-QUANTMATH_DETAIL_INLINE bool SuitsLanes(Params params, std::size_t begin,
-                                        std::size_t end) noexcept {
-  const auto fits_float = [](QuantizationParams each) {
-    return Contains({-(1 << 24), 1 << 24}, each.zero_point);
-  };
-  return SurvivesFlushing(params, begin, end) &&
-         (!kIsInt32<Code> || AllParams(params, begin, end, fits_float));
+template <class Code>
+constexpr bool SuitsLanes(QuantizationParams params) noexcept {
+  constexpr std::int32_t kExactInFloat = 1 << 24;
+  return SurvivesFlushing(params) &&
+         (Element<Code>::kBits < 32 ||
+          (-kExactInFloat <= params.zero_point && params.zero_point <= kExactInFloat));
 }
 
-/// Quantizes a run with one scale, for which SuitsLanes holds.
-template <class Convention, class Scaler, class Value, class Code, class Bounds>
-QUANTMATH_DETAIL_INLINE void QuantizeRunBy(const Value* values, Code* codes, std::size_t begin,
-                                           std::size_t end, QuantizationParams params,
-                                           Bounds limits) noexcept {
-  const Scaler scaler(Splat(params.scale));
-  Transform<Value, Code>(
-      begin, end, [=](std::size_t i, auto count) { return Map(scaler, Load(count, values, i)); },
-      [=](std::size_t i, const auto& steps) {
-        StoreSteps<Convention>(codes, i, steps, Repeat(CountOf(steps), Splat(params.zero_point)),
-                               limits);
-      },
-      [=](std::size_t i, std::size_t stop) {
-        plain::Quantize<Convention>(values, codes, i, stop, params, AsLimits<Code>(limits));
-      });
+/// The int32 code for a number of steps, before the limits. Requires |zero_point| <= 2^24.
+///
+/// The steps are split exactly into a part within 2^30, whose sum with the zero point cannot
+/// overflow, and a whole-numbered excess of the same sign.
+template <class Convention>
+QUANTMATH_DETAIL_INLINE I32 Int32Code(F32 steps, I32 zero_point) noexcept {
+  const I32 rounded = Convention::kTies == Ties::Even ? RoundEven(steps) : RoundAway(steps);
+  const I32 inner = Clamp(rounded, Splat(-(1 << 30)), Splat(1 << 30));
+  const I32 magnitude = BitCast<I32>(steps) & INT32_MAX;
+  const I32 is_far = (magnitude > BitCast<std::int32_t>(0x1p30f)) &
+                     (magnitude <= static_cast<std::int32_t>(Format<float>::kInfinity));
+  if constexpr (kSumsInFloat<Convention>) {
+    // Both terms are floats, so their sum in float is the exact sum, rounded.
+    const auto whole = BitCast<F32>(is_far ? BitCast<I32>(steps) : BitCast<I32>(ToFloats(inner)));
+    return RoundEven(Sum(whole, ToFloats(zero_point)));
+  } else {
+    return SaturatingAdder(inner + zero_point)(RoundEven(Difference(steps, ToFloats(inner))) &
+                                               is_far);
+  }
+}
+
+/// The code for a number of steps, before the limits, where the zero point is added first.
+template <Ties kTies>
+QUANTMATH_DETAIL_INLINE I32 RoundWithZeroPoint(F32 steps, I32 zero_point) noexcept {
+  const I32 is_nan =
+      (BitCast<I32>(steps) & INT32_MAX) > static_cast<std::int32_t>(Format<float>::kInfinity);
+  return RoundSmall<kTies>(Sum(steps, ToFloats(zero_point))) | (is_nan & zero_point);
+}
+
+/// Rounds steps into codes, and stores them.
+template <class Convention, std::size_t N, class Code, class Bounds>
+QUANTMATH_DETAIL_INLINE void StoreSteps(Code* codes, std::size_t i, const Group<F32, N>& steps,
+                                        const Group<I32, N>& zero_points, Bounds bounds) noexcept {
+  Group<I32, N> rounded;
+  Group<I32, N> still_to_add = Repeat<N>(I32{});
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < N; ++r) {
+    if constexpr (Element<Code>::kBits == 32) {
+      rounded.at[r] = Int32Code<Convention>(steps.at[r], zero_points.at[r]);
+    } else if constexpr (Convention::kOffset == Offset::BeforeRounding) {
+      rounded.at[r] = RoundWithZeroPoint<Convention::kTies>(steps.at[r], zero_points.at[r]);
+    } else {
+      rounded.at[r] = RoundSmall<Convention::kTies>(steps.at[r]);
+      still_to_add.at[r] = zero_points.at[r];
+    }
+  }
+  StoreCodes(codes, i, rounded, still_to_add, bounds);
 }
 
 }  // namespace vectors

@@ -23,8 +23,8 @@ class SplitReciprocal {
  public:
   template <class Convention, class Code>
   static constexpr bool kServes =
-      kIsa.fused_multiply_add && sizeof(Code) == 1 && Convention::kScaling == Scaling::Divide &&
-      Convention::kOffset != Offset::BeforeRounding;
+      kIsa.fused_multiply_add && kIsIntegerUpTo<8, Code> &&
+      Convention::kScaling == Scaling::Divide && Convention::kOffset != Offset::BeforeRounding;
 
   /// The comparison finds 22 fractions that fail, all with bits 2 to 15 set.
   static bool Covers(QuantizationParams params) noexcept {
@@ -50,43 +50,42 @@ class SplitReciprocal {
   F32 high_, low_;
 };
 
-// The next two are attempts. Each writes `blocks` blocks of codes from element i on, and returns
-// whether they are all certain; if not, the caller redoes them.
+// The next two are attempts. Each turns values into codes, one to a byte, and notes in `doubt`
+// whether any could be wrong. If IsCertain(doubt) is then false, the caller redoes them all.
 
 /// For conventions that divide. Estimates value / scale + zero_point + 1/2 in 16.16 fixed point,
 /// whose whole part is the code unless the value is near a tie.
 template <class Convention, class Code>
 class EstimateAttempt {
  public:
+  /// The least fraction seen, in the low byte of each 16-bit lane.
+  using Doubt = U8;
+  static Doubt NoDoubt() noexcept { return BitCast<U8>(I16{} - 1); }
+  static bool IsCertain(Doubt doubt) noexcept {
+    return !Any(BitCast<I8>((BitCast<I16>(doubt) & 0xFF) <= std::int16_t{2 * kMargin}));
+  }
+
   explicit EstimateAttempt(QuantizationParams params) noexcept
       : factor_(Splat(Quotient(0x1p16f, params.scale))),
         offset_(Splat(
             static_cast<float>((params.zero_point - kLowered) * 0x10000 + 0x8000 + kMargin))) {}
 
-  template <class Value, class Bounds>
-  QUANTMATH_DETAIL_INLINE bool operator()(const Value* values, Code* codes, std::size_t i,
-                                          std::size_t blocks, Bounds limits) const noexcept {
+  template <std::size_t N, class Bounds>
+  QUANTMATH_DETAIL_INLINE U8 operator()(const Group<F32, N>& values, Bounds bounds,
+                                        Doubt& doubt) const noexcept {
     // NaN and overflow saturate, or else have the fraction 0, as a tie does.
-    const auto estimate = [this](F32 value) {
-      return BitCast<I16>(RoundUnchecked(MultiplyAdd(value, factor_, offset_)));
-    };
-    auto nearest = BitCast<U8>(I16{} - 1);
-#pragma GCC unroll 2
-    for (; blocks != 0; --blocks, i += kGroupSize) {
-      const Group<I16, 4> fixed = Map(estimate, Load(Registers<4>{}, values, i));
-      // Narrowing both halves of a lane leaves the saturated code in the high byte, and in the low
-      // byte the fraction, which stays small only if it was.
-      const I8 first = Narrow(fixed.at[0], fixed.at[1]);
-      const I8 second = Narrow(fixed.at[2], fixed.at[3]);
-      nearest = Min(nearest, Min(BitCast<U8>(first), BitCast<U8>(second)));
-      const I8 bytes = Narrow(BitCast<I16>(first) >> 8, BitCast<I16>(second) >> 8);
-      if constexpr (kIsUnsignedByte<Code>) {
-        StoreBytes(Registers<4>{}, codes, i, BitCast<U8>(bytes) ^ kLowered, limits);
-      } else {
-        StoreBytes(Registers<4>{}, codes, i, bytes, limits);
-      }
+    Group<I16, N> fixed;
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < N; ++r) {
+      fixed.at[r] = BitCast<I16>(RoundUnchecked(MultiplyAdd(values.at[r], factor_, offset_)));
     }
-    return !Any(BitCast<I8>((BitCast<I16>(nearest) & 0xFF) <= std::int16_t{2 * kMargin}));
+    // Narrowing both halves of a lane leaves the saturated code in the high byte, and in the low
+    // byte the fraction, which stays small only if it was.
+    const I8 first = Narrow(fixed.at[0], fixed.at[1 % N]);
+    const I8 second = Narrow(fixed.at[2 % N], fixed.at[3 % N]);
+    doubt = Min(doubt, Min(BitCast<U8>(first), BitCast<U8>(second)));
+    const I8 lowered = Narrow(BitCast<I16>(first) >> 8, BitCast<I16>(second) >> 8);
+    return FinishBytes<Code>(BitCast<U8>(lowered) ^ kLowered, bounds);
   }
 
  private:
@@ -107,22 +106,26 @@ class EstimateAttempt {
 template <class Code>
 class UncheckedAttempt {
  public:
+  /// The least number of steps seen.
+  using Doubt = I16;
+  static Doubt NoDoubt() noexcept { return I16{}; }
+  static bool IsCertain(Doubt doubt) noexcept {
+    return !Any(BitCast<I8>(doubt == std::int16_t{INT16_MIN}));
+  }
+
   explicit UncheckedAttempt(QuantizationParams params) noexcept
       : factor_(Splat(Quotient(1.0f, params.scale))), zero_point_(Splat(params.zero_point)) {}
 
-  template <class Value, class Bounds>
-  QUANTMATH_DETAIL_INLINE bool operator()(const Value* values, Code* codes, std::size_t i,
-                                          std::size_t blocks, Bounds limits) const noexcept {
-    const auto round = [this](F32 value) { return RoundUnchecked(Product(value, factor_)); };
-    I16 least{};
-#pragma GCC unroll 2
-    for (; blocks != 0; --blocks, i += kGroupSize) {
-      const Group<I32, 4> steps = Map(round, Load(Registers<4>{}, values, i));
-      const Group<I16, 2> shorts = NarrowGroup(steps);
-      least = Min(least, Min(shorts.at[0], shorts.at[1]));
-      StoreCodes(codes, i, steps, Repeat(Registers<4>{}, zero_point_), limits);
-    }
-    return !Any(BitCast<I8>(least == std::int16_t{INT16_MIN}));
+  template <std::size_t N, class Bounds>
+  QUANTMATH_DETAIL_INLINE U8 operator()(const Group<F32, N>& values, Bounds bounds,
+                                        Doubt& doubt) const noexcept {
+    Group<I32, N> steps;
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < N; ++r)
+      steps.at[r] = RoundUnchecked(Product(values.at[r], factor_));
+    const Group<I16, 2> shorts = NarrowGroup(steps);
+    doubt = Min(doubt, Min(shorts.at[0], shorts.at[1]));
+    return ToByteCodes<Code>(steps, Repeat<N>(zero_point_), bounds);
   }
 
  private:
@@ -131,8 +134,8 @@ class UncheckedAttempt {
 };
 
 template <class Convention, class Code>
-using Attempt = std::conditional_t<Convention::kScaling == Scaling::Divide,
-                                   EstimateAttempt<Convention, Code>, UncheckedAttempt<Code>>;
+using AttemptFor = std::conditional_t<Convention::kScaling == Scaling::Divide,
+                                      EstimateAttempt<Convention, Code>, UncheckedAttempt<Code>>;
 
 }  // namespace vectors
 }  // namespace QUANTMATH_DETAIL_TARGET

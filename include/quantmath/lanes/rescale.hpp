@@ -1,12 +1,25 @@
 // Rescale, lane by lane. A rescaler is made from multipliers, one for all lanes or one for each,
 // and does once whatever does not depend on the value.
+//
+// Without an instruction for each of the two steps of double rounding, they are merged into one.
+// For a right shift by n, with p = value * multiplier:
+//
+//   the first step is    h = floor((p + 2^30) / 2^31),
+//   the second           floor((h + 2^(n - 1) - a) / 2^n),  where a is 1 for a tie that goes down.
+//
+// An integer moves into a floor unchanged, and nested floors of quotients are one floor, so this is
+//
+//   floor((p + half + nudge) / 2^(31 + n)),  with half = 2^(30 + n) and nudge = 2^30 - a * 2^31.
+//
+// Single rounding is the same with no nudge. kDoubleRoundingUp has a = 0. kDoubleRounding has a = 1
+// for h < 0; the sign of p will do, since it differs only for h = 0, which gives 0 either way.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/kernels/sweep.hpp"
 #include "quantmath/scalar/rescale.hpp"
+#include "quantmath/simd/simd.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
@@ -14,11 +27,15 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
+/// What is known of all the multipliers that a rescaler gets; see IsBelowHalf and IsBelowQuarter.
+enum class Magnitude { Any, BelowHalf, BelowQuarter };
+
+inline constexpr std::int32_t kNudge = 1 << 30;
+
 template <class Rule>
 inline constexpr bool kRoundsTwice = kIsOneOf<Rule, DoubleRounding, DoubleRoundingUp>;
 
-/// Adds `up`, or `down` where the rule nudges a negative value away from zero. The product has the
-/// sign of the value unless it is 0, and then either gives 0.
+/// Adds `up`, or `down` where the rule nudges a negative product away from zero.
 template <class Rule>
 QUANTMATH_DETAIL_INLINE Wide AddBySign(Wide product, Wide down, Wide up) noexcept {
   if constexpr (std::is_same_v<Rule, DoubleRounding>) {
@@ -28,9 +45,9 @@ QUANTMATH_DETAIL_INLINE Wide AddBySign(Wide product, Wide down, Wide up) noexcep
   return {product.first + up.first, product.second + up.second};
 }
 
-/// RescaleInt32 in 64-bit lanes. With kShrinks every shift must be negative.
+/// The merged steps in 64-bit lanes. With kBelowHalf nothing can overflow.
 /// Shift is int32_t if all lanes have the same one, else I32.
-template <class Rule, bool kShrinks, class Shift>
+template <class Rule, bool kBelowHalf, class Shift>
 class WideRescaler {
  public:
   WideRescaler() = default;
@@ -41,7 +58,7 @@ class WideRescaler {
     const I32 position = 30 - Splat(shift);
     const auto bit = ShiftLeft(Splat(1), position & 31);
     const Wide half = Join(bit & (position < 32), bit & (position >= 32));
-    const Wide nudge = Join(kRoundsTwice<Rule> ? (Splat(shift) < 0) & kFirstHalf : I32{}, I32{});
+    const Wide nudge = Join(kRoundsTwice<Rule> ? (Splat(shift) < 0) & kNudge : I32{}, I32{});
     upward_ = {half.first + nudge.first, half.second + nudge.second};
     downward_ = {half.first - nudge.first, half.second - nudge.second};
   }
@@ -51,7 +68,7 @@ class WideRescaler {
     // Taking the high words shifts right by 32. Of the 31 - shift wanted, that leaves some to do,
     // or some to undo, which brings back low bits and can overflow.
     I32 high = HighWords(sum);
-    if constexpr (!kShrinks) {
+    if constexpr (!kBelowHalf) {
       const I32 joined = ShiftLeft(high, left_) |
                          ShiftRightLogical(ShiftRightLogical(LowWords(sum), 1), 31 - left_);
       high = ShiftRight(joined, left_) == high ? joined : (high >> 31) ^ INT32_MAX;
@@ -65,7 +82,7 @@ class WideRescaler {
   Wide upward_, downward_;
 };
 
-/// As WideRescaler, for multipliers where IsBelowQuarter holds. Their half lies wholly in the high
+/// As WideRescaler, for multipliers below a quarter. Their half lies wholly in the high
 /// word, so it is added there: one step more, but half as many constants to load for each register
 /// of channels. A zero multiplier gives 0 whatever its shift is taken to be.
 template <class Rule>
@@ -78,7 +95,7 @@ class LeanRescaler {
         half_(ShiftLeft(Splat(1), right_ - 1)) {}
 
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 value) const noexcept {
-    const I64 nudge = I64{} + (kRoundsTwice<Rule> ? kFirstHalf : 0);
+    const I64 nudge = I64{} + (kRoundsTwice<Rule> ? kNudge : 0);
     const Wide sum =
         AddBySign<Rule>(MultiplyWide(value, multiplier_), {-nudge, -nudge}, {nudge, nudge});
     return ShiftRight(HighWords(sum) + half_, right_);
@@ -88,7 +105,7 @@ class LeanRescaler {
   I32 multiplier_, right_, half_;
 };
 
-/// RescaleInt32 in its two steps, for negative shifts, where the instruction set has both.
+/// The two steps as they are, for multipliers below a half, where the instruction set has both.
 template <class Rule, class Register = I32>
 class SteppedRescaler {
  public:
@@ -123,36 +140,32 @@ struct FloatRescaler {
   F32 multiplier;
 };
 
-template <class Rule, bool kShrinks, class Shift>
+/// The fastest rescaler for fixed-point multipliers in lanes.
+template <class Rule, Magnitude kMagnitude, class Shift>
 QUANTMATH_DETAIL_INLINE auto MakeRescaler(I32 multiplier, Shift shift) noexcept {
   // A 15-bit multiplier with 16 zeros appended makes kWideAccumulator a single rounding.
   if constexpr (std::is_same_v<Rule, WideAccumulator>) multiplier = Shorten(multiplier) << 16;
-  if constexpr (kShrinks && kIsa.rounding_multiply) {
+  if constexpr (kMagnitude != Magnitude::Any && kIsa.rounding_multiply) {
     return SteppedRescaler<Rule>(multiplier, shift);
-  } else if constexpr (kShrinks && std::is_same_v<Shift, I32>) {
+  } else if constexpr (kMagnitude == Magnitude::BelowQuarter) {
     return LeanRescaler<Rule>(multiplier, shift);
   } else {
-    return WideRescaler<Rule, kShrinks, Shift>(multiplier, shift);
+    return WideRescaler < Rule, kMagnitude == Magnitude::BelowHalf, Shift > (multiplier, shift);
   }
 }
 
-template <class Rule, bool kShrinks>
+/// The fastest rescaler for one multiplier in all lanes.
+template <class Rule, Magnitude kMagnitude>
 QUANTMATH_DETAIL_INLINE auto MakeRescaler(MultiplierFor<Rule> multiplier) noexcept {
   if constexpr (std::is_same_v<Rule, FloatMultiplier>) {
     return FloatRescaler{Splat(multiplier)};
   } else {
-    return MakeRescaler<Rule, kShrinks>(Splat(multiplier.multiplier), multiplier.shift);
+    return MakeRescaler<Rule, kMagnitude>(Splat(multiplier.multiplier), multiplier.shift);
   }
 }
 
-/// Calls run(std::true_type) if `shrinks`, else run(std::false_type).
-template <class Rule, class Run>
-QUANTMATH_DETAIL_INLINE void WithShrinks(bool shrinks, Run run) noexcept {
-  if constexpr (!std::is_same_v<Rule, FloatMultiplier>) {
-    if (shrinks) return run(std::true_type{});
-  }
-  run(std::false_type{});
-}
+template <class Rule, Magnitude kMagnitude>
+using RescalerFor = decltype(MakeRescaler<Rule, kMagnitude>(MultiplierFor<Rule>{}));
 
 }  // namespace vectors
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -6,6 +6,7 @@
 
 namespace quantmath {
 
+/// The clamp that follows a layer: none, [0, inf), [0, 6] or [-1, 1].
 enum class Activation { Identity, Relu, Relu6, ReluN1To1 };
 
 namespace detail {

@@ -66,8 +66,8 @@ Bias BiasCode(Check& check, float bias, float input_scale, float weight_scale,
           LeastWeightScale<Bias>(bias, input_scale));
     return 0;
   }
-  // Round stops at 2^62; doubles are whole long before that.
-  return steps > -0x1p53 && steps < 0x1p53 ? static_cast<Bias>(Round<Ties::Away>(steps))
+  // Away stops at 2^62; doubles are whole long before that.
+  return steps > -0x1p53 && steps < 0x1p53 ? static_cast<Bias>(Away(steps))
                                            : static_cast<Bias>(steps);
 }
 

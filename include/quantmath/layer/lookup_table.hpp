@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/tensor/quantize.hpp"
+#include "quantmath/checks/arrays.hpp"
+#include "quantmath/kernels/kernels.hpp"
 
 namespace quantmath {
 
@@ -39,7 +40,7 @@ constexpr LookupTable<T> MakeLookupTable(Function&& function, QuantizationParams
   return table;
 }
 
-/// codes_out[i] = table[codes_in[i]].
+/// codes_out[i] = table[codes_in[i]]. Both arrays have the table's type, and may be the same.
 template <class CodesIn, class CodesOut, class T>
 void ApplyLookupTable(const CodesIn& codes_in, CodesOut&& codes_out, const LookupTable<T>& table) {
   constexpr bool kFits = detail::kIsByteCode<T> &&

@@ -5,8 +5,7 @@
 #include <cstdint>
 
 #include "quantmath/layer/requantizer.hpp"
-#include "quantmath/scalar/multiplier.hpp"
-#include "quantmath/tensor/quantize.hpp"
+#include "quantmath/scalar/elementwise.hpp"
 
 namespace quantmath {
 namespace detail {
@@ -22,35 +21,14 @@ constexpr bool AssertConvertible() noexcept {
   return kCodesFit && kRuleFits;
 }
 
-template <class In, class Out, class Check>
-constexpr FixedPointMultiplier ConversionMultiplier(Check& check, QuantizationParams from,
-                                                    QuantizationParams to, Limits limits) {
-  if (!CheckParams(check, from, LimitsOf<In>(), {"from.scale", "from.zero_point"}) ||
-      !CheckParams(check, to, LimitsOf<Out>(), {"to.scale", "to.zero_point"}) ||
-      !CheckLimits(check, limits, LimitsOf<Out>())) {
-    return {};
-  }
-  return MakeMultiplier(check, Quotient(ToDouble(from.scale), ToDouble(to.scale)),
-                        "from.scale / to.scale");
-}
-
-template <class Rule, class In, class Out>
-void Convert(const In* in, Out* out, std::size_t count, std::int32_t zero_point,
-             OutputStage<FixedPointMultiplier> stage) noexcept {
-  if (IsBelowHalf(stage.multiplier)) {
-    return kernels::Elementwise<Rule>(Shifted{zero_point, 0}, in, in, out, 0, count, stage);
-  }
-  // Without a right shift every rule rounds once, so it is the same to shift the input, which has
-  // 15 bits to spare. That leaves a multiplier that shrinks, which is faster.
-  const auto moved = Min<std::int32_t>(stage.multiplier.shift + 1, 15);
-  stage.multiplier.shift -= moved;
-  kernels::Elementwise<SingleRounding>(Shifted{zero_point, moved}, in, in, out, 0, count, stage);
-}
-
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
 
 inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Takes an array or a braced list in the type of the accumulators, or {} for no bias.
+template <class Accumulators>
+using BiasArg = ArrayArg<const detail::ElementOf<const Accumulators>>;
 
 /// codes[i] = clamp(Rescale(accumulators[i], multiplier, rule) + zero_point), summed in 64 bits.
 template <class Accumulators, class Codes, class Multiplier = FixedPointMultiplier, class Rule,
@@ -74,6 +52,7 @@ void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier mult
   }
 }
 
+/// Requantize with kDoubleRounding.
 template <class Accumulators, class Codes, class Multiplier = FixedPointMultiplier>
 void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier multiplier,
                 ZeroPointArg zero_point, Limits limits = detail::EveryCodeOfArray<Codes>()) {
@@ -85,8 +64,7 @@ void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier mult
 template <class Accumulators, class Codes, class Multipliers = FixedPointMultiplier, class Rule,
           detail::IfRule<Rule> = 0>
 void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
-                          const Multipliers& multipliers,
-                          ArrayArg<const detail::ElementOf<const Accumulators>> bias,
+                          const Multipliers& multipliers, BiasArg<Accumulators> bias,
                           ZeroPointArg zero_point, Rule /*rule*/,
                           Limits limits = detail::EveryCodeOfArray<Codes>()) {
   using Accumulator = detail::ElementOf<const Accumulators>;
@@ -108,10 +86,10 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
   }
 }
 
+/// RequantizePerChannel with kDoubleRounding.
 template <class Accumulators, class Codes, class Multipliers = FixedPointMultiplier>
 void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
-                          const Multipliers& multipliers,
-                          ArrayArg<const detail::ElementOf<const Accumulators>> bias,
+                          const Multipliers& multipliers, BiasArg<Accumulators> bias,
                           ZeroPointArg zero_point,
                           Limits limits = detail::EveryCodeOfArray<Codes>()) {
   quantmath::RequantizePerChannel(accumulators, codes, multipliers, bias, zero_point,
@@ -130,14 +108,13 @@ void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, Quantizatio
   if constexpr (detail::AssertConvertible<In, Out, Rule>()) {
     const auto in = detail::Input(codes_in);
     const auto out = detail::Output(codes_out);
-    const auto multiplier =
-        detail::ConversionMultiplier<In, Out>(detail::kEnforce, from, to, limits);
+    const auto conversion = detail::MakeConversion<In, Out>(detail::kEnforce, from, to, limits);
     const std::size_t count = detail::EnforceElementwise("codes_in", in, "codes_out", out);
-    detail::Convert<Rule>(in.data(), out.data(), count, from.zero_point,
-                          {multiplier, to.zero_point, limits});
+    detail::kernels::Convert<Rule>(in.data(), out.data(), 0, count, conversion);
   }
 }
 
+/// ConvertQuantized with kDoubleRounding.
 template <class CodesIn, class CodesOut>
 void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
                       QuantizationParams to, Limits limits = detail::EveryCodeOfArray<CodesOut>()) {
@@ -150,7 +127,7 @@ template <class In, class Out>
                                                      Limits limits = LimitsOf<Out>()) noexcept {
   detail::Verdict verdict;
   if constexpr (detail::AssertConvertible<In, Out>()) {
-    detail::ConversionMultiplier<In, Out>(verdict, from, to, limits);
+    detail::MakeConversion<In, Out>(verdict, from, to, limits);
   }
   return verdict.Code();
 }

@@ -132,6 +132,7 @@ class Requantizer {
         channels_, zero_point_, limits_);
   }
 
+  /// How many multipliers there are; with a single one, how many biases, or 1.
   [[nodiscard]] QUANTMATH_DETAIL_MEMBER std::size_t ChannelCount() const noexcept {
     return channels_.count;
   }

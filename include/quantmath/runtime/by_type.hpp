@@ -11,6 +11,7 @@
 namespace quantmath {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// Quantize<T> for the T that stores this type. A type that holds no codes is an error.
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 constexpr std::int32_t Quantize(float value, float scale, ZeroPointArg zero_point, DataType type,
                                 Convention /*convention*/ = {}) {
@@ -23,13 +24,14 @@ constexpr std::int32_t Quantize(float value, float scale, ZeroPointArg zero_poin
   return detail::QuantizeValue<std::int32_t, Convention>(value, params, limits);
 }
 
+/// Quantize for ParseDataType(type_name).
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 constexpr std::int32_t Quantize(float value, float scale, ZeroPointArg zero_point,
                                 std::string_view type_name, Convention convention = {}) {
   return Quantize(value, scale, zero_point, ParseDataType(type_name), convention);
 }
 
-/// A code outside the type is an error.
+/// Dequantize for a code of this type. One outside the type is an error.
 constexpr float Dequantize(std::int64_t code, float scale, ZeroPointArg zero_point, DataType type) {
   const Limits limits = LimitsOf(type);
   const QuantizationParams params{scale, zero_point.value};
@@ -38,6 +40,7 @@ constexpr float Dequantize(std::int64_t code, float scale, ZeroPointArg zero_poi
   return detail::DequantizeCode<std::int32_t>(static_cast<std::int32_t>(code), params);
 }
 
+/// Dequantize for ParseDataType(type_name).
 constexpr float Dequantize(std::int64_t code, float scale, ZeroPointArg zero_point,
                            std::string_view type_name) {
   return Dequantize(code, scale, zero_point, ParseDataType(type_name));

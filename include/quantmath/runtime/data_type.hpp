@@ -3,14 +3,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
 
-#include "quantmath/checks/arguments.hpp"
 #include "quantmath/checks/params.hpp"
 
 namespace quantmath {
 
+/// The type of a tensor's elements. The Q types and Int32 hold codes.
 enum class DataType {
   Float32,
   Float16,
@@ -124,20 +123,6 @@ constexpr Limits LimitsOf(DataType type) { return detail::CodesOf(detail::kEnfor
   detail::Verdict verdict;
   detail::CheckParams(verdict, params, detail::CodesOf(verdict, type));
   return verdict.Code();
-}
-
-/// Such as "1x224x224x3_qu8", or "scalar_f32" for rank 0.
-inline std::string ShapeString(ShapeArg shape, DataType type) {
-  const char* suffix = detail::InfoOf(detail::kEnforce, type).suffix;
-  shape.CheckReadable(detail::kEnforce);
-  std::string text;
-  for (std::size_t axis = 0; axis < shape.Rank(); ++axis) {
-    detail::Message part;
-    part.AppendAll(axis > 0 ? "x" : "", shape[axis].negative ? "-" : "", shape[axis].magnitude);
-    text.append(part.Text());
-  }
-  text.append(shape.Rank() == 0 ? "scalar_" : "_").append(suffix);
-  return text;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -11,7 +11,7 @@ enum class QuantType { Unknown, AllI8, AllU8, AllI16, ConvU8U8, ConvI8I8, ConvI8
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Nothing for Unknown.
+/// The type of a layer's input and output; nothing for Unknown.
 constexpr std::optional<DataType> ActivationType(QuantType type) noexcept {
   switch (type) {
     case QuantType::AllI8:
@@ -26,7 +26,7 @@ constexpr std::optional<DataType> ActivationType(QuantType type) noexcept {
   return std::nullopt;
 }
 
-/// Nothing for Unknown.
+/// The type of a layer's weights; nothing for Unknown.
 constexpr std::optional<DataType> WeightType(QuantType type) noexcept {
   switch (type) {
     case QuantType::AllI8:

@@ -6,12 +6,15 @@
 
 namespace quantmath {
 
+/// How Arm NN chooses parameters for one code type.
 struct IQuantizationScheme {
   virtual ~IQuantizationScheme() = default;
 
   /// ChooseAsymmetric or ChooseSymmetric, with kArmNN and the limits of the type.
   [[nodiscard]] virtual QuantizationParams ComputeScheme(double min, double max) const = 0;
+  /// The bits of one code.
   [[nodiscard]] virtual int NumBits() const = 0;
+  /// The type of the codes.
   [[nodiscard]] virtual DataType GetDataType() const = 0;
 };
 
@@ -57,6 +60,7 @@ constexpr void CheckHasScheme(Check& check, DataType type) {
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+// What SchemeFor gives for four of the types, under Arm NN's names.
 struct QAsymmU8QuantizationScheme
     : detail::Scheme<DataType::QAsymmU8, 8, detail::Symmetry::Asymmetric> {};
 struct QAsymmS8QuantizationScheme

@@ -44,15 +44,14 @@ constexpr QuantizationParams Asymmetric(Interval range, Limits limits, ArmNN /*t
   const double step =
       Max(Quotient(Difference(range.high, range.low), static_cast<double>(StepsIn(limits))),
           ToDouble(kSmallestNormal));
-  return {ToSingle(step),
-          Saturate(limits.min + Round<Ties::Away>(Quotient(-range.low, step)), limits)};
+  return {ToSingle(step), Saturate(limits.min + Away(Quotient(-range.low, step)), limits)};
 }
 
 /// The zero point of ONNX and PyTorch: whole steps from the lowest code up to zero, ties to even.
 constexpr QuantizationParams WithEvenZeroPoint(float scale, Interval range,
                                                Limits limits) noexcept {
   if (!IsFinite(scale)) return kNoParams;
-  const std::int64_t steps = Round<Ties::Even>(Quotient(ToSingle(range.low), scale));
+  const std::int64_t steps = Even(Quotient(ToSingle(range.low), scale));
   return {scale, Saturate(limits.min - steps, limits)};
 }
 
@@ -74,7 +73,7 @@ constexpr QuantizationParams Asymmetric(Interval range, Limits limits, TfLite /*
   if (!IsFinite(scale)) return kNoParams;
   const double zero_point =
       Difference(static_cast<double>(limits.min), Quotient(range.low, ToDouble(scale)));
-  return {scale, Saturate(Round<Ties::Away>(ToSingle(zero_point)), limits)};
+  return {scale, Saturate(Away(ToSingle(zero_point)), limits)};
 }
 
 constexpr QuantizationParams Symmetric(Interval range, Limits limits, ArmNN /*tag*/) noexcept {
@@ -151,6 +150,7 @@ constexpr QuantizationParams ChooseAsymmetric(double min, double max, Limits lim
                                                                   limits);
 }
 
+/// ChooseAsymmetric for [range.min, range.max].
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 constexpr QuantizationParams ChooseAsymmetric(Range range, Limits limits,
                                               Convention /*convention*/ = {}) {
@@ -167,6 +167,7 @@ constexpr QuantizationParams ChooseSymmetric(double min, double max, Limits limi
                                                                  limits);
 }
 
+/// ChooseSymmetric for [range.min, range.max].
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 constexpr QuantizationParams ChooseSymmetric(Range range, Limits limits,
                                              Convention /*convention*/ = {}) {
@@ -191,6 +192,7 @@ template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
   return verdict.Code();
 }
 
+/// Whether ChooseAsymmetric takes these arguments.
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 [[nodiscard]] constexpr ErrorCode ValidateAsymmetric(Range range, Limits limits,
                                                      Convention convention = {}) noexcept {
@@ -198,6 +200,7 @@ template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
                             convention);
 }
 
+/// Whether ChooseSymmetric takes these arguments.
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 [[nodiscard]] constexpr ErrorCode ValidateSymmetric(Range range, Limits limits,
                                                     Convention convention = {}) noexcept {

@@ -56,9 +56,8 @@ constexpr Grid MakeGrid(Check& check, TensorScale scale) {
   if (!check_range(IsFinite(width), kTooWide)) return {};
 
   const float step = Quotient(width, steps);
-  const std::int32_t zero_point = Saturate(
-      Round<Ties::Away>(Difference(static_cast<float>(limits.min), Quotient(scale.min, step))),
-      limits);
+  const std::int32_t zero_point =
+      Saturate(Away(Difference(static_cast<float>(limits.min), Quotient(scale.min, step))), limits);
   const Range ends{Product(static_cast<float>(limits.min - zero_point), step),
                    Product(static_cast<float>(limits.max - zero_point), step)};
   if (!check_range(IsFinite(Difference(ends.max, ends.min)), kTooWide)) return {};
@@ -90,6 +89,7 @@ constexpr QuantizationParams ParamsOf(TensorScale scale) {
   return detail::MakeGrid(detail::kEnforce, scale).params;
 }
 
+/// The codes of the grid: from 0, or 1 with a narrow range, to 2^num_bits - 1.
 constexpr Limits LimitsOf(TensorScale scale) { return detail::GridLimits(detail::kEnforce, scale); }
 
 /// Whether FakeQuantize and ParamsOf take this argument. Being a template, it gives way to

@@ -12,28 +12,66 @@ namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+constexpr float Inverse(float scale) noexcept { return Quotient(1.0f, scale); }
+
+/// The float nearest to a whole number. It is whole too, and beyond 2^24 may be another number.
+constexpr std::int64_t NearestFloat(std::int64_t whole) noexcept {
+  return Even(static_cast<float>(whole));
+}
+
+// Each convention's code before the clamp, for the value x, the scale s and the zero point z.
+
+constexpr std::int64_t Unclamped(float x, float s, std::int32_t z, ArmNN /*tag*/) noexcept {
+  return NearestFloat(Away(Quotient(x, s)) + z);
+}
+
+constexpr std::int64_t Unclamped(float x, float s, std::int32_t z, TfLite /*tag*/) noexcept {
+  return Away(Quotient(x, s)) + z;
+}
+
+constexpr std::int64_t Unclamped(float x, float s, std::int32_t z, Onnx /*tag*/) noexcept {
+  return Even(Quotient(x, s)) + z;
+}
+
+constexpr std::int64_t Unclamped(float x, float s, std::int32_t z, PyTorch /*tag*/) noexcept {
+  return NearestFloat(Even(Product(x, Inverse(s))) + NearestFloat(z));
+}
+
+constexpr std::int64_t Unclamped(float x, float s, std::int32_t z, Xnnpack /*tag*/) noexcept {
+  return Even(Product(x, Inverse(s))) + z;
+}
+
+constexpr std::int64_t Unclamped(float x, float s, std::int32_t z, AclQAsymm8 /*tag*/) noexcept {
+  return Away(Sum(Quotient(x, s), static_cast<float>(z)));
+}
+
+/// Whether there is no number of steps: for NaN, and for 0 times an inverse that has overflowed.
+template <class Convention>
+constexpr bool HasNaNSteps(float x, float s) noexcept {
+  return IsNaN(x) ||
+         (Convention::kScaling == Scaling::Reciprocal && IsZero(x) && !IsFinite(Inverse(s)));
+}
+
+/// The convention, or a cheaper one with the same codes of type Code. A float holds every code of
+/// up to 16 bits, so for those NearestFloat changes nothing that the clamp lets through.
+template <class Convention, class Code>
+using Cheapest =
+    std::conditional_t<kSumsInFloat<Convention> && kIsIntegerUpTo<16, Code>,
+                       std::conditional_t<Convention::kScaling == Scaling::Divide, TfLite, Xnnpack>,
+                       Convention>;
+
 template <class Code, class Convention>
 constexpr std::int32_t QuantizeValue(float value, QuantizationParams params,
                                      Limits limits) noexcept {
-  constexpr Ties kTies = Convention::kTies;
-  const float steps = Convention::kScaling == Scaling::Divide
-                          ? Quotient(value, params.scale)
-                          : Product(value, Quotient(1.0f, params.scale));
-  if (IsNaN(steps)) return Saturate(params.zero_point, limits);
-
-  const auto zero_point = static_cast<float>(params.zero_point);
-  if constexpr (Convention::kOffset == Offset::BeforeRounding) {
-    return Saturate(Round<kTies>(Sum(steps, zero_point)), limits);
-  } else if constexpr (Convention::kOffset == Offset::Exact || !kIsInt32<Code>) {
-    // A float holds every code of up to 16 bits, so for those a sum in float is exact too.
-    return Saturate(Round<kTies>(steps) + params.zero_point, limits);
-  } else {
-    const std::int64_t offset =
-        Convention::kOffset == Offset::InFloat ? Round<kTies>(zero_point) : params.zero_point;
-    return Saturate(Round<kTies>(static_cast<float>(Round<kTies>(steps) + offset)), limits);
+  using Tag = Cheapest<Convention, Code>;
+  // NaN gives the zero point. That follows from Away and Even, except where a float is added to it.
+  if constexpr (kSumsInFloat<Tag> || Tag::kOffset == Offset::BeforeRounding) {
+    if (HasNaNSteps<Tag>(value, params.scale)) return Saturate(params.zero_point, limits);
   }
+  return Saturate(Unclamped(value, params.scale, params.zero_point, Tag{}), limits);
 }
 
+/// The difference of int32 codes needs 33 bits.
 template <class Code>
 constexpr float DequantizeCode(std::int32_t code, QuantizationParams params) noexcept {
   using Roomy = std::conditional_t<kIsInt32<Code>, std::int64_t, std::int32_t>;
@@ -59,18 +97,21 @@ constexpr T Quantize(float value, QuantizationParams params, Convention /*conven
   }
 }
 
+/// Quantize with kArmNN.
 template <class T>
 constexpr T Quantize(float value, QuantizationParams params,
                      Limits limits = detail::EveryCodeOf<T>()) {
   return Quantize<T>(value, params, kArmNN, limits);
 }
 
+/// Quantize with the parameters {scale, zero_point}.
 template <class T, class Convention, detail::IfConvention<Convention> = 0>
 constexpr T Quantize(float value, float scale, ZeroPointArg zero_point, Convention convention,
                      Limits limits = detail::EveryCodeOf<T>()) {
   return Quantize<T>(value, QuantizationParams{scale, zero_point.value}, convention, limits);
 }
 
+/// Quantize with the parameters {scale, zero_point} and kArmNN, as armnn::Quantize.
 template <class T>
 constexpr T Quantize(float value, float scale, ZeroPointArg zero_point,
                      Limits limits = detail::EveryCodeOf<T>()) {
@@ -88,6 +129,7 @@ constexpr float Dequantize(T code, QuantizationParams params) {
   }
 }
 
+/// Dequantize with the parameters {scale, zero_point}.
 template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
 constexpr float Dequantize(T code, float scale, ZeroPointArg zero_point) {
   return Dequantize(code, QuantizationParams{scale, zero_point.value});

@@ -5,27 +5,46 @@
 
 #include "quantmath/checks/params.hpp"
 #include "quantmath/core/arithmetic.hpp"
+#include "quantmath/core/conventions.hpp"
 #include "quantmath/core/rounding.hpp"
 
 namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Half of the unit that the first of two roundings keeps.
-inline constexpr std::int32_t kFirstHalf = 1 << 30;
-
-/// The three 32-bit rules are one expression, floor((x * m + half + nudge) / 2^(31 - shift)).
-/// Rounding twice amounts to a nudge of the first rounding's half: upward, or away from zero. With
-/// no right shift there is no second rounding, and the rules coincide.
-template <class Rule>
-constexpr std::int32_t RescaleInt32(std::int32_t value, FixedPointMultiplier pair) noexcept {
-  std::int64_t nudge = 0;
-  if (pair.shift < 0 && !std::is_same_v<Rule, SingleRounding>) {
-    nudge = std::is_same_v<Rule, DoubleRounding> && value < 0 ? -kFirstHalf : kFirstHalf;
-  }
-  const std::int64_t half = std::int64_t{1} << (30 - pair.shift);
-  return Saturate((std::int64_t{value} * pair.multiplier + half + nudge) >> (31 - pair.shift));
+/// Returns value / 2^exponent with ties up. Requires 1 <= exponent <= 62 and |value| <= 2^62.
+constexpr std::int64_t DivideByPOTTiesUp(std::int64_t value, int exponent) noexcept {
+  return (value + (std::int64_t{1} << (exponent - 1))) >> exponent;
 }
+
+/// RoundingDivideByPOT for an exponent in [1, 31]. One less sends a negative tie down, and moves
+/// nothing else.
+constexpr std::int32_t DivideByPOTTiesAway(std::int32_t value, int exponent) noexcept {
+  return static_cast<std::int32_t>(
+      DivideByPOTTiesUp(std::int64_t{value} - (value < 0 ? 1 : 0), exponent));
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Returns a * b / 2^31 with ties up; INT32_MIN squared saturates. One lane of Arm's SQRDMULH.
+constexpr std::int32_t SaturatingRoundingDoublingHighMul(std::int32_t a, std::int32_t b) noexcept {
+  if (a == INT32_MIN && b == INT32_MIN) return INT32_MAX;
+  return static_cast<std::int32_t>(detail::DivideByPOTTiesUp(std::int64_t{a} * b, 31));
+}
+
+/// Returns value / 2^exponent with ties away from zero. An exponent outside [0, 31] is an error.
+constexpr std::int32_t RoundingDivideByPOT(std::int32_t value, int exponent) {
+  detail::CheckWithin(detail::kEnforce, ErrorCode::BadMultiplier, "exponent", exponent, {0, 31});
+  return exponent == 0 ? value : detail::DivideByPOTTiesAway(value, exponent);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Returns value * multiplier / 2^right_shift, rounded with ties up and saturated.
 /// Requires 0 <= multiplier < 2^15 and -15 <= right_shift <= 62.
@@ -50,21 +69,49 @@ constexpr Int Shorten(Int multiplier) noexcept {
   return rounded - (rounded >> 15);
 }
 
-template <class Rule, class Int>
-constexpr std::int32_t RescaleValue(Int value, MultiplierFor<Rule> multiplier) noexcept {
-  if constexpr (std::is_same_v<Rule, FloatMultiplier>) {
-    return Saturate(Round<Ties::Even>(Product(static_cast<float>(value), multiplier)));
-  } else if constexpr (std::is_same_v<Rule, WideAccumulator>) {
-    return RescaleInt64(value, Shorten(multiplier.multiplier), 15 - multiplier.shift);
-  } else {
-    return RescaleInt32<Rule>(value, multiplier);
-  }
+// Each rule's product of the value x and the multiplier m. A left shift is exact and comes first,
+// so only a right shift rounds a second time.
+
+constexpr std::int32_t Rescaled(std::int32_t x, FixedPointMultiplier m,
+                                SingleRounding /*tag*/) noexcept {
+  return Saturate(DivideByPOTTiesUp(std::int64_t{x} * m.multiplier, 31 - m.shift));
 }
 
-template <class Rule, class Int>
-constexpr std::int32_t RequantizeValue(Int value, MultiplierFor<Rule> multiplier,
-                                       std::int32_t zero_point, Limits limits) noexcept {
-  return Saturate(std::int64_t{RescaleValue<Rule>(value, multiplier)} + zero_point, limits);
+constexpr std::int32_t Rescaled(std::int32_t x, FixedPointMultiplier m,
+                                DoubleRounding /*tag*/) noexcept {
+  if (m.shift >= 0) return Rescaled(x, m, kSingleRounding);
+  return DivideByPOTTiesAway(SaturatingRoundingDoublingHighMul(x, m.multiplier), -m.shift);
+}
+
+constexpr std::int32_t Rescaled(std::int32_t x, FixedPointMultiplier m,
+                                DoubleRoundingUp /*tag*/) noexcept {
+  if (m.shift >= 0) return Rescaled(x, m, kSingleRounding);
+  return static_cast<std::int32_t>(
+      DivideByPOTTiesUp(SaturatingRoundingDoublingHighMul(x, m.multiplier), -m.shift));
+}
+
+constexpr std::int32_t Rescaled(std::int64_t x, FixedPointMultiplier m,
+                                WideAccumulator /*tag*/) noexcept {
+  return RescaleInt64(x, Shorten(m.multiplier), 15 - m.shift);
+}
+
+constexpr std::int32_t Rescaled(std::int32_t x, float m, FloatMultiplier /*tag*/) noexcept {
+  return Saturate(Even(Product(static_cast<float>(x), m)));
+}
+
+/// How an accumulator becomes a code.
+template <class Multiplier = FixedPointMultiplier>
+struct OutputStage {
+  Multiplier multiplier;
+  std::int32_t zero_point;
+  Limits limits;
+};
+
+template <class Int, class Multiplier, class Rule>
+constexpr std::int32_t Requantized(Int x, const OutputStage<Multiplier>& stage,
+                                   Rule rule) noexcept {
+  return Saturate(std::int64_t{Rescaled(x, stage.multiplier, rule)} + stage.zero_point,
+                  stage.limits);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -77,27 +124,14 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// FixedPointMultiplier, or with kFloatMultiplier a float.
 template <class Int, class Multiplier = FixedPointMultiplier, class Rule = DoubleRounding,
           detail::IfRule<Rule> = 0>
-constexpr std::int32_t Rescale(Int value, Multiplier multiplier, Rule /*rule*/ = {}) {
+constexpr std::int32_t Rescale(Int value, Multiplier multiplier, Rule rule = {}) {
   if constexpr (detail::AssertAccumulatorFor<Rule, decltype(+value)>() &&
                 detail::AssertMultiplierFor<Rule, Multiplier>()) {
     detail::CheckMultiplier(detail::kEnforce, multiplier);
-    return detail::RescaleValue<Rule>(+value, multiplier);
+    return detail::Rescaled(+value, multiplier, rule);
   } else {
     return {};
   }
-}
-
-/// Returns a * b / 2^31 with ties up; INT32_MIN squared saturates. One lane of Arm's SQRDMULH.
-constexpr std::int32_t SaturatingRoundingDoublingHighMul(std::int32_t a, std::int32_t b) noexcept {
-  return detail::Saturate((std::int64_t{a} * b + detail::kFirstHalf) >> 31);
-}
-
-/// Returns value / 2^exponent with ties away from zero. An exponent outside [0, 31] is an error.
-constexpr std::int32_t RoundingDivideByPOT(std::int32_t value, int exponent) {
-  detail::CheckWithin(detail::kEnforce, ErrorCode::BadMultiplier, "exponent", exponent, {0, 31});
-  if (exponent == 0) return value;
-  const std::int64_t half = std::int64_t{1} << (exponent - 1);
-  return static_cast<std::int32_t>((value + half - (value < 0 ? 1 : 0)) >> exponent);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

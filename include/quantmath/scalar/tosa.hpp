@@ -55,15 +55,15 @@ constexpr Scale ComputeScale16(double real) {
   return detail::MakeTosaScale(detail::kEnforce, real, 15);
 }
 
-/// Rescale with kDoubleRounding or kSingleRounding.
+/// TOSA's apply_scale_32: Rescale with kDoubleRounding if `double_round`, else kSingleRounding.
 constexpr std::int32_t ApplyScale32(std::int32_t value, Scale scale, bool double_round) {
   detail::CheckTosaScale(detail::kEnforce, scale, INT32_MAX);
   const FixedPointMultiplier pair{scale.multiplier, 31 - scale.right_shift};
-  return double_round ? detail::RescaleInt32<DoubleRounding>(value, pair)
-                      : detail::RescaleInt32<SingleRounding>(value, pair);
+  return double_round ? detail::Rescaled(value, pair, kDoubleRounding)
+                      : detail::Rescaled(value, pair, kSingleRounding);
 }
 
-/// Rounds once, with ties up, and saturates.
+/// TOSA's apply_scale_16: value times the scale's real, rounded once with ties up, and saturated.
 constexpr std::int32_t ApplyScale16(std::int64_t value, Scale scale) {
   detail::CheckTosaScale(detail::kEnforce, scale, INT16_MAX);
   return detail::RescaleInt64(value, scale.multiplier, scale.right_shift);

@@ -82,7 +82,8 @@ Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
            LoadWidened(source + 24)}};
 }
 
-inline I32 SpreadNibbles(std::uint32_t word) noexcept {
+inline I32 LoadNibbles(const std::uint8_t* source) noexcept {
+  const auto word = LoadRegister<std::uint32_t>(source);
   return BitCast<I32>((U32{} + word) << U32{28, 24, 20, 16, 12, 8, 4, 0});
 }
 

@@ -80,7 +80,8 @@ inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
            BitCast<F32>(high.val[1])}};
 }
 
-inline I32 SpreadNibbles(std::uint32_t word) noexcept {
+inline I32 LoadNibbles(const std::uint8_t* source) noexcept {
+  const std::uint32_t word = LoadRegister<std::uint16_t>(source);
   return BitCast<I32>((U32{} + word) << U32{28, 24, 20, 16});
 }
 

@@ -29,14 +29,25 @@ using U8 = std::uint8_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES
 
 inline constexpr std::size_t kLanes = sizeof(I32) / 4;
 
-/// Four registers of 32-bit lanes narrow into one of bytes; kernels work on such blocks.
-inline constexpr std::size_t kGroupSize = 4 * kLanes;
-
-/// N registers of consecutive elements: a block of four, or one.
+/// N registers of consecutive elements: four, two or one.
 template <class Register, std::size_t N>
 struct Group {
   Register at[N];
 };
+
+/// The elements of a full group. Its four registers of 32-bit lanes narrow into one of bytes.
+inline constexpr std::size_t kGroupSize = 4 * kLanes;
+
+/// Stands before a loop over the registers of a group, which unrolled can stay in registers.
+#define QUANTMATH_DETAIL_UNROLL _Pragma("GCC unroll 4")
+
+template <std::size_t N, class Register>
+QUANTMATH_DETAIL_INLINE Group<Register, N> Repeat(const Register& lanes) noexcept {
+  Group<Register, N> group;
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < N; ++r) group.at[r] = lanes;
+  return group;
+}
 
 /// kLanes 64-bit integers, in whatever order suits the instruction set.
 struct Wide {
@@ -50,7 +61,7 @@ struct Capabilities {
   bool rounding_multiply;
   bool float_extremes;  ///< A range is found faster on floats than on their bits.
   bool widening_load;   ///< LoadWidened is one instruction.
-  bool paired_groups;   ///< Has in-order cores, and the registers to give them two blocks at once.
+  bool paired_groups;   ///< Has in-order cores, and the registers to give them two groups at once.
   bool half_conversion;
   bool byte_lookup;
   bool streaming_store;
@@ -144,8 +155,8 @@ I32 LoadWidened(const std::int16_t* source) noexcept;
 I32 LoadWidened(const std::uint16_t* source) noexcept;
 template <class Byte>
 Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept;
-/// Lane i has nibble i of the word as its top four bits; the others are unspecified.
-I32 SpreadNibbles(std::uint32_t word) noexcept;
+/// Lane i has nibble i as its top four bits; the others are unspecified.
+I32 LoadNibbles(const std::uint8_t* source) noexcept;
 /// The multipliers of kLanes pairs, then their shifts.
 Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept;
 

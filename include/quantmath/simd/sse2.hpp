@@ -95,8 +95,8 @@ inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
            BitCast<F32>(_mm_unpackhi_epi16(high, top))}};
 }
 
-inline I32 SpreadNibbles(std::uint32_t word) noexcept {
-  return BitCast<I32>((U16{} + static_cast<std::uint16_t>(word)) *
+inline I32 LoadNibbles(const std::uint8_t* source) noexcept {
+  return BitCast<I32>((U16{} + LoadRegister<std::uint16_t>(source)) *
                       U16{0, 4096, 0, 256, 0, 16, 0, 1});
 }
 

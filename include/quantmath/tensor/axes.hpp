@@ -20,6 +20,10 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 using Scales = Span<const float>;
 using ZeroPoints = Span<const std::int32_t>;
 
+inline ParamArrays ArraysOf(Scales scales, ZeroPoints zero_points) noexcept {
+  return {scales.data(), zero_points.empty() ? nullptr : zero_points.data()};
+}
+
 template <class Check>
 bool CheckTensorParams(Check& check, Layout layout, Span<const float> scales,
                        Span<const std::int32_t> zero_points, Limits type) {
@@ -59,9 +63,12 @@ void QuantizeTensor(Span<const Value> values, Span<Code> codes, Layout layout, S
     EnforceTensorArguments("values", values, "codes", codes, layout, scales, zero_points,
                            LimitsOf<Code>());
     CheckLimits(kEnforce, limits, LimitsOf<Code>());
-    Walk(layout, scales.data(), zero_points, [&](std::size_t begin, std::size_t end, auto params) {
-      kernels::Quantize<Convention>(values.data(), codes.data(), begin, end, params, limits);
-    });
+    for (Walk walk(layout, ArraysOf(scales, zero_points)); !walk.IsDone();) {
+      const Piece piece = walk.Next();
+      piece.run == 1
+          ? kernels::QuantizeColumns<Convention>(values.data(), codes.data(), piece, limits)
+          : kernels::QuantizeRuns<Convention>(values.data(), codes.data(), piece, limits);
+    }
   }
 }
 
@@ -71,9 +78,11 @@ void DequantizeTensor(Span<const Code> codes, Span<Value> values, Layout layout,
   if constexpr (AssertValuesAndCodes<Span<Value>, Span<Code>>()) {
     EnforceTensorArguments("codes", codes, "values", values, layout, scales, zero_points,
                            LimitsOf<Code>());
-    Walk(layout, scales.data(), zero_points, [&](std::size_t begin, std::size_t end, auto params) {
-      kernels::Dequantize(codes.data(), values.data(), begin, end, params);
-    });
+    for (Walk walk(layout, ArraysOf(scales, zero_points)); !walk.IsDone();) {
+      const Piece piece = walk.Next();
+      piece.run == 1 ? kernels::DequantizeColumns(codes.data(), values.data(), piece)
+                     : kernels::DequantizeRuns(codes.data(), values.data(), piece);
+    }
   }
 }
 
@@ -82,6 +91,9 @@ void DequantizeTensor(Span<const Code> codes, Span<Value> values, Layout layout,
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// Quantizes each element with the scale and zero point at its index along the axis. There is a
+/// scale for each such index, and a zero point for each or none. Values and codes are as for
+/// Quantize.
 template <class Values, class Codes, class Convention, detail::IfConvention<Convention> = 0>
 void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, int axis,
                      ArrayArg<const float> scales, ArrayArg<const std::int32_t> zero_points,
@@ -91,6 +103,7 @@ void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, int ax
                                      zero_points, limits);
 }
 
+/// QuantizePerAxis with kArmNN.
 template <class Values, class Codes>
 void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, int axis,
                      ArrayArg<const float> scales, ArrayArg<const std::int32_t> zero_points,
@@ -98,6 +111,8 @@ void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, int ax
   quantmath::QuantizePerAxis(values, codes, shape, axis, scales, zero_points, kArmNN, limits);
 }
 
+/// Quantizes each element with the scale and zero point of its block: `block_size` neighbours along
+/// the axis. There are BlockCount scales, and as many zero points or none.
 template <class Values, class Codes, class Convention, detail::IfConvention<Convention> = 0>
 void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, int axis,
                      SizeArg block_size, ArrayArg<const float> scales,
@@ -109,6 +124,7 @@ void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, int ax
       limits);
 }
 
+/// QuantizeBlocked with kArmNN.
 template <class Values, class Codes>
 void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, int axis,
                      SizeArg block_size, ArrayArg<const float> scales,
@@ -118,6 +134,7 @@ void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, int ax
                              limits);
 }
 
+/// Dequantizes each element with the parameters that QuantizePerAxis would use for it.
 template <class Codes, class Values>
 void DequantizePerAxis(const Codes& codes, Values&& values, ShapeArg shape, int axis,
                        ArrayArg<const float> scales, ArrayArg<const std::int32_t> zero_points) {
@@ -126,6 +143,7 @@ void DequantizePerAxis(const Codes& codes, Values&& values, ShapeArg shape, int 
                            zero_points);
 }
 
+/// Dequantizes each element with the parameters that QuantizeBlocked would use for it.
 template <class Codes, class Values>
 void DequantizeBlocked(const Codes& codes, Values&& values, ShapeArg shape, int axis,
                        SizeArg block_size, ArrayArg<const float> scales,
@@ -135,7 +153,8 @@ void DequantizeBlocked(const Codes& codes, Values&& values, ShapeArg shape, int 
                            zero_points);
 }
 
-/// Whether a tensor of `count` codes of type T can have this shape and these parameters.
+/// Whether the per-axis functions take this shape and these parameters for `count` codes of type T.
+/// If one dimension or parameter is at fault, `bad_index` receives its index.
 template <class T>
 [[nodiscard]] ErrorCode ValidatePerAxis(std::size_t count, ShapeArg shape, int axis,
                                         ArrayArg<const float> scales,
@@ -146,6 +165,7 @@ template <class T>
   return detail::ValidateTensor<T>(verdict, count, layout, scales, zero_points, bad_index);
 }
 
+/// As ValidatePerAxis, for the blocked functions.
 template <class T>
 [[nodiscard]] ErrorCode ValidateBlocked(std::size_t count, ShapeArg shape, int axis,
                                         SizeArg block_size, ArrayArg<const float> scales,

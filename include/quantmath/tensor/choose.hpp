@@ -1,6 +1,4 @@
-// Scales and zero points for every channel or block of a tensor: ChooseAsymmetric or
-// ChooseSymmetric on each range. A symmetric scheme with signed limits has only zeros for zero
-// points, so there `zero_points` may be {}.
+// Scales and zero points for every channel or block of a tensor.
 #pragma once
 
 #include <cstddef>
@@ -59,6 +57,8 @@ void ChooseEach(Span<const Value> values, Span<float> scales, Span<std::int32_t>
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// Fills `scales` and `zero_points` with ChooseAsymmetric of the range at each index along the
+/// axis. A range that has no parameters, such as one with NaN, is an error that names it.
 template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 void ChooseAsymmetricPerAxis(const Values& values, ArrayArg<float> scales,
                              ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
@@ -68,6 +68,8 @@ void ChooseAsymmetricPerAxis(const Values& values, ArrayArg<float> scales,
       detail::PerAxisLayout(detail::kEnforce, shape, axis), limits);
 }
 
+/// As ChooseAsymmetricPerAxis, with ChooseSymmetric. With signed limits all zero points are 0, and
+/// `zero_points` may be {}.
 template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 void ChooseSymmetricPerAxis(const Values& values, ArrayArg<float> scales,
                             ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
@@ -77,6 +79,7 @@ void ChooseSymmetricPerAxis(const Values& values, ArrayArg<float> scales,
       detail::PerAxisLayout(detail::kEnforce, shape, axis), limits);
 }
 
+/// As ChooseAsymmetricPerAxis, for each of the BlockCount blocks.
 template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 void ChooseAsymmetricBlocked(const Values& values, ArrayArg<float> scales,
                              ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
@@ -86,6 +89,7 @@ void ChooseAsymmetricBlocked(const Values& values, ArrayArg<float> scales,
       detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), limits);
 }
 
+/// As ChooseSymmetricPerAxis, for each of the BlockCount blocks.
 template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 void ChooseSymmetricBlocked(const Values& values, ArrayArg<float> scales,
                             ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,

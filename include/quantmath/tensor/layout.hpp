@@ -17,11 +17,8 @@ struct Layout {
   std::size_t block;  ///< 0 for parameters per axis.
 
   [[nodiscard]] constexpr std::size_t Count() const noexcept { return outer * length * inner; }
-  [[nodiscard]] constexpr std::size_t Blocks() const noexcept {
-    return length / block + (length % block != 0 ? 1 : 0);
-  }
   [[nodiscard]] constexpr std::size_t ParamCount() const noexcept {
-    return block == 0 ? length : outer * Blocks() * inner;
+    return block == 0 ? length : outer * DivideRoundingUp(length, block) * inner;
   }
   [[nodiscard]] constexpr const char* ParamReason() const noexcept {
     return block == 0 ? ", one for each index along the axis" : ", one for each block";

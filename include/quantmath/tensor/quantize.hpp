@@ -1,5 +1,4 @@
-// Whole arrays with one scale and zero point. Values are float, Float16 or BFloat16; codes are of a
-// code type, Int4x2 or UInt4x2.
+// Whole arrays with one scale and zero point.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +25,8 @@ constexpr bool AssertValuesAndCodes() noexcept {
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// codes[i] = Quantize(values[i], params, convention, limits).
+/// codes[i] = Quantize(values[i], params, convention, limits). Values are float, Float16 or
+/// BFloat16. Codes are integers of 8, 16 or 32 bits, or packed ones such as Int4x2.
 template <class Values, class Codes, class Convention, detail::IfArray<const Values> = 0,
           detail::IfConvention<Convention> = 0>
 void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
@@ -41,6 +41,7 @@ void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
   }
 }
 
+/// Quantize with kArmNN.
 template <class Values, class Codes, detail::IfArray<const Values> = 0>
 void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
               Limits limits = detail::EveryCodeOfArray<Codes>()) {

@@ -11,52 +11,71 @@ namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Calls emit(extremes) for each group of `width` columns of a matrix, from the left.
+// In the next three functions, each `width` neighbouring columns of a matrix are a channel. They
+// call emit(extremes) for each channel, from the left.
+
+/// For wide channels.
 template <class Value, class Emit>
-void ForEachColumnGroup(const Value* values, std::size_t rows, std::size_t groups,
-                        std::size_t width, Emit& emit) {
-  const std::size_t stride = groups * width;
-  if (groups == 1) return emit(kernels::FindExtremes(values, 0, rows * width));
-
-  // Wide groups are scanned along their rows, and narrow ones down their columns.
-  constexpr std::size_t kStrip = kernels::kShortStretch > 0 ? 512 : 1;
-  if (width >= 4 * kernels::kShortStretch || rows == 1) {
-    for (std::size_t group = 0; group < groups; ++group) {
-      Extremes found = kNoExtremes;
-      for (std::size_t row = 0; row < rows; ++row) {
-        found =
-            Merge(found, kernels::FindExtremes(values + row * stride + group * width, 0, width));
-      }
-      emit(found);
+void ScanAlongRows(const Matrix<Value>& matrix, std::size_t width, Emit& emit) {
+  for (std::size_t first = 0; first < matrix.columns; first += width) {
+    Extremes found = kNoExtremes;
+    for (std::size_t row = 0; row < matrix.rows; ++row) {
+      const Value* start = matrix.values + row * matrix.stride + first;
+      found = Merge(found, kernels::FindExtremes(start, 0, width));
     }
-    return;
+    emit(found);
+  }
+}
+
+inline constexpr std::size_t kMostColumns = 2 * kJoinedWidth;
+
+/// For narrow channels. Requires at most kMostColumns columns.
+template <class Value, class Emit>
+void ScanDownColumns(const Matrix<Value>& matrix, std::size_t width, Emit& emit) {
+  const bool gapless = matrix.columns == matrix.stride;
+  const std::size_t joined = gapless ? RowsToJoin(matrix.rows, matrix.columns) : 1;
+  const Matrix<Value> whole_rows{matrix.values, matrix.rows / joined, joined * matrix.columns,
+                                 joined * matrix.stride};
+
+  std::int32_t lows[kMostColumns];
+  std::int32_t highs[kMostColumns];
+  for (std::size_t i = 0; i < whole_rows.columns; ++i) {
+    lows[i] = kNoExtremes.low;
+    highs[i] = kNoExtremes.high;
+  }
+  kernels::MergeColumns(whole_rows, {lows, highs});
+  if (const std::size_t left = matrix.rows % joined * matrix.columns; left != 0) {
+    const Matrix<Value> last_row{matrix.values + whole_rows.rows * whole_rows.stride, 1, left,
+                                 left};
+    kernels::MergeColumns(last_row, {lows, highs});
   }
 
-  // Short rows are joined, `fold` at a time, so that they fill registers.
-  const std::size_t fold =
-      Clamp<std::size_t>(kStrip / 2 / stride, 1, Max<std::size_t>(rows / 4, 1));
-  for (std::size_t first = 0; first < stride; first += kStrip / width * width) {
-    const std::size_t columns = Min(kStrip / width * width, stride - first);
-    std::int32_t lows[kStrip];
-    std::int32_t highs[kStrip];
-    for (std::size_t i = 0; i < fold * columns; ++i) {
-      lows[i] = kNoExtremes.low;
-      highs[i] = kNoExtremes.high;
+  for (std::size_t first = 0; first < matrix.columns; first += width) {
+    Extremes found = kNoExtremes;
+    for (std::size_t copy = first; copy < whole_rows.columns; copy += matrix.columns) {
+      for (std::size_t i = copy; i < copy + width; ++i) found = Merge(found, {lows[i], highs[i]});
     }
-    kernels::MergeColumns(values + first, rows / fold, fold * stride, 0, fold * columns, lows,
-                          highs);
-    if (rows % fold != 0) {
-      kernels::MergeColumns(values + rows / fold * fold * stride, 1, 0, 0, rows % fold * stride,
-                            lows, highs);
-    }
-    for (std::size_t group = 0; group < columns; group += width) {
-      Extremes found = kNoExtremes;
-      for (std::size_t copy = group; copy < fold * columns; copy += columns) {
-        for (std::size_t i = copy; i < copy + width; ++i) found = Merge(found, {lows[i], highs[i]});
+    emit(found);
+  }
+}
+
+/// Requires rows without gaps.
+template <class Value, class Emit>
+void ScanChannels(const Matrix<Value>& matrix, std::size_t width, Emit& emit) {
+  if (matrix.columns == width)
+    return emit(kernels::FindExtremes(matrix.values, 0, matrix.rows * width));
+  if constexpr (kernels::kShortRun > 0) {
+    if (width < 4 * kernels::kShortRun && matrix.rows > 1) {
+      const std::size_t strip = kMostColumns / width * width;
+      for (std::size_t first = 0; first < matrix.columns; first += strip) {
+        const std::size_t columns = Min(strip, matrix.columns - first);
+        ScanDownColumns(Matrix<Value>{matrix.values + first, matrix.rows, columns, matrix.stride},
+                        width, emit);
       }
-      emit(found);
+      return;
     }
   }
+  ScanAlongRows(matrix, width, emit);
 }
 
 /// Calls visit(index, range) for each channel or block, in rising order.
@@ -67,12 +86,17 @@ void ForEachRange(const Value* values, Layout layout, Visit visit) {
   if (layout.Count() == 0) {
     while (index < layout.ParamCount()) emit(kNoExtremes);
   } else if (layout.block == 0) {
-    ForEachColumnGroup(values, layout.outer, layout.length, layout.inner, emit);
+    const std::size_t slice = layout.length * layout.inner;
+    ScanChannels(Matrix<Value>{values, layout.outer, slice, slice}, layout.inner, emit);
   } else {
     for (std::size_t outer = 0; outer < layout.outer; ++outer) {
       for (std::size_t left = layout.length; left > 0;) {
         const std::size_t rows = Min(layout.block, left);
-        ForEachColumnGroup(values, rows, layout.inner, 1, emit);
+        if (layout.inner == 1) {
+          emit(kernels::FindExtremes(values, 0, rows));
+        } else {
+          ScanChannels(Matrix<Value>{values, rows, layout.inner, layout.inner}, 1, emit);
+        }
         values += rows * layout.inner;
         left -= rows;
       }
@@ -96,14 +120,14 @@ void FindRanges(Span<const Value> values, Span<Element> ranges, Layout layout) {
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// FindRange for each index along the axis.
+/// Fills an array of Range with FindRange of the values at each index along the axis.
 template <class Values, class Ranges>
 void FindRangePerAxis(const Values& values, Ranges&& ranges, ShapeArg shape, int axis) {
   detail::FindRanges(detail::Input(values), detail::Output(ranges),
                      detail::PerAxisLayout(detail::kEnforce, shape, axis));
 }
 
-/// FindRange for each of the BlockCount blocks.
+/// Fills an array of Range with FindRange of each of the BlockCount blocks.
 template <class Values, class Ranges>
 void FindRangeBlocked(const Values& values, Ranges&& ranges, ShapeArg shape, int axis,
                       SizeArg block_size) {

@@ -1,4 +1,4 @@
-// Cuts a tensor into stretches that a kernel can take, each with its scales and zero points.
+// Cuts a tensor into the pieces that kernels take, each with its scales and zero points.
 #pragma once
 
 #include <cstddef>
@@ -10,105 +10,115 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Every layout is a sequence of equal lines, along which the parameter index steps once every
-/// `run` elements.
+/// Every layout is a sequence of bands of equal lines. The lines of a band share their parameters,
+/// and along a line the parameter index steps once every `run` elements.
+///
+///                               line      run      band
+///   per axis                    a slice   inner    the whole tensor
+///   blocked on the last axis    a row     block    one line
+///   blocked on another axis     inner     1        `block` lines, or the fewer that end a slice
 struct Lines {
-  std::size_t size, run;
+  std::size_t width, run;
+  std::size_t per_band, per_slice;  ///< How many lines. Each slice starts a new band.
 };
 
 constexpr Lines LinesOf(Layout layout) noexcept {
-  if (layout.block == 0) return {layout.length * layout.inner, layout.inner};
-  if (layout.inner == 1) return {layout.length, Min(layout.block, layout.length)};
-  return {layout.inner, 1};
+  const std::size_t count = layout.Count();
+  if (layout.ParamCount() == 1) return {count, count, 1, 1};
+  if (layout.block == 0)
+    return {layout.length * layout.inner, layout.inner, layout.outer, layout.outer};
+  if (layout.inner > 1) return {layout.inner, 1, Min(layout.block, layout.length), layout.length};
+  // Rows of whole blocks are as good as one long row.
+  const std::size_t block = Min(layout.block, layout.length);
+  return {layout.length % block == 0 ? count : layout.length, block, 1, 1};
 }
 
-/// Calls visit(begin, end, first_param) for each stretch of lines that have the same parameters.
-template <class Visit>
-void ForEachStretch(Layout layout, Visit visit) {
-  if (layout.block == 0) return visit(0, layout.Count(), 0);
-  const std::size_t height = layout.inner == 1 ? layout.length : layout.block;
-  const std::size_t params_per_line = layout.inner == 1 ? layout.Blocks() : layout.inner;
-  std::size_t begin = 0;
-  std::size_t first_param = 0;
-  for (std::size_t slice = 0; slice < layout.outer; ++slice) {
-    for (std::size_t left = layout.length; left > 0; left -= Min(height, left)) {
-      const std::size_t end = begin + Min(height, left) * layout.inner;
-      visit(begin, end, first_param);
-      begin = end;
-      first_param += params_per_line;
-    }
+/// Gives the pieces of a tensor in rising order. A piece is valid until the next is asked for.
+class Walk {
+ public:
+  Walk(Layout layout, ParamArrays params) noexcept : params_(params), count_(layout.Count()) {
+    if (count_ == 0) return;
+    lines_ = LinesOf(layout);
+    params_per_line_ = DivideRoundingUp(lines_.width, lines_.run);
   }
-}
 
-/// For short runs or short lines: spells out the parameters of each element, a buffer at a time.
-template <class Visit>
-void WalkSpelledOut(Layout layout, const float* scales, const std::int32_t* zero_points,
-                    Visit visit) {
-  constexpr std::size_t kCapacity = 256;
-  float lane_scales[kCapacity];
-  std::int32_t lane_zero_points[kCapacity];
-  std::size_t done = 0;
-  std::size_t filled = 0;
-  const auto flush = [&](std::size_t end) {
-    visit(done, end,
-          ColumnParams{lane_scales, zero_points != nullptr ? lane_zero_points : nullptr, filled});
-    done = end;
-    filled = 0;
-  };
-  // A buffer of whole lines serves for all of a long stretch. It is best if it is whole blocks too.
-  const Lines lines = LinesOf(layout);
-  std::size_t period = lines.size;
-  while (period <= kCapacity / 2) period *= 2;
+  [[nodiscard]] bool IsDone() const noexcept { return next_ == count_; }
 
-  ForEachStretch(layout, [&](std::size_t begin, std::size_t end, std::size_t first_param) {
-    const bool repeats = period <= kCapacity && end - begin > period;
-    if (repeats && filled != 0) flush(begin);
-    const std::size_t stop = repeats ? begin + period : end;
-    for (std::size_t i = begin, param = first_param, in_run = 0, in_line = 0; i < stop; ++i) {
-      if (filled == kCapacity) flush(i);
-      lane_scales[filled] = scales[param];
-      if (zero_points != nullptr) lane_zero_points[filled] = zero_points[param];
-      ++filled;
-      if (++in_run == lines.run) {
-        in_run = 0;
-        ++param;
-      }
-      if (++in_line == lines.size) {
-        in_line = in_run = 0;
-        param = first_param;
-      }
-    }
-    if (repeats) flush(end);
-  });
-  if (filled != 0) flush(layout.Count());
-}
-
-/// Calls visit(begin, end, params) over the whole tensor in rising order, with RunParams or
-/// ColumnParams. Empty zero points are all 0.
-template <class Visit>
-void Walk(Layout layout, const float* scales, Span<const std::int32_t> zero_points, Visit visit) {
-  if (layout.Count() == 0) return;
-  if (layout.block == 0 && layout.length == 1) layout = {1, 1, layout.Count(), 0};
-  const auto zero_points_from = [&](std::size_t first) {
-    return zero_points.empty() ? nullptr : zero_points.data() + first;
-  };
-  const Lines lines = LinesOf(layout);
-  if constexpr (kernels::kShortStretch > 0) {
-    if (lines.run == 1 ? lines.size < 4 * kernels::kShortStretch
-                       : lines.run < kernels::kShortStretch) {
-      return WalkSpelledOut(layout, scales, zero_points_from(0), visit);
-    }
+  Piece Next() noexcept {
+    if (next_ == band_end_) StartBand();
+    if (SuitsKernels()) return TakeBand();
+    const bool tall = lines_.width <= kJoinedWidth && lines_.per_band * lines_.width > kJoinedWidth;
+    return tall ? TakeJoinedLines() : SpellOut(Min(kJoinedWidth, count_ - next_));
   }
-  ForEachStretch(layout, [&](std::size_t begin, std::size_t end, std::size_t first) {
-    if (lines.run == 1) {
-      return visit(begin, end, ColumnParams{scales + first, zero_points_from(first), lines.size});
+
+ private:
+  /// Whether runs are long enough for a kernel to take one by one, or lines to take as rows.
+  [[nodiscard]] bool SuitsKernels() const noexcept {
+    if constexpr (kernels::kShortRun == 0) return true;
+    return lines_.run == 1 ? lines_.width >= 4 * kernels::kShortRun
+                           : lines_.run >= kernels::kShortRun;
+  }
+
+  void StartBand() noexcept {
+    if (next_ != 0) first_param_ += params_per_line_;
+    if (left_in_slice_ == 0) left_in_slice_ = lines_.per_slice;
+    band_lines_ = Min(lines_.per_band, left_in_slice_);
+    left_in_slice_ -= band_lines_;
+    band_end_ = next_ + band_lines_ * lines_.width;
+  }
+
+  Piece TakeBand() noexcept {
+    const Piece band{next_,        band_lines_, lines_.width,
+                     lines_.width, lines_.run,  params_.From(first_param_)};
+    next_ = band_end_;
+    return band;
+  }
+
+  /// Spells out a few whole lines, which then serve as the columns of as much of the band as they
+  /// can.
+  Piece TakeJoinedLines() noexcept {
+    const std::size_t left = band_end_ - next_;
+    if (left <= kJoinedWidth) return SpellOut(left);
+    Piece piece = SpellOut(RowsToJoin(left / lines_.width, lines_.width) * lines_.width);
+    piece.rows = left / piece.width;
+    next_ = piece.begin + piece.rows * piece.width;
+    return piece;
+  }
+
+  /// The next `count` elements as one row, with a copy of its parameters for each.
+  Piece SpellOut(std::size_t count) noexcept {
+    const std::size_t begin = next_;
+    const bool has_zero_points = params_.zero_points != nullptr;
+    Place place = place_;
+    for (std::size_t i = 0; i < count; ++i, ++next_) {
+      if (next_ == band_end_) StartBand();
+      scales_[i] = params_.scales[first_param_ + place.run];
+      if (has_zero_points) zero_points_[i] = params_.zero_points[first_param_ + place.run];
+      if (++place.in_run == lines_.run) place = {place.column, place.run + 1, 0};
+      if (++place.column == lines_.width) place = {};
     }
-    for (; begin < end; begin += lines.size) {
-      visit(begin, begin + lines.size,
-            RunParams{scales + first, zero_points_from(first), lines.run});
-    }
-  });
-}
+    place_ = place;
+    return OneRow(begin, next_, {scales_, has_zero_points ? zero_points_ : nullptr});
+  }
+
+  /// Where in its line an element is.
+  struct Place {
+    std::size_t column, run, in_run;
+  };
+
+  ParamArrays params_;
+  std::size_t count_;
+  Lines lines_{};
+  std::size_t params_per_line_ = 0;
+
+  std::size_t next_ = 0;  ///< The first element that is in no piece yet.
+  Place place_{};
+  std::size_t band_lines_ = 0, band_end_ = 0, first_param_ = 0, left_in_slice_ = 0;
+
+  static constexpr std::size_t kRoom = kernels::kShortRun == 0 ? 1 : kJoinedWidth;
+  float scales_[kRoom];
+  std::int32_t zero_points_[kRoom];
+};
 
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

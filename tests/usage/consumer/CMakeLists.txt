@@ -11,6 +11,9 @@ elseif(HOW STREQUAL "subdirectory")
   add_subdirectory("${LOCATION}" quantmath)
 else()
   find_package(quantmath 1.0 REQUIRED)
+  math(EXPR version "${quantmath_VERSION_MAJOR} * 10000 + ${quantmath_VERSION_MINOR} * 100
+                     + ${quantmath_VERSION_PATCH}")
+  add_compile_definitions(PACKAGE_VERSION=${version})
 endif()
 
 add_executable(consumer main.cpp)

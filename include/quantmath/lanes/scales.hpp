@@ -1,0 +1,32 @@
+// The scales for which vector float arithmetic can be trusted.
+#pragma once
+
+#include <cstdint>
+
+#include "quantmath/simd/simd.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+/// The scales for which no subnormal or overflow in an intermediate can reach a result. From below:
+/// a subnormal value is under 2^-26 steps, and 2^16 / scale is finite. From above: what 1 / scale
+/// loses to rounding, at least 2^-48 of it, is still a normal float.
+constexpr bool IsOrdinaryScale(float scale) noexcept {
+  constexpr auto kLowest = BitCast<std::uint32_t>(0x1p-100f);
+  constexpr auto kHighest = BitCast<std::uint32_t>(0x1p78f);
+  return BitCast<std::uint32_t>(scale) - kLowest <= kHighest - kLowest;
+}
+
+/// Whether vector float arithmetic gives the scalar results with this scale.
+constexpr bool SurvivesFlushing(QuantizationParams params) noexcept {
+  return !kIsa.flushes_subnormals || IsOrdinaryScale(params.scale);
+}
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

@@ -1,0 +1,11 @@
+// scalar.hpp, and what an integer layer needs around its dot products.
+#pragma once
+
+#include "quantmath/layer/activation.hpp"
+#include "quantmath/layer/arithmetic.hpp"
+#include "quantmath/layer/bias.hpp"
+#include "quantmath/layer/lookup_table.hpp"
+#include "quantmath/layer/multipliers.hpp"
+#include "quantmath/layer/requantize.hpp"
+#include "quantmath/layer/requantizer.hpp"
+#include "quantmath/scalar.hpp"

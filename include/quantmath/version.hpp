@@ -1,0 +1,6 @@
+// The version of these headers. CMakeLists.txt reads it from here.
+#pragma once
+
+#define QUANTMATH_VERSION_MAJOR 1
+#define QUANTMATH_VERSION_MINOR 0
+#define QUANTMATH_VERSION_PATCH 0
