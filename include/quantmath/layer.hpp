@@ -1,6 +1,9 @@
 // scalar.hpp, and what an integer layer needs around its dot products.
 #pragma once
 
+#include "quantmath/core/target.hpp"
+
+QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/layer/activation.hpp"
 #include "quantmath/layer/arithmetic.hpp"
 #include "quantmath/layer/bias.hpp"
@@ -9,3 +12,4 @@
 #include "quantmath/layer/requantize.hpp"
 #include "quantmath/layer/requantizer.hpp"
 #include "quantmath/scalar.hpp"
+QUANTMATH_DETAIL_END_INCLUDES

@@ -1,8 +1,12 @@
 // quantmath: quantization math with the exact bits of the runtime you name. This is all of it.
 #pragma once
 
+#include "quantmath/core/target.hpp"
+
+QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/layer.hpp"
 #include "quantmath/runtime/shape_string.hpp"
 #include "quantmath/scalar.hpp"
 #include "quantmath/tensor.hpp"
 #include "quantmath/version.hpp"
+QUANTMATH_DETAIL_END_INCLUDES

@@ -3,6 +3,9 @@
 // intrinsics.
 #pragma once
 
+#include "quantmath/core/target.hpp"
+
+QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/elements/floats.hpp"
 #include "quantmath/elements/integers.hpp"
 #include "quantmath/runtime/by_type.hpp"
@@ -16,3 +19,4 @@
 #include "quantmath/scalar/rescale.hpp"
 #include "quantmath/scalar/tosa.hpp"
 #include "quantmath/version.hpp"
+QUANTMATH_DETAIL_END_INCLUDES

@@ -1,6 +1,9 @@
 // scalar.hpp, and the functions between arrays of values and codes: per tensor, axis, block or row.
 #pragma once
 
+#include "quantmath/core/target.hpp"
+
+QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/scalar.hpp"
 #include "quantmath/tensor/axes.hpp"
 #include "quantmath/tensor/choose.hpp"
@@ -10,3 +13,4 @@
 #include "quantmath/tensor/pack.hpp"
 #include "quantmath/tensor/quantize.hpp"
 #include "quantmath/tensor/ranges.hpp"
+QUANTMATH_DETAIL_END_INCLUDES

@@ -12,7 +12,7 @@ for header in $(cd "$include" && find quantmath -name '*.hpp'); do
   echo "#include <$header>" | $compiler -std=c++17 $check -x c++ - || fail "$header alone"
 done
 
-# scalar.hpp is light. With exceptions <stdexcept> brings in <string>, which is the library's affair.
+# scalar.hpp is light. With exceptions <stdexcept> brings in <string> by itself.
 for compiler in "x86_64-linux-gnu-g++ -mavx2 -mfma" aarch64-linux-gnu-g++; do
   echo '#include <quantmath/scalar.hpp>' |
     $compiler -std=c++17 -fno-exceptions -M -I "$include" -x c++ - >dependencies

@@ -124,6 +124,17 @@
 #define QUANTMATH_DETAIL_INLINE inline
 #endif
 
+// Around the includes of each public header. GCC reports the parameters of constructors and lambdas
+// in templates as shadowing the includer's later globals.
+#if defined(__GNUC__) && !defined(__clang__)
+#define QUANTMATH_DETAIL_BEGIN_INCLUDES \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"")
+#define QUANTMATH_DETAIL_END_INCLUDES _Pragma("GCC diagnostic pop")
+#else
+#define QUANTMATH_DETAIL_BEGIN_INCLUDES
+#define QUANTMATH_DETAIL_END_INCLUDES
+#endif
+
 namespace quantmath {
 inline namespace QUANTMATH_DETAIL_TARGET {
 

@@ -26,8 +26,8 @@ enum class Kind {
 template <class T, class = void>
 struct Element {
   static constexpr Kind kKind = Kind::Other;
-  static constexpr int kBits = 8 * sizeof(T);  ///< Of one element.
-  static constexpr std::size_t kPerUnit = 1;   ///< How many elements one T holds.
+  static constexpr int kBits = int{8 * sizeof(T)};  ///< Of one element.
+  static constexpr std::size_t kPerUnit = 1;        ///< How many elements one T holds.
 };
 
 template <class T>

@@ -35,7 +35,7 @@ struct IntegerElement {
 template <class T>
 struct Element<
     T, std::enable_if_t<kIsOneOf<T, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t> ||
-                        kIsInt32<T>>> : IntegerElement<8 * sizeof(T), std::is_signed_v<T>> {
+                        kIsInt32<T>>> : IntegerElement<int{8 * sizeof(T)}, std::is_signed_v<T>> {
   static constexpr std::size_t kPerUnit = 1;
 
   static constexpr std::int32_t Read(const T* codes, std::size_t i) noexcept { return codes[i]; }
@@ -58,9 +58,11 @@ struct PackedIntegerElement : IntegerElement<kWidth, kHasSign> {
   /// The first code of a byte clears the others, so codes must be written in rising order.
   static constexpr void Write(T* codes, std::size_t i, std::int32_t code) noexcept {
     std::uint8_t& bits = codes[i / kPerUnit].bits;
-    const std::int32_t field = code & kMask;
-    bits = static_cast<std::uint8_t>(i % kPerUnit == 0 ? field
-                                                       : bits | field << (i % kPerUnit * kWidth));
+    if (i % kPerUnit == 0) {
+      bits = static_cast<std::uint8_t>(code & kMask);
+    } else {
+      bits = static_cast<std::uint8_t>(bits | (code & kMask) << (i % kPerUnit * kWidth));
+    }
   }
 };
 

@@ -173,6 +173,10 @@ QUANTMATH_DETAIL_KERNEL void Convert(const In* in, Out* out, std::size_t begin, 
 template <class Code>
 QUANTMATH_DETAIL_KERNEL void Add(const Code* a, const Code* b, Code* out, std::size_t begin,
                                  std::size_t end, Addition addition) noexcept {
+#if defined(__clang__) && defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+// Vectorized, this tail would be 11 KB for nothing.
+#pragma clang loop vectorize(disable) interleave(disable)
+#endif
   for (std::size_t i = begin; i < end; ++i)
     Element<Code>::Write(out, i, AddCodes(a[i], b[i], addition));
 }

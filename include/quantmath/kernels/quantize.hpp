@@ -21,9 +21,9 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
 template <class Convention, class Value, class Code>
-QUANTMATH_DETAIL_INLINE void Quantize(const Value* values, Code* codes, std::size_t begin,
-                                      std::size_t end, QuantizationParams params,
-                                      Limits limits) noexcept {
+QUANTMATH_DETAIL_INLINE void QuantizeRun(const Value* values, Code* codes, std::size_t begin,
+                                         std::size_t end, QuantizationParams params,
+                                         Limits limits) noexcept {
   if constexpr (kAttemptsPay<Code>) {
     if (end - begin >= kShortChunk && IsOrdinaryScale(params.scale)) {
       const std::size_t i = NextWholeUnit<Code>(begin);  // Attempts start on a byte.
@@ -37,12 +37,20 @@ QUANTMATH_DETAIL_INLINE void Quantize(const Value* values, Code* codes, std::siz
 }
 
 template <class Convention, class Value, class Code>
+QUANTMATH_DETAIL_KERNEL void Quantize(const Value* values, Code* codes, std::size_t begin,
+                                      std::size_t end, QuantizationParams params,
+                                      Limits limits) noexcept {
+  QuantizeRun<Convention>(values, codes, begin, end, params, limits);
+}
+
+template <class Convention, class Value, class Code>
 QUANTMATH_DETAIL_KERNEL void QuantizeRuns(const Value* values, Code* codes, Piece piece,
                                           Limits limits) noexcept {
   for (std::size_t row = 0; row < piece.rows; ++row) {
     std::size_t i = piece.begin + row * piece.stride;
     for (std::size_t end = i + piece.width, run = 0; i < end; i += piece.run, ++run) {
-      Quantize<Convention>(values, codes, i, Min(i + piece.run, end), piece.params.At(run), limits);
+      QuantizeRun<Convention>(values, codes, i, Min(i + piece.run, end), piece.params.At(run),
+                              limits);
     }
   }
 }

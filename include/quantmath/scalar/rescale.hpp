@@ -17,11 +17,17 @@ constexpr std::int64_t DivideByPOTTiesUp(std::int64_t value, int exponent) noexc
   return (value + (std::int64_t{1} << (exponent - 1))) >> exponent;
 }
 
-/// RoundingDivideByPOT for an exponent in [1, 31]. One less sends a negative tie down, and moves
-/// nothing else.
-constexpr std::int32_t DivideByPOTTiesAway(std::int32_t value, int exponent) noexcept {
-  return static_cast<std::int32_t>(
-      DivideByPOTTiesUp(std::int64_t{value} - (value < 0 ? 1 : 0), exponent));
+/// The same with ties away from zero: one less sends a negative tie down, and moves nothing else.
+/// It counts halves first, so it needs no wider type. Requires a value short of both ends of Int.
+template <class Int>
+constexpr Int DivideByPOTTiesAway(Int value, int exponent) noexcept {
+  const Int halves = (value < 0 ? value - 1 : value) >> (exponent - 1);
+  return (halves + 1) >> 1;
+}
+
+/// a * b / 2^31 with ties up. With a multiplier as b, it is short of both ends of int32_t.
+constexpr std::int64_t RoundingDoublingHighMul(std::int32_t a, std::int32_t b) noexcept {
+  return DivideByPOTTiesUp(std::int64_t{a} * b, 31);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -31,14 +37,14 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Returns a * b / 2^31 with ties up; INT32_MIN squared saturates. One lane of Arm's SQRDMULH.
 constexpr std::int32_t SaturatingRoundingDoublingHighMul(std::int32_t a, std::int32_t b) noexcept {
-  if (a == INT32_MIN && b == INT32_MIN) return INT32_MAX;
-  return static_cast<std::int32_t>(detail::DivideByPOTTiesUp(std::int64_t{a} * b, 31));
+  return detail::Saturate(detail::RoundingDoublingHighMul(a, b));
 }
 
 /// Returns value / 2^exponent with ties away from zero. An exponent outside [0, 31] is an error.
 constexpr std::int32_t RoundingDivideByPOT(std::int32_t value, int exponent) {
   detail::CheckWithin(detail::kEnforce, ErrorCode::BadMultiplier, "exponent", exponent, {0, 31});
-  return exponent == 0 ? value : detail::DivideByPOTTiesAway(value, exponent);
+  if (exponent == 0) return value;
+  return static_cast<std::int32_t>(detail::DivideByPOTTiesAway(std::int64_t{value}, exponent));
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -77,17 +83,19 @@ constexpr std::int32_t Rescaled(std::int32_t x, FixedPointMultiplier m,
   return Saturate(DivideByPOTTiesUp(std::int64_t{x} * m.multiplier, 31 - m.shift));
 }
 
+/// gemmlowp's SaturatingRoundingDoublingHighMul, then its RoundingDivideByPOT.
 constexpr std::int32_t Rescaled(std::int32_t x, FixedPointMultiplier m,
                                 DoubleRounding /*tag*/) noexcept {
   if (m.shift >= 0) return Rescaled(x, m, kSingleRounding);
-  return DivideByPOTTiesAway(SaturatingRoundingDoublingHighMul(x, m.multiplier), -m.shift);
+  const auto high = static_cast<std::int32_t>(RoundingDoublingHighMul(x, m.multiplier));
+  return DivideByPOTTiesAway(high, -m.shift);
 }
 
 constexpr std::int32_t Rescaled(std::int32_t x, FixedPointMultiplier m,
                                 DoubleRoundingUp /*tag*/) noexcept {
   if (m.shift >= 0) return Rescaled(x, m, kSingleRounding);
-  return static_cast<std::int32_t>(
-      DivideByPOTTiesUp(SaturatingRoundingDoublingHighMul(x, m.multiplier), -m.shift));
+  const std::int64_t high = RoundingDoublingHighMul(x, m.multiplier);
+  return static_cast<std::int32_t>(DivideByPOTTiesUp(high, -m.shift));
 }
 
 constexpr std::int32_t Rescaled(std::int64_t x, FixedPointMultiplier m,
