@@ -7,9 +7,12 @@ QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/layer/activation.hpp"
 #include "quantmath/layer/arithmetic.hpp"
 #include "quantmath/layer/bias.hpp"
+#include "quantmath/layer/dequantize.hpp"
+#include "quantmath/layer/fold.hpp"
 #include "quantmath/layer/lookup_table.hpp"
 #include "quantmath/layer/multipliers.hpp"
 #include "quantmath/layer/requantize.hpp"
 #include "quantmath/layer/requantizer.hpp"
+#include "quantmath/layer/tosa_rescale.hpp"
 #include "quantmath/scalar.hpp"
 QUANTMATH_DETAIL_END_INCLUDES

@@ -8,6 +8,7 @@
 QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/elements/floats.hpp"
 #include "quantmath/elements/integers.hpp"
+#include "quantmath/runtime/any_span.hpp"
 #include "quantmath/runtime/by_type.hpp"
 #include "quantmath/runtime/data_type.hpp"
 #include "quantmath/runtime/quant_type.hpp"

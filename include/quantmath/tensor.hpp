@@ -13,4 +13,5 @@ QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/tensor/pack.hpp"
 #include "quantmath/tensor/quantize.hpp"
 #include "quantmath/tensor/ranges.hpp"
+#include "quantmath/tensor/values.hpp"
 QUANTMATH_DETAIL_END_INCLUDES

@@ -310,7 +310,9 @@ TEST_CASE("Bad input: tensors") {
               : qm::DequantizePerAxis(codes, restored, shape, axis, scales, zero_points);
     });
 
-    const bool laid_out = validate(std::vector<float>(scales.size(), 1), {});
+    // Where parameters are written, one does not serve all.
+    const bool laid_out =
+        axis_fits && scales.size() == params && validate(std::vector<float>(params, 1), {});
     std::vector<qm::Range> ranges(scales.size(), {7, 7});
     Agrees(blocked ? "FindRangeBlocked" : "FindRangePerAxis", laid_out, ranges, [&] {
       blocked ? qm::FindRangeBlocked(values, ranges, shape, axis, block)

@@ -120,7 +120,7 @@ TEST_CASE("Ranges that are zero or tiny, and unusual limits") {
   // The zero point follows from the raised scale: three steps of FLT_MIN.
   CHECK(qm::ChooseAsymmetric(-0x3p-126, 0, {0, 255}).zero_point == 3);
   CHECK(qm::ChooseAsymmetric(-0x3p-126, 0, {-8, 7}, qm::kOnnx).zero_point == -5);
-  CHECK(qm::ChooseSymmetric(-1, 1, {0, 15}, qm::kPyTorch).zero_point == 8);
+  CHECK(qm::ChooseSymmetric(-1, 1, {0, 15}, qm::kPyTorch).zero_point == 7);
   CHECK(qm::ChooseAsymmetric(-1, 0, qm::LimitsOf<std::int32_t>()).zero_point == INT32_MAX);
   CHECK(qm::ChooseAsymmetric(-3e38, 3e38, {0, 255}).scale == static_cast<float>(6e38 / 255));
 }

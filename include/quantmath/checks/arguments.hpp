@@ -8,32 +8,24 @@
 #include <type_traits>
 
 #include "quantmath/checks/arrays.hpp"
+#include "quantmath/checks/integer.hpp"
 
 namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// A size of any integer type, which keeps its sign.
-struct Dimension {
-  template <class Int, std::enable_if_t<std::is_integral_v<Int> || std::is_enum_v<Int>, int> = 0>
-  constexpr Dimension(Int value) noexcept
-      : magnitude(static_cast<std::uint64_t>(+value)),
-        negative(std::is_signed_v<decltype(+value)> && (magnitude >> 63) != 0) {
-    if (negative) magnitude = 0 - magnitude;
-  }
-
-  std::uint64_t magnitude;
-  bool negative;
-};
-
 class Shape {
  public:
-  Shape(std::initializer_list<Dimension> list) noexcept
-      : Shape(list.begin(), list.size(), Read<Dimension>) {}
+  Shape(std::initializer_list<Integer> list) noexcept
+      : Shape(list.begin(), list.size(), Read<Integer>) {}
 
-  template <class Array, IfArray<Array> = 0>
+  template <class Array, IfArray<const Array> = 0>
   Shape(const Array& array) noexcept
-      : Shape(detail::Input(array).data(), detail::Input(array).size(), Read<ElementOf<Array>>) {}
+      : Shape(detail::Input(array).data(), detail::Input(array).size(),
+              Read<ElementOf<const Array>>) {}
+
+  template <class T, class Count>
+  Shape(T* pointer, Count /*count*/) noexcept : Shape(pointer) {}  // Input refuses it.
 
   template <class Check>
   bool CheckReadable(Check& check) const {
@@ -41,20 +33,20 @@ class Shape {
   }
 
   [[nodiscard]] std::size_t Rank() const noexcept { return rank_; }
-  Dimension operator[](std::size_t axis) const noexcept { return read_(data_, axis); }
+  Integer operator[](std::size_t axis) const noexcept { return read_(data_, axis); }
 
  private:
-  using Reader = Dimension (*)(const void*, std::size_t) noexcept;
+  using Reader = Integer (*)(const void*, std::size_t) noexcept;
 
   Shape(const void* data, std::size_t rank, Reader read) noexcept
       : data_(data), rank_(rank), read_(read) {}
 
   template <class T>
-  static Dimension Read(const void* data, std::size_t axis) noexcept {
-    if constexpr (std::is_convertible_v<T, Dimension>) {
+  static Integer Read(const void* data, std::size_t axis) noexcept {
+    if constexpr (std::is_convertible_v<T, Integer>) {
       return static_cast<const T*>(data)[axis];
     } else {
-      static_assert(std::is_convertible_v<T, Dimension>, "quantmath: use integers for a shape");
+      static_assert(!AssertArrays<T>(), "quantmath: use integers for a shape");
       return 0;
     }
   }
@@ -72,13 +64,16 @@ struct List : Span<T> {
   template <class Array, IfArray<Array> = 0,
             std::enable_if_t<!std::is_same_v<std::decay_t<Array>, List>, int> = 0>
   constexpr List(Array&& array) noexcept : Span<T>(View(array)) {}
+  template <class Pointee, class Count>
+  constexpr List(Pointee* pointer, Count /*count*/) noexcept : List(pointer) {}  // View refuses it.
 
  private:
   template <class Array>
   static constexpr Span<T> View(Array& array) noexcept {
     constexpr bool kFits = std::is_same_v<ElementOf<Array>, std::remove_const_t<T>>;
     static_assert(
-        kFits, "quantmath: use float scales, int32_t zero points, bias in the accumulators' type");
+        !AssertArrays<ElementOf<Array>>() || kFits,
+        "quantmath: use float scales, int32_t zero points, bias in the accumulators' type");
     if constexpr (!kFits) {
       return {};
     } else if constexpr (std::is_const_v<T>) {
@@ -93,9 +88,6 @@ struct List : Span<T> {
 }  // namespace detail
 
 inline namespace QUANTMATH_DETAIL_TARGET {
-
-/// Takes an integer of any type. A negative one is refused as such, and does not wrap.
-using SizeArg = detail::Dimension;
 
 /// Takes an array of any integer type, or a braced list that mixes them.
 using ShapeArg = detail::Shape;

@@ -17,13 +17,19 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 // array's namespace would be taken instead.
 
 template <class Array>
-constexpr Span<const ElementOf<Array>> Input(const Array& array) noexcept {
-  return array;
+constexpr Span<const ElementOf<const Array>> Input([[maybe_unused]] const Array& array) noexcept {
+  if constexpr (AssertArrays<ElementOf<const Array>>()) {
+    return array;
+  } else {
+    return {};
+  }
 }
 
 template <class Array>
-constexpr Span<ElementOf<Array>> Output(Array& array) noexcept {
-  if constexpr (std::is_const_v<StoredIn<Array>>) {
+constexpr Span<ElementOf<Array>> Output([[maybe_unused]] Array& array) noexcept {
+  if constexpr (!AssertArrays<ElementOf<Array>>()) {
+    return {};
+  } else if constexpr (std::is_const_v<StoredIn<Array>>) {
     static_assert(!std::is_const_v<StoredIn<Array>>,
                   "quantmath: the output is const; pass the input first, then a writable array");
     return {};
@@ -37,11 +43,6 @@ template <class Codes>
 constexpr Limits EveryCodeOfArray() noexcept {
   return EveryCodeOf<ElementOf<Codes>>();
 }
-
-template <class T, class = void>
-inline constexpr bool kIsArray = false;
-template <class T>
-inline constexpr bool kIsArray<T, std::void_t<StoredIn<T>>> = true;
 
 /// Whether an argument of type T&& is a temporary that owns its elements. A view gives the same
 /// pointer type whether or not it is const itself.
@@ -62,52 +63,80 @@ constexpr void AssertLasting() noexcept {
       "quantmath: keep the multipliers and bias in variables; they are viewed, not copied");
 }
 
-template <class Check, class T>
-constexpr bool CheckPointer(Check& check, Name name, Span<T> array) {
+/// An array whose element type is no longer part of its C++ type. The checks below take these and
+/// spans alike.
+struct Untyped {
+  [[nodiscard]] const void* data() const noexcept { return start; }
+  [[nodiscard]] std::size_t size() const noexcept { return length; }
+  [[nodiscard]] bool empty() const noexcept { return length == 0; }
+
+  const void* start;
+  std::size_t length;
+  std::size_t per_size;  ///< How many elements each one of size() stands for.
+  std::size_t bits;      ///< That one element takes in memory.
+};
+
+template <class T>
+Untyped Erased(Span<T> array) noexcept {
+  constexpr std::size_t kPerUnit = Element<std::remove_const_t<T>>::kPerUnit;
+  return {array.data(), array.size(), kPerUnit, 8 * sizeof(T) / kPerUnit};
+}
+inline Untyped Erased(const Untyped& array) noexcept { return array; }
+
+template <class T>
+constexpr std::size_t ByteCount(Span<T> array) noexcept {
+  return array.size() * sizeof(T);
+}
+inline std::size_t ByteCount(const Untyped& array) noexcept {
+  const std::size_t bits = array.per_size * array.bits;
+  return bits < 8 ? DivideRoundingUp(array.size(), 8 / bits) : array.size() * (bits / 8);
+}
+
+template <class Check, class Array>
+constexpr bool CheckPointer(Check& check, Name name, Array array) {
   return check(array.data() != nullptr || array.empty(), ErrorCode::NullArray, name,
                " is a null pointer with ", array.size(), " elements; only an empty array may be");
 }
 
 /// Checks that the array holds `count` codes or values; `reason` says where that number is from.
-template <class Check, class T>
-constexpr bool CheckSize(Check& check, Name name, Span<T> array, std::size_t count,
-                         const char* reason) {
-  const std::size_t expected = UnitsFor<std::remove_const_t<T>>(count);
+template <class Check, class Array>
+bool CheckSize(Check& check, Name name, Array array, std::size_t count, const char* reason) {
+  const std::size_t expected = DivideRoundingUp(count, Erased(array).per_size);
   return check(array.size() == expected, ErrorCode::SizeMismatch, name, " has size ", array.size(),
                "; it must have size ", expected, reason) &&
          CheckPointer(check, name, array);
 }
 
 template <class A, class B>
-bool Overlap(Span<A> a, Span<B> b) noexcept {
+bool Overlap(A a, B b) noexcept {
   const auto a_start = reinterpret_cast<std::uintptr_t>(a.data());
   const auto b_start = reinterpret_cast<std::uintptr_t>(b.data());
   return !a.empty() && !b.empty() &&
-         (b_start - a_start < a.size() * sizeof(A) || a_start - b_start < b.size() * sizeof(B));
+         (b_start - a_start < ByteCount(a) || a_start - b_start < ByteCount(b));
 }
 
 template <class A, class B>
-void EnforceApart(const char* a_name, Span<A> a, const char* b_name, Span<B> b) {
+void EnforceApart(const char* a_name, A a, const char* b_name, B b) {
   kEnforce(!Overlap(a, b), ErrorCode::Overlap, a_name, " and ", b_name,
            " overlap; they must be apart");
 }
 
 /// Enforces that `out` can take one result for each element of `in`, and returns their number.
 template <class In, class Out>
-std::size_t EnforceElementwise(const char* in_name, Span<const In> in, const char* out_name,
-                               Span<Out> out) {
-  if constexpr (kIsPacked<In>) {
-    CheckPointer(kEnforce, out_name, out);
-    CheckSize(kEnforce, in_name, in, out.size(), " to match the output");
-  } else {
+std::size_t EnforceElementwise(const char* in_name, In in, const char* out_name, Out out) {
+  const bool size_is_count = Erased(in).per_size == 1;
+  if (size_is_count) {
     CheckPointer(kEnforce, in_name, in);
     CheckSize(kEnforce, out_name, out, in.size(), " to match the input");
+  } else {
+    CheckPointer(kEnforce, out_name, out);
+    CheckSize(kEnforce, in_name, in, out.size(), " to match the output");
   }
-  const bool in_place =
-      kCanWorkInPlace<In, Out> && static_cast<const void*>(in.data()) == out.data();
+  const bool in_place = Erased(in).bits == Erased(out).bits && Erased(in).bits >= 8 &&
+                        static_cast<const void*>(in.data()) == out.data();
   kEnforce(in_place || !Overlap(in, out), ErrorCode::Overlap, in_name, " and ", out_name,
            " overlap; they must be apart, or start together with elements of one size");
-  return kIsPacked<In> ? out.size() : in.size();
+  return size_is_count ? in.size() : out.size();
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

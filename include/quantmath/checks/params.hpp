@@ -4,8 +4,9 @@
 #include <cstdint>
 
 #include "quantmath/checks/error.hpp"
-#include "quantmath/checks/zero_point.hpp"
+#include "quantmath/checks/integer.hpp"
 #include "quantmath/core/bits.hpp"
+#include "quantmath/core/conventions.hpp"
 #include "quantmath/core/types.hpp"
 #include "quantmath/elements/integers.hpp"
 
@@ -14,6 +15,8 @@ namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 inline constexpr Limits kShifts{-31, 30};
+/// Every code of up to 16 bits, signed or not.
+inline constexpr Limits kShortCodes{INT16_MIN, UINT16_MAX};
 
 constexpr bool Contains(Limits limits, std::int64_t value) noexcept {
   return limits.min <= value && value <= limits.max;
@@ -29,6 +32,24 @@ template <class Check>
 constexpr bool CheckScale(Check& check, Name name, float scale) {
   return check(IsFiniteAndPositive(scale), ErrorCode::BadScale, name, " is ", scale,
                "; it must be finite and positive");
+}
+
+/// Which scales a tensor may have. A whole tensor's must be positive, since 0 there means that
+/// somebody forgot it.
+enum class Scales {
+  OfChannels,  ///< Also zero, for a dead channel.
+  OfBlocks,    ///< Any finite value: symmetric formats give a block's scale the sign of its peak.
+};
+
+constexpr bool IsValid(float scale, Scales sort) noexcept {
+  return sort == Scales::OfBlocks ? IsFinite(scale) : IsFiniteAndNotNegative(scale);
+}
+
+template <class Check>
+constexpr bool CheckScale(Check& check, Name name, float scale, Scales sort) {
+  return check(
+      IsValid(scale, sort), ErrorCode::BadScale, name, " is ", scale,
+      sort == Scales::OfBlocks ? "; it must be finite" : "; it must be finite and positive");
 }
 
 /// The names under which a QuantizationParams argument is reported.
@@ -54,6 +75,20 @@ constexpr bool CheckLimits(Check& check, Limits limits, Limits type) {
 }
 
 template <class Check>
+constexpr bool CheckFiniteBias(Check& check, Name name, float bias) {
+  return check(IsFinite(bias), ErrorCode::BadBias, name, " is ", bias, "; it must be finite");
+}
+
+/// AssertConventionFor, for a code type that is known only at run time.
+template <class Convention>
+constexpr void EnforceConventionFor(Limits type, const char* type_name) {
+  kEnforce(Serves<Convention>(type), ErrorCode::BadType, "type", " is ", type_name,
+           std::is_same_v<Convention, AclQAsymm8>
+               ? "; with kAclQAsymm8 it must be uint8"
+               : "; with this convention it must have at most 16 bits");
+}
+
+template <class Check>
 constexpr bool CheckMultiplier(Check& check, FixedPointMultiplier multiplier,
                                std::size_t channel = kNoIndex) {
   return CheckWithin(check, ErrorCode::BadMultiplier, OfChannel("multiplier", channel),
@@ -62,7 +97,7 @@ constexpr bool CheckMultiplier(Check& check, FixedPointMultiplier multiplier,
                      kShifts);
 }
 
-/// For a float multiplier, or the double from which a fixed-point one is made.
+/// For a float or double multiplier, or the real from which a fixed-point one is made.
 template <class Check, class Float, std::enable_if_t<std::is_floating_point_v<Float>, int> = 0>
 constexpr bool CheckMultiplier(Check& check, Float multiplier, std::size_t channel = kNoIndex) {
   return check(IsFiniteAndNotNegative(multiplier), ErrorCode::BadMultiplier,

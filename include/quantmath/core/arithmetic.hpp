@@ -132,5 +132,22 @@ constexpr float Quotient(float a, float b) noexcept {
   return DivideInstruction(a, b);
 }
 
+/// a * b + c, rounded once, with neither the instruction nor the C library. Requires a finite c.
+///
+/// The product is exact in double. If the sum is not, it is moved to the neighbour with an odd last
+/// bit on the side of the exact sum, where it cannot pass for a tie of two floats.
+inline float FusedMultiplyAdd(float a, float b, float c) noexcept {
+  const double product = Product(ToDouble(a), ToDouble(b));
+  const double sum = Sum(product, ToDouble(c));
+  if (!IsFinite(sum)) return ToSingle(sum);
+  const double part_of_c = Difference(sum, product);
+  const double lost =
+      Sum(Difference(product, Difference(sum, part_of_c)), Difference(ToDouble(c), part_of_c));
+  std::uint64_t bits = BitsOf(sum);
+  if (!IsZero(lost) && bits % 2 == 0)
+    bits = HasSignBit(lost) == HasSignBit(sum) ? bits + 1 : bits - 1;
+  return ToSingle(BitCast<double>(bits));
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

@@ -8,46 +8,57 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "quantmath/core/span.hpp"
 #include "quantmath/core/types.hpp"
 
 namespace quantmath {
-namespace detail {
 
+/// x / s, or x * (1 / s) with the reciprocal rounded to float.
 enum class Scaling { Divide, Reciprocal };
+/// Where a number half way between two integers goes: away from zero, or to the even one.
 enum class Ties { Away, Even };
-
+/// When the zero point is added. Before rounding, the sum is in float.
 enum class Offset { AfterRounding, BeforeRounding };
+
+namespace detail {
 
 struct ConventionTag {};
 struct RuleTag {};
 
-/// The three choices that a convention makes. The vector paths know a convention only by these.
+}  // namespace detail
+
+/// The three choices that a convention makes. Each of the eight is a convention itself, for codes
+/// of up to 16 bits.
 template <Scaling kScalingStep, Ties kTieRule, Offset kOffsetStep>
-struct Formula : ConventionTag {
+struct Formula : detail::ConventionTag {
   static constexpr Scaling kScaling = kScalingStep;
   static constexpr Ties kTies = kTieRule;
   static constexpr Offset kOffset = kOffsetStep;
 };
 
-using DivideAway = Formula<Scaling::Divide, Ties::Away, Offset::AfterRounding>;
-using DivideEven = Formula<Scaling::Divide, Ties::Even, Offset::AfterRounding>;
-using ReciprocalEven = Formula<Scaling::Reciprocal, Ties::Even, Offset::AfterRounding>;
-using DivideOffsetAway = Formula<Scaling::Divide, Ties::Away, Offset::BeforeRounding>;
-
-}  // namespace detail
-
 /// float(away(x / s) + z).
-struct ArmNN : detail::DivideAway {};
+struct ArmNN : Formula<Scaling::Divide, Ties::Away, Offset::AfterRounding> {};
 /// away(x / s) + z, as in TFLite's reference kernels.
-struct TfLite : detail::DivideAway {};
+struct TfLite : Formula<Scaling::Divide, Ties::Away, Offset::AfterRounding> {};
 /// even(x / s) + z.
-struct Onnx : detail::DivideEven {};
+struct Onnx : Formula<Scaling::Divide, Ties::Even, Offset::AfterRounding> {};
 /// float(even(x * (1 / s)) + float(z)).
-struct PyTorch : detail::ReciprocalEven {};
+struct PyTorch : Formula<Scaling::Reciprocal, Ties::Even, Offset::AfterRounding> {};
 /// even(x * (1 / s)) + z.
-struct Xnnpack : detail::ReciprocalEven {};
+struct Xnnpack : Formula<Scaling::Reciprocal, Ties::Even, Offset::AfterRounding> {};
 /// away(x / s + z), as in the Compute Library's QAsymm8Params. For uint8_t only.
-struct AclQAsymm8 : detail::DivideOffsetAway {};
+struct AclQAsymm8 : Formula<Scaling::Divide, Ties::Away, Offset::BeforeRounding> {};
+
+/// away(x * (1 / s)) + z, as TFLite's converter writes per-channel weights. For up to 16 bits.
+struct TfLiteConverter : Formula<Scaling::Reciprocal, Ties::Away, Offset::AfterRounding> {};
+/// The codes of kOnnx, with the parameters and bias of ONNX Runtime's quantization tool.
+struct OrtQuantizer : Onnx {};
+/// The codes of kPyTorch, with the parameters of quantize_per_tensor_dynamic.
+struct PyTorchDynamic : PyTorch {};
+/// even(x * (1 / s) + z), as PyTorch's decomposed operators per token and group. For up to 16 bits.
+struct PyTorchDecomposed : Formula<Scaling::Reciprocal, Ties::Even, Offset::BeforeRounding> {};
+/// away(x * (1 / s)) + z. For up to 16 bits.
+struct KleidiAI : Formula<Scaling::Reciprocal, Ties::Away, Offset::AfterRounding> {};
 
 inline constexpr ArmNN kArmNN{};
 inline constexpr TfLite kTfLite{};
@@ -55,6 +66,11 @@ inline constexpr Onnx kOnnx{};
 inline constexpr PyTorch kPyTorch{};
 inline constexpr Xnnpack kXnnpack{};
 inline constexpr AclQAsymm8 kAclQAsymm8{};
+inline constexpr TfLiteConverter kTfLiteConverter{};
+inline constexpr OrtQuantizer kOrtQuantizer{};
+inline constexpr PyTorchDynamic kPyTorchDynamic{};
+inline constexpr PyTorchDecomposed kPyTorchDecomposed{};
+inline constexpr KleidiAI kKleidiAI{};
 
 /// Rounds x * multiplier / 2^31 with ties up, then the right shift with ties away (gemmlowp).
 struct DoubleRounding : detail::RuleTag {};
@@ -66,12 +82,15 @@ struct DoubleRoundingUp : detail::RuleTag {};
 struct WideAccumulator : detail::RuleTag {};
 /// even(float(x) * multiplier), with a float multiplier.
 struct FloatMultiplier : detail::RuleTag {};
+/// away(double(x) * multiplier), with a double multiplier (LiteRT). Also takes int64_t values.
+struct DoubleMultiplier : detail::RuleTag {};
 
 inline constexpr DoubleRounding kDoubleRounding{};
 inline constexpr SingleRounding kSingleRounding{};
 inline constexpr DoubleRoundingUp kDoubleRoundingUp{};
 inline constexpr WideAccumulator kWideAccumulator{};
 inline constexpr FloatMultiplier kFloatMultiplier{};
+inline constexpr DoubleMultiplier kDoubleMultiplier{};
 
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -81,35 +100,65 @@ using IfConvention = std::enable_if_t<std::is_base_of_v<ConventionTag, T>, int>;
 template <class T>
 using IfRule = std::enable_if_t<std::is_base_of_v<RuleTag, T>, int>;
 
+/// Whether the convention has the codes of one of these tags.
+template <class Convention, class... Tags>
+inline constexpr bool kFollows = (std::is_base_of_v<Tags, Convention> || ...);
+
 /// Whether the convention's code is a float before it is clamped, which shows beyond 2^24.
 template <class Convention>
-inline constexpr bool kSumsInFloat = kIsOneOf<Convention, ArmNN, PyTorch>;
+inline constexpr bool kSumsInFloat = kFollows<Convention, ArmNN, PyTorch>;
+
+/// Only the conventions whose runtimes have int32 codes say what happens beyond 2^24.
+template <class Convention>
+inline constexpr bool kServesInt32 = kFollows<Convention, ArmNN, TfLite, Onnx, PyTorch, Xnnpack>;
+
+/// Whether the convention is defined for the code type that has these limits.
+template <class Convention>
+constexpr bool Serves(Limits type) noexcept {
+  if (std::is_same_v<Convention, AclQAsymm8>) return type.min == 0 && type.max == UINT8_MAX;
+  return kServesInt32<Convention> || type.max <= UINT16_MAX;
+}
+
+/// round(x * r) + z, where the parameters hold r itself in place of a scale.
+template <Ties kTieRule>
+struct ByFactor : Formula<Scaling::Reciprocal, kTieRule, Offset::AfterRounding> {};
+
+template <class Convention>
+inline constexpr bool kIsByFactor = std::is_same_v<Convention, ByFactor<Convention::kTies>>;
 
 template <class Rule>
-using MultiplierFor =
-    std::conditional_t<std::is_same_v<Rule, FloatMultiplier>, float, FixedPointMultiplier>;
+using MultiplierFor = std::conditional_t<
+    std::is_same_v<Rule, FloatMultiplier>, float,
+    std::conditional_t<std::is_same_v<Rule, DoubleMultiplier>, double, FixedPointMultiplier>>;
 
 template <class Convention, class Code>
 constexpr bool AssertConventionFor() noexcept {
+  constexpr bool kIsAcl = std::is_same_v<Convention, AclQAsymm8>;
   constexpr bool kFits =
-      !std::is_same_v<Convention, AclQAsymm8> || std::is_same_v<Code, std::uint8_t>;
-  static_assert(kFits, "quantmath: use uint8_t codes with kAclQAsymm8");
+      kIsAcl ? std::is_same_v<Code, std::uint8_t> : kServesInt32<Convention> || !kIsInt32<Code>;
+  static_assert(!AssertArrays<Code>() || kFits || !kIsAcl,
+                "quantmath: use uint8_t codes with kAclQAsymm8");
+  static_assert(kFits || kIsAcl, "quantmath: use codes of up to 16 bits with this convention");
   return kFits;
 }
 
 template <class Rule, class Multiplier>
 constexpr bool AssertMultiplierFor() noexcept {
   constexpr bool kFits = std::is_same_v<Multiplier, MultiplierFor<Rule>>;
-  static_assert(kFits,
-                "quantmath: pass a float with kFloatMultiplier, a FixedPointMultiplier otherwise");
+  static_assert(!AssertArrays<Multiplier>() || kFits,
+                "quantmath: pass a float with kFloatMultiplier, a double with kDoubleMultiplier, "
+                "a FixedPointMultiplier otherwise");
   return kFits;
 }
 
 template <class Rule, class Accumulator>
 constexpr bool AssertAccumulatorFor() noexcept {
   constexpr bool kFits =
-      kIsInt32<Accumulator> || (kIsInt64<Accumulator> && std::is_same_v<Rule, WideAccumulator>);
-  static_assert(kFits, "quantmath: use int32_t accumulators, or int64_t with kWideAccumulator");
+      kIsInt32<Accumulator> ||
+      (kIsInt64<Accumulator> && kIsOneOf<Rule, WideAccumulator, DoubleMultiplier>);
+  static_assert(
+      !AssertArrays<Accumulator>() || kFits,
+      "quantmath: use int32_t accumulators, or int64_t with kWideAccumulator or kDoubleMultiplier");
   return kFits;
 }
 

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "quantmath/core/target.hpp"
+#include "quantmath/core/types.hpp"
 
 namespace quantmath {
 namespace detail {
@@ -16,13 +16,56 @@ namespace detail {
 template <class Array>
 using StoredIn = std::remove_pointer_t<decltype((void)std::size(std::declval<Array&>()),
                                                 std::data(std::declval<Array&>()))>;
-template <class Array>
-using ElementOf = std::remove_const_t<StoredIn<Array>>;
 
-/// Keeps an overload to arguments that are arrays.
-template <class Array>
-using IfArray = std::enable_if_t<sizeof(StoredIn<Array>) != 0, int>;
+template <class T, class = void>
+inline constexpr bool kIsArray = false;
+template <class T>
+inline constexpr bool kIsArray<T, std::void_t<StoredIn<T>>> = true;
 
+/// Stands for what was passed by mistake for an array, and for its elements, so that the call gets
+/// as far as AssertArrays. As a default template argument it catches {pointer, count}.
+struct NotAnArray {
+  template <class T, class Count>
+  NotAnArray(T* /*pointer*/, Count /*count*/);
+  NotAnArray() = default;
+};
+
+template <class Array, class = void>
+struct ElementType {
+  using Type = NotAnArray;
+};
+template <class Array>
+struct ElementType<Array, std::enable_if_t<!std::is_void_v<StoredIn<Array>>>> {
+  using Type = std::remove_const_t<StoredIn<Array>>;
+};
+template <class Array>
+using ElementOf = typename ElementType<Array>::Type;
+
+/// Keeps an overload to arguments that are arrays, or are meant to be.
+template <class Array>
+using IfArray =
+    std::enable_if_t<kIsArray<Array> || std::is_pointer_v<std::remove_reference_t<Array>> ||
+                         std::is_same_v<std::decay_t<Array>, NotAnArray>,
+                     int>;
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// One instantiation for all mistakes, so that a call with several gets one error.
+template <bool kAreArrays>
+constexpr bool AssertAreArrays() noexcept {
+  static_assert(kAreArrays,
+                "quantmath: pass Span(pointer, count) with a typed pointer; for void*, Quantize, "
+                "Dequantize, FindRange and Cast take AnySpan(pointer, count, type)");
+  return kAreArrays;
+}
+
+/// Whether these element types come from arrays. Other assertions keep quiet if they do not.
+template <class... Elements>
+constexpr bool AssertArrays() noexcept {
+  return AssertAreArrays<!kIsOneOf<NotAnArray, Elements...>>();
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
 
 /// `count` elements that somebody else owns.
@@ -31,13 +74,16 @@ class Span {
  public:
   QUANTMATH_DETAIL_MEMBER constexpr Span() noexcept : data_(nullptr), size_(0) {}
   QUANTMATH_DETAIL_MEMBER constexpr Span(T* pointer, std::size_t count) noexcept
-      : data_(pointer), size_(count) {}
+      : data_(pointer), size_(count) {
+    if constexpr (std::is_void_v<T>) detail::AssertAreArrays<!std::is_void_v<T>>();
+  }
 
   /// Views any contiguous range of T.
-  template <class Array,
-            std::enable_if_t<!std::is_same_v<std::decay_t<Array>, Span> &&
-                                 std::is_convertible_v<detail::StoredIn<Array> (*)[], T (*)[]>,
-                             int> = 0>
+  template <class Array, std::enable_if_t<!std::is_same_v<std::decay_t<Array>, Span> &&
+                                              std::is_same_v<const volatile detail::StoredIn<Array>,
+                                                             const volatile T> &&
+                                              std::is_convertible_v<detail::StoredIn<Array>*, T*>,
+                                          int> = 0>
   QUANTMATH_DETAIL_MEMBER constexpr Span(Array&& array) noexcept
       : data_(std::data(array)), size_(static_cast<std::size_t>(std::size(array))) {}
 
@@ -48,7 +94,8 @@ class Span {
   [[nodiscard]] QUANTMATH_DETAIL_MEMBER constexpr bool empty() const noexcept { return size_ == 0; }
   [[nodiscard]] QUANTMATH_DETAIL_MEMBER constexpr T* begin() const noexcept { return data_; }
   [[nodiscard]] QUANTMATH_DETAIL_MEMBER constexpr T* end() const noexcept { return data_ + size_; }
-  QUANTMATH_DETAIL_MEMBER constexpr T& operator[](std::size_t index) const noexcept {
+  QUANTMATH_DETAIL_MEMBER constexpr std::add_lvalue_reference_t<T> operator[](
+      std::size_t index) const noexcept {
     return data_[index];
   }
 

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "quantmath/core/bits.hpp"
+#include "quantmath/core/span.hpp"
 #include "quantmath/core/types.hpp"
 
 namespace quantmath::detail {
@@ -29,6 +30,28 @@ struct Element {
   static constexpr int kBits = int{8 * sizeof(T)};  ///< Of one element.
   static constexpr std::size_t kPerUnit = 1;        ///< How many elements one T holds.
 };
+
+// Elements are read and written as bytes would be, since the memory behind an AnySpan can have any
+// type. Unlike memcpy, this keeps their alignment.
+#if defined(QUANTMATH_DETAIL_GNU)
+template <class Number>
+using Aliasing [[gnu::may_alias]] = Number;
+#else
+template <class Number>
+using Aliasing = Number;
+#endif
+
+template <class Number>
+Number LoadNumber(const Number* address) noexcept {
+  const Aliasing<Number>* source = address;
+  return *source;
+}
+
+template <class Number>
+void StoreNumber(Number* address, Number number) noexcept {
+  Aliasing<Number>* target = address;
+  *target = number;
+}
 
 template <class T>
 inline constexpr bool kIsValue = Element<T>::kKind == Kind::Float;

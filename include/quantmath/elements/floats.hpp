@@ -55,7 +55,6 @@ constexpr float ToFloat(BFloat16 value) noexcept {
 
 /// Rounds to nearest, ties to even. Overflow gives infinity, and NaN a quiet NaN.
 constexpr Float16 ToFloat16(float value) noexcept {
-  using detail::Ties;
   const std::uint32_t magnitude = detail::MagnitudeBits(value);
   std::uint64_t bits = 0;
   if (detail::IsNaN(value)) {
@@ -79,7 +78,7 @@ constexpr BFloat16 ToBFloat16(float value) noexcept {
   if (detail::IsNaN(value)) {
     return {static_cast<std::uint16_t>((bits | detail::kQuietNaNBits) >> 16)};
   }
-  return {static_cast<std::uint16_t>(detail::RoundingShiftRight<detail::Ties::Even>(bits, 16))};
+  return {static_cast<std::uint16_t>(detail::RoundingShiftRight<Ties::Even>(bits, 16))};
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -96,35 +95,36 @@ struct FloatElement {
 
 template <>
 struct Element<float> : FloatElement<32> {
-  static constexpr float Read(const float* values, std::size_t i) noexcept { return values[i]; }
-  static constexpr void Write(float* values, std::size_t i, float value) noexcept {
-    values[i] = value;
+  static float Read(const float* values, std::size_t i) noexcept { return LoadNumber(values + i); }
+  static void Write(float* values, std::size_t i, float value) noexcept {
+    StoreNumber(values + i, value);
   }
 };
 
 template <>
 struct Element<Float16> : FloatElement<16> {
-  static constexpr float Read(const Float16* values, std::size_t i) noexcept {
-    return ToFloat(values[i]);
+  static float Read(const Float16* values, std::size_t i) noexcept {
+    return ToFloat(Float16{LoadNumber(&values[i].bits)});
   }
-  static constexpr void Write(Float16* values, std::size_t i, float value) noexcept {
-    values[i] = ToFloat16(value);
+  static void Write(Float16* values, std::size_t i, float value) noexcept {
+    StoreNumber(&values[i].bits, ToFloat16(value).bits);
   }
 };
 
 template <>
 struct Element<BFloat16> : FloatElement<16> {
-  static constexpr float Read(const BFloat16* values, std::size_t i) noexcept {
-    return ToFloat(values[i]);
+  static float Read(const BFloat16* values, std::size_t i) noexcept {
+    return ToFloat(BFloat16{LoadNumber(&values[i].bits)});
   }
-  static constexpr void Write(BFloat16* values, std::size_t i, float value) noexcept {
-    values[i] = ToBFloat16(value);
+  static void Write(BFloat16* values, std::size_t i, float value) noexcept {
+    StoreNumber(&values[i].bits, ToBFloat16(value).bits);
   }
 };
 
 template <class T>
 constexpr bool AssertValue() noexcept {
-  static_assert(kIsValue<T>, "quantmath: use float, Float16 or BFloat16 values");
+  static_assert(!AssertArrays<T>() || kIsValue<T>,
+                "quantmath: use float, Float16 or BFloat16 values");
   return kIsValue<T>;
 }
 

@@ -38,9 +38,9 @@ struct Element<
                         kIsInt32<T>>> : IntegerElement<int{8 * sizeof(T)}, std::is_signed_v<T>> {
   static constexpr std::size_t kPerUnit = 1;
 
-  static constexpr std::int32_t Read(const T* codes, std::size_t i) noexcept { return codes[i]; }
-  static constexpr void Write(T* codes, std::size_t i, std::int32_t code) noexcept {
-    codes[i] = static_cast<T>(code);
+  static std::int32_t Read(const T* codes, std::size_t i) noexcept { return LoadNumber(codes + i); }
+  static void Write(T* codes, std::size_t i, std::int32_t code) noexcept {
+    StoreNumber(codes + i, static_cast<T>(code));
   }
 };
 
@@ -76,20 +76,22 @@ struct Element<UInt4x2> : PackedIntegerElement<UInt4x2, 4, false> {};
 
 template <class T>
 constexpr bool AssertInteger() noexcept {
-  static_assert(kIsInteger<T>,
+  static_assert(!AssertArrays<T>() || kIsInteger<T>,
                 "quantmath: use (u)int8_t, (u)int16_t, int32_t, Int4x2 or UInt4x2 codes");
   return kIsInteger<T>;
 }
 
 template <class T>
 constexpr bool AssertCode() noexcept {
-  static_assert(kIsCode<T>, "quantmath: use uint8_t, int8_t, uint16_t, int16_t or int32_t codes");
+  static_assert(!AssertArrays<T>() || kIsCode<T>,
+                "quantmath: use uint8_t, int8_t, uint16_t, int16_t or int32_t codes");
   return kIsCode<T>;
 }
 
 template <class T>
 constexpr bool AssertByteCode() noexcept {
-  static_assert(kIsByteCode<T>, "quantmath: use int8_t or uint8_t codes here");
+  static_assert(!AssertArrays<T>() || kIsByteCode<T>,
+                "quantmath: use int8_t or uint8_t codes here");
   return kIsByteCode<T>;
 }
 

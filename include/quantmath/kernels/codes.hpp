@@ -26,7 +26,11 @@ struct CopyKernel {
   }
   template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<I32, N>& lanes) const noexcept {
-    StoreCodes(out, i, lanes, Repeat<N>(I32{}), WholeType{});
+    if constexpr (Element<Target>::kBits == 32) {
+      StoreWords(out + i, lanes);
+    } else {
+      StoreCodes(out, i, lanes, Repeat<N>(I32{}), WholeType{});
+    }
   }
   QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
     plain::CopyCodes(in, out, i, stop);

@@ -8,10 +8,12 @@
 #include "quantmath/kernels/codes.hpp"
 #include "quantmath/kernels/dequantize.hpp"
 #include "quantmath/kernels/elementwise.hpp"
+#include "quantmath/kernels/epilogue.hpp"
 #include "quantmath/kernels/quantize.hpp"
 #include "quantmath/kernels/range.hpp"
 #include "quantmath/kernels/requantize.hpp"
 #include "quantmath/kernels/requantize_tile.hpp"
+#include "quantmath/kernels/values.hpp"
 #endif
 
 namespace quantmath::detail {

@@ -6,6 +6,7 @@
 
 #include "quantmath/core/bits.hpp"
 #include "quantmath/core/types.hpp"
+#include "quantmath/elements/element.hpp"
 
 namespace quantmath::detail {
 
@@ -34,6 +35,7 @@ constexpr bool IsBelowQuarter(FixedPointMultiplier multiplier) noexcept {
   return multiplier.shift < -1 || multiplier.multiplier == 0;
 }
 constexpr bool IsBelowQuarter(float /*multiplier*/) noexcept { return false; }
+constexpr bool IsBelowQuarter(double /*multiplier*/) noexcept { return false; }
 
 template <class Multiplier, class Accumulator>
 constexpr Multiplier MultiplierOf(const Channels<Multiplier, Accumulator>& channels,
@@ -56,6 +58,18 @@ struct Tile {
   std::size_t rows, columns, first_channel;
 };
 
+/// The FloatColumn of each column of a product.
+struct FloatColumns {
+  const float* scales;
+  const std::int32_t* sums;  ///< Null if all are 0.
+  const float* bias;         ///< Null if all are 0.
+  float greatest_scale;
+  bool sums_are_short;  ///< Whether all are within kShortSums.
+};
+
+/// Times a zero point of 8 bits, such a sum fits int32_t.
+inline constexpr Limits kShortSums{-(1 << 23), 1 << 23};
+
 /// Rows of values that start `stride` apart.
 template <class Value>
 struct Matrix {
@@ -70,8 +84,9 @@ struct ColumnExtremes {
 };
 
 struct ParamArrays {
-  [[nodiscard]] constexpr QuantizationParams At(std::size_t index) const noexcept {
-    return {scales[index], zero_points != nullptr ? zero_points[index] : 0};
+  [[nodiscard]] QuantizationParams At(std::size_t index) const noexcept {
+    return {LoadNumber(scales + index),
+            zero_points != nullptr ? LoadNumber(zero_points + index) : 0};
   }
   [[nodiscard]] constexpr ParamArrays From(std::size_t index) const noexcept {
     return {scales + index, zero_points != nullptr ? zero_points + index : nullptr};

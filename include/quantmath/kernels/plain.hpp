@@ -9,6 +9,7 @@
 #include "quantmath/elements/integers.hpp"
 #include "quantmath/kernels/operands.hpp"
 #include "quantmath/scalar/elementwise.hpp"
+#include "quantmath/scalar/epilogue.hpp"
 #include "quantmath/scalar/quantize.hpp"
 #include "quantmath/scalar/range.hpp"
 #include "quantmath/scalar/rescale.hpp"
@@ -26,7 +27,7 @@ QUANTMATH_DETAIL_KERNEL void Quantize(const Value* values, Code* codes, std::siz
                                       Limits limits) noexcept {
   for (std::size_t i = begin; i < end; ++i) {
     const float value = Element<Value>::Read(values, i);
-    Element<Code>::Write(codes, i, QuantizeValue<Code, Convention>(value, params, limits));
+    Element<Code>::Write(codes, i, QuantizeWithAnyScale<Code, Convention>(value, params, limits));
   }
 }
 
@@ -39,7 +40,8 @@ QUANTMATH_DETAIL_KERNEL void QuantizeRuns(const Value* values, Code* codes, Piec
       const QuantizationParams params = piece.params.At(run);
       for (const std::size_t stop = Min(i + piece.run, end); i < stop; ++i) {
         const float value = Element<Value>::Read(values, i);
-        Element<Code>::Write(codes, i, QuantizeValue<Code, Convention>(value, params, limits));
+        Element<Code>::Write(codes, i,
+                             QuantizeWithAnyScale<Code, Convention>(value, params, limits));
       }
     }
   }
@@ -53,8 +55,8 @@ QUANTMATH_DETAIL_KERNEL void QuantizeColumns(const Value* values, Code* codes, P
     for (std::size_t column = 0, i = piece.begin + row * piece.stride; column < piece.width;
          ++column, ++i) {
       const float value = Element<Value>::Read(values, i);
-      Element<Code>::Write(codes, i,
-                           QuantizeValue<Code, Convention>(value, piece.params.At(column), limits));
+      Element<Code>::Write(
+          codes, i, QuantizeWithAnyScale<Code, Convention>(value, piece.params.At(column), limits));
     }
   }
 }
@@ -92,6 +94,23 @@ QUANTMATH_DETAIL_KERNEL void DequantizeColumns(const Code* codes, Value* values,
       Element<Value>::Write(
           values, i, DequantizeCode<Code>(Element<Code>::Read(codes, i), piece.params.At(column)));
     }
+  }
+}
+
+template <class In, class Out>
+QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin,
+                                  std::size_t end) noexcept {
+  for (std::size_t i = begin; i < end; ++i) Element<Out>::Write(out, i, Element<In>::Read(in, i));
+}
+
+template <class Convention, class In, class Out>
+QUANTMATH_DETAIL_KERNEL void FakeQuantize(const In* in, Out* out, std::size_t begin,
+                                          std::size_t end, QuantizationParams params,
+                                          Limits limits) noexcept {
+  for (std::size_t i = begin; i < end; ++i) {
+    const std::int32_t code =
+        QuantizeValue<std::int32_t, Convention>(Element<In>::Read(in, i), params, limits);
+    Element<Out>::Write(out, i, DequantizeCode<std::int32_t>(code, params));
   }
 }
 
@@ -160,6 +179,19 @@ QUANTMATH_DETAIL_KERNEL void RequantizeTile(Tile<Accumulator, Code> tile,
       Element<Code>::Write(tile.codes, row * tile.code_stride + column,
                            Requantized(sum, stage, Rule{}));
     }
+  }
+}
+
+template <class Convention, class Value>
+QUANTMATH_DETAIL_KERNEL void DequantizeRow(const std::int32_t* accumulators, Value* values,
+                                           std::size_t begin, std::size_t end,
+                                           QuantizationParams row,
+                                           const FloatColumns& columns) noexcept {
+  for (std::size_t i = begin; i < end; ++i) {
+    const FloatColumn column{columns.scales[i], columns.sums != nullptr ? columns.sums[i] : 0,
+                             columns.bias != nullptr ? columns.bias[i] : 0};
+    Element<Value>::Write(
+        values, i, DequantizeAccumulator<Convention>(LoadNumber(accumulators + i), row, column));
   }
 }
 

@@ -19,6 +19,10 @@ namespace vectors {
 template <class Rule>
 inline constexpr bool kHasShift = std::is_same_v<MultiplierFor<Rule>, FixedPointMultiplier>;
 
+/// The lanes have 32 bits, so what has 64 takes the plain loops.
+template <class Rule, class Accumulator>
+inline constexpr bool kFitsLanes = kIsInt32<Accumulator> && !std::is_same_v<Rule, DoubleMultiplier>;
+
 /// The Out and the Store of every kernel that computes rescaled steps.
 template <class Code, class Bounds = Limits>
 struct CodeOutput {
@@ -75,7 +79,7 @@ QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* c
                                         std::size_t begin, std::size_t end,
                                         MultiplierFor<Rule> multiplier, std::int32_t zero_point,
                                         Limits limits) noexcept {
-  if constexpr (kIsInt32<Accumulator>) {
+  if constexpr (kFitsLanes<Rule, Accumulator>) {
     if constexpr (kHasShift<Rule> && kIsByteCode<Code>) {
       if (IsBelowHalf(multiplier) && IsWholeType<Code>(limits)) {
         if constexpr (kCanStream<Code>) {

@@ -134,7 +134,7 @@ template <class Rule, class Accumulator, class Code>
 QUANTMATH_DETAIL_INLINE void RequantizeTile(
     const Tile<Accumulator, Code>& tile, const Channels<MultiplierFor<Rule>, Accumulator>& channels,
     std::int32_t zero_point, Limits limits) noexcept {
-  if constexpr (kIsInt32<Accumulator>) {
+  if constexpr (kFitsLanes<Rule, Accumulator>) {
     const bool gapless =
         tile.accumulator_stride == tile.columns && tile.code_stride == tile.columns;
     if (gapless && tile.columns < kGroupSize && RowsToJoin(tile.rows, tile.columns) > 1) {

@@ -6,6 +6,7 @@
 
 #include "quantmath/lanes/codes.hpp"
 #include "quantmath/lanes/scales.hpp"
+#include "quantmath/lanes/values.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
@@ -18,17 +19,19 @@ namespace vectors {
 class Divider {
  public:
   Divider() = default;
-  explicit Divider(F32 scale) noexcept : scale_(scale) {}
+  explicit Divider(F32 scale) noexcept : scale_(ZeroToNaN(scale)) {}
   F32 operator()(F32 value) const noexcept { return Quotient(value, scale_); }
 
  private:
   F32 scale_;
 };
 
+template <bool kIsFactor>
 class Reciprocal {
  public:
   Reciprocal() = default;
-  explicit Reciprocal(F32 scale) noexcept : factor_(Quotient(Splat(1.0f), scale)) {}
+  explicit Reciprocal(F32 scale) noexcept
+      : factor_(kIsFactor ? scale : Quotient(Splat(1.0f), ZeroToNaN(scale))) {}
   F32 operator()(F32 value) const noexcept { return Product(value, factor_); }
 
  private:
@@ -37,7 +40,8 @@ class Reciprocal {
 
 /// The scaler that does the convention's own operation.
 template <class Convention>
-using OwnScaler = std::conditional_t<Convention::kScaling == Scaling::Divide, Divider, Reciprocal>;
+using OwnScaler = std::conditional_t<Convention::kScaling == Scaling::Divide, Divider,
+                                     Reciprocal<kIsByFactor<Convention>>>;
 
 /// Whether the lanes give the scalar results with these parameters.
 template <class Code>
@@ -72,9 +76,7 @@ QUANTMATH_DETAIL_INLINE I32 Int32Code(F32 steps, I32 zero_point) noexcept {
 /// The code for a number of steps, before the limits, where the zero point is added first.
 template <Ties kTies>
 QUANTMATH_DETAIL_INLINE I32 RoundWithZeroPoint(F32 steps, I32 zero_point) noexcept {
-  const I32 is_nan =
-      (BitCast<I32>(steps) & INT32_MAX) > static_cast<std::int32_t>(Format<float>::kInfinity);
-  return RoundSmall<kTies>(Sum(steps, ToFloats(zero_point))) | (is_nan & zero_point);
+  return RoundSmall<kTies>(Sum(steps, ToFloats(zero_point))) | (NaNLanes(steps) & zero_point);
 }
 
 /// Rounds steps into codes, and stores them.

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "quantmath/lanes/quantize.hpp"
+#include "quantmath/scalar/quantize.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
@@ -33,8 +34,8 @@ class SplitReciprocal {
 
   SplitReciprocal() = default;
   QUANTMATH_DETAIL_INLINE explicit SplitReciprocal(F32 scale) noexcept {
-    // High is strictly below 1 / scale: with a positive low, an infinite value stays infinite.
-    // The remainder 1 - high * scale is exact.
+    // High is strictly nearer to zero than 1 / scale: with a low of its sign, an infinite value
+    // stays infinite. The remainder 1 - high * scale is exact.
     const auto negated = BitCast<F32>(BitCast<I32>(scale) ^ INT32_MIN);
     const F32 nearest = Quotient(Splat(1.0f), scale);
     const I32 not_below = BitCast<I32>(MultiplyAdd(nearest, negated, Splat(1.0f))) <= 0;
@@ -53,7 +54,7 @@ class SplitReciprocal {
 // The next two are attempts. Each turns values into codes, one to a byte, and notes in `doubt`
 // whether any could be wrong. If IsCertain(doubt) is then false, the caller redoes them all.
 
-/// For conventions that divide. Estimates value / scale + zero_point + 1/2 in 16.16 fixed point,
+/// For any convention. Estimates value / scale + zero_point + 1/2 in 16.16 fixed point,
 /// whose whole part is the code unless the value is near a tie.
 template <class Convention, class Code>
 class EstimateAttempt {
@@ -66,7 +67,7 @@ class EstimateAttempt {
   }
 
   explicit EstimateAttempt(QuantizationParams params) noexcept
-      : factor_(Splat(Quotient(0x1p16f, params.scale))),
+      : factor_(Splat(FactorOf<Convention>(params.scale, 0x1p16f))),
         offset_(Splat(
             static_cast<float>((params.zero_point - kLowered) * 0x10000 + 0x8000 + kMargin))) {}
 
@@ -91,8 +92,9 @@ class EstimateAttempt {
  private:
   // How far the estimate can be from what the convention rounds, in quarters of 2^-16, for the
   // under 256 steps that do not saturate: 4 for our 1 / scale, 2 for our product unless it is
-  // fused, 1 for our sum, 2 for its conversion, 2 for their quotient, and 2 for their sum if they
-  // have one. An estimate further than that from a tie is on the right side of it.
+  // fused, 1 for our sum, 2 for its conversion, 2 for their quotient or product, and 2 for their
+  // sum if they have one. If they multiply, their 1 / scale is ours, and the 4 are to spare. An
+  // estimate further than that from a tie is on the right side of it, whichever way ties go.
   static constexpr int kError = 9 + (kIsa.fused_multiply_add ? 0 : 2) +
                                 (Convention::kOffset == Offset::BeforeRounding ? 2 : 0);
   static constexpr int kMargin = kError / 4;
@@ -101,9 +103,9 @@ class EstimateAttempt {
   F32 factor_, offset_;
 };
 
-/// For conventions that multiply. It is their formula without the care for NaN and overflow, which
+/// For even(x * (1 / s)) + z alone. It is that formula without the care for NaN and overflow, which
 /// would show as the lowest int16.
-template <class Code>
+template <class Convention, class Code>
 class UncheckedAttempt {
  public:
   /// The least number of steps seen.
@@ -114,7 +116,7 @@ class UncheckedAttempt {
   }
 
   explicit UncheckedAttempt(QuantizationParams params) noexcept
-      : factor_(Splat(Quotient(1.0f, params.scale))), zero_point_(Splat(params.zero_point)) {}
+      : factor_(Splat(FactorOf<Convention>(params.scale))), zero_point_(Splat(params.zero_point)) {}
 
   template <std::size_t N, class Bounds>
   QUANTMATH_DETAIL_INLINE U8 operator()(const Group<F32, N>& values, Bounds bounds,
@@ -134,8 +136,9 @@ class UncheckedAttempt {
 };
 
 template <class Convention, class Code>
-using AttemptFor = std::conditional_t<Convention::kScaling == Scaling::Divide,
-                                      EstimateAttempt<Convention, Code>, UncheckedAttempt<Code>>;
+using AttemptFor = std::conditional_t<
+    kFollows<Convention, Formula<Scaling::Reciprocal, Ties::Even, Offset::AfterRounding>>,
+    UncheckedAttempt<Convention, Code>, EstimateAttempt<Convention, Code>>;
 
 }  // namespace vectors
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -13,16 +13,25 @@ namespace vectors {
 
 /// The scales for which no subnormal or overflow in an intermediate can reach a result. From below:
 /// a subnormal value is under 2^-26 steps, and 2^16 / scale is finite. From above: what 1 / scale
-/// loses to rounding, at least 2^-48 of it, is still a normal float.
+/// loses to rounding, at least 2^-48 of it, is still a normal float. The same bounds on the factor
+/// of ByFactor leave more room.
+///
+/// The sign is no matter: it negates every product and quotient, and changes no rounding error.
 constexpr bool IsOrdinaryScale(float scale) noexcept {
   constexpr auto kLowest = BitCast<std::uint32_t>(0x1p-100f);
   constexpr auto kHighest = BitCast<std::uint32_t>(0x1p78f);
-  return BitCast<std::uint32_t>(scale) - kLowest <= kHighest - kLowest;
+  return (BitCast<std::uint32_t>(scale) & INT32_MAX) - kLowest <= kHighest - kLowest;
 }
 
 /// Whether vector float arithmetic gives the scalar results with this scale.
 constexpr bool SurvivesFlushing(QuantizationParams params) noexcept {
-  return !kIsa.flushes_subnormals || IsOrdinaryScale(params.scale);
+  return !kIsa.flushes_subnormals || IsOrdinaryScale(params.scale) || IsZero(params.scale);
+}
+
+/// A scale of zero gives the zero point, as NaN steps do.
+QUANTMATH_DETAIL_INLINE F32 ZeroToNaN(F32 scale) noexcept {
+  const auto bits = BitCast<I32>(scale);
+  return Barrier(BitCast<F32>(bits | ((bits & INT32_MAX) == 0)));
 }
 
 }  // namespace vectors

@@ -45,6 +45,11 @@ QUANTMATH_DETAIL_INLINE I32 ToHalfBits(F32 value) noexcept {
          ((BitCast<I32>(value) >> 31) & -kHalfSign);
 }
 
+/// All bits of each lane that is NaN.
+QUANTMATH_DETAIL_INLINE I32 NaNLanes(F32 values) noexcept {
+  return (BitCast<I32>(values) & INT32_MAX) > static_cast<std::int32_t>(Format<float>::kInfinity);
+}
+
 /// One register, from element i on.
 template <class Value>
 QUANTMATH_DETAIL_INLINE F32 LoadValueLanes(const Value* values, std::size_t i) noexcept {

@@ -14,7 +14,8 @@ constexpr bool AssertBinaryTypes() noexcept {
   constexpr bool kFits = kIsByteCode<ElementOf<Out>> &&
                          std::is_same_v<ElementOf<const A>, ElementOf<Out>> &&
                          std::is_same_v<ElementOf<const B>, ElementOf<Out>>;
-  static_assert(kFits, "quantmath: use three arrays of int8_t, or three of uint8_t");
+  static_assert(!AssertArrays<ElementOf<const A>, ElementOf<const B>, ElementOf<Out>>() || kFits,
+                "quantmath: use three arrays of int8_t, or three of uint8_t");
   return kFits;
 }
 
@@ -41,7 +42,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// out[i] = a[i] + b[i] in real terms, rounded as TFLite's reference ADD does and clamped to the
 /// limits. The arrays have one length, and are all int8_t or all uint8_t. The output may be either
 /// input.
-template <class A, class B, class Out>
+template <class A = detail::NotAnArray, class B = detail::NotAnArray,
+          class Out = detail::NotAnArray>
 void Add(const A& a, const B& b, Out&& out, QuantizationParams a_params,
          QuantizationParams b_params, QuantizationParams out_params,
          Limits limits = detail::EveryCodeOfArray<Out>()) {
@@ -69,7 +71,8 @@ template <class T>
 
 /// out[i] = a[i] * b[i] in real terms, rounded as TFLite's reference MUL does and clamped to the
 /// limits. The arrays are as for Add.
-template <class A, class B, class Out>
+template <class A = detail::NotAnArray, class B = detail::NotAnArray,
+          class Out = detail::NotAnArray>
 void Multiply(const A& a, const B& b, Out&& out, QuantizationParams a_params,
               QuantizationParams b_params, QuantizationParams out_params,
               Limits limits = detail::EveryCodeOfArray<Out>()) {

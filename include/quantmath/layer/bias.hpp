@@ -15,7 +15,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class Bias>
 constexpr bool AssertBias() noexcept {
-  static_assert(kIsInt32<Bias> || kIsInt64<Bias>, "quantmath: use int32_t or int64_t bias codes");
+  static_assert(!AssertArrays<Bias>() || kIsInt32<Bias> || kIsInt64<Bias>,
+                "quantmath: use int32_t or int64_t bias codes");
   return kIsInt32<Bias> || kIsInt64<Bias>;
 }
 
@@ -31,11 +32,6 @@ constexpr float LeastWeightScale(float bias, float input_scale) noexcept {
              kSmallestNormal);
 }
 
-template <class Check>
-constexpr bool CheckFiniteBias(Check& check, Name name, float bias) {
-  return check(IsFinite(bias), ErrorCode::BadBias, name, " is ", bias, "; it must be finite");
-}
-
 template <class Bias, class Check>
 constexpr float CheckedLeastWeightScale(Check& check, float bias, float input_scale) {
   if (!AssertBias<Bias>() || !CheckFiniteBias(check, "bias", bias) ||
@@ -48,30 +44,62 @@ constexpr float CheckedLeastWeightScale(Check& check, float bias, float input_sc
   return scale;
 }
 
-template <class Bias, class Check>
+/// The convention of QuantizeBias when none is named.
+struct ExactBias : ConventionTag {
+  static constexpr Ties kTies = Ties::Away;
+};
+
+// Each convention's bias code before it is rounded, for a bias that is not 0.
+
+inline double BiasSteps(float bias, float input_scale, float weight_scale,
+                        ExactBias /*tag*/) noexcept {
+  return Quotient(ToDouble(bias), Product(ToDouble(input_scale), ToDouble(weight_scale)));
+}
+
+inline double BiasSteps(float bias, float input_scale, float weight_scale,
+                        TfLiteConverter /*tag*/) noexcept {
+  const float scale = Product(input_scale, weight_scale);
+  return IsZero(scale) ? 0 : ToDouble(Product(bias, Quotient(1.0f, scale)));
+}
+
+inline double BiasSteps(float bias, float input_scale, float weight_scale,
+                        OrtQuantizer /*tag*/) noexcept {
+  return Quotient(ToDouble(bias), ToDouble(Product(input_scale, weight_scale)));
+}
+
+template <class Convention>
+constexpr bool AssertBiasConvention() noexcept {
+  constexpr bool kFits = kIsOneOf<Convention, ExactBias, TfLiteConverter, OrtQuantizer>;
+  static_assert(kFits,
+                "quantmath: quantize a bias with kTfLiteConverter, kOrtQuantizer or no convention");
+  return kFits;
+}
+
+template <class Bias, class Convention, class Check>
 Bias BiasCode(Check& check, float bias, float input_scale, float weight_scale,
               std::size_t channel) {
   const Name name = OfChannel("bias", channel);
-  if (!CheckScale(check, OfChannel("weight_scale", channel), weight_scale) ||
-      !CheckFiniteBias(check, name, bias)) {
+  if (!CheckScale(check, OfChannel("weight_scale", channel), weight_scale, Scales::OfChannels) ||
+      !CheckFiniteBias(check, name, bias) || IsZero(bias)) {
     return 0;
   }
+  // Nothing but 0 fits a dead channel. Round stops at 2^62; doubles are whole long before that.
   const double steps =
-      Quotient(ToDouble(bias), Product(ToDouble(input_scale), ToDouble(weight_scale)));
-  const bool fits = kIsInt32<Bias> ? steps > -0x1p31 - 0.5 && steps < 0x1p31 - 0.5
-                                   : steps >= -0x1p63 && steps < 0x1p63;
-  if (!fits) {
+      IsZero(weight_scale) ? 0x1p64 : BiasSteps(bias, input_scale, weight_scale, Convention{});
+  const bool in_int64 = IsFinite(steps) && steps >= -0x1p63 && steps < 0x1p63;
+  const std::int64_t code = in_int64 && (steps < -0x1p53 || steps > 0x1p53)
+                                ? static_cast<std::int64_t>(steps)
+                                : Round<Convention::kTies>(steps);
+  if (!in_int64 || (kIsInt32<Bias> && code != Saturate(code))) {
     check(false, ErrorCode::BadBias, name, " is ", bias, ", which does not fit ", 8 * sizeof(Bias),
           " bits with weight scale ", weight_scale, "; raise that to its MinWeightScale, ",
           LeastWeightScale<Bias>(bias, input_scale));
     return 0;
   }
-  // Away stops at 2^62; doubles are whole long before that.
-  return steps > -0x1p53 && steps < 0x1p53 ? static_cast<Bias>(Away(steps))
-                                           : static_cast<Bias>(steps);
+  return static_cast<Bias>(code);
 }
 
-template <class Bias, class Check>
+template <class Bias, class Convention, class Check>
 void CheckBias(Check& check, Span<const float> bias, float input_scale,
                Span<const float> weight_scales) {
   if (!CheckPointer(check, "bias", bias) || !CheckScale(check, "input_scale", input_scale) ||
@@ -79,44 +107,8 @@ void CheckBias(Check& check, Span<const float> bias, float input_scale,
     return;
   }
   for (std::size_t channel = 0; channel < bias.size(); ++channel) {
-    BiasCode<Bias>(check, bias[channel], input_scale, WeightScaleOf(weight_scales, channel),
-                   channel);
-  }
-}
-
-/// bias - zero_point * sum(row).
-template <class Check, class Weight, class Bias>
-Bias Folded(Check& check, Span<const Weight> weights, Span<const Bias> bias,
-            std::int32_t zero_point, std::size_t channel) {
-  const std::size_t depth = weights.size() / bias.size();
-  std::int64_t sum = 0;
-  for (std::size_t i = 0; i < depth; ++i) sum += weights[channel * depth + i];
-  const std::int64_t most =
-      INT64_MAX / Max<std::int64_t>(Max<std::int64_t>(zero_point, -std::int64_t{zero_point}), 1);
-  const bool product_fits = -most <= sum && sum <= most;
-  const std::int64_t term = product_fits ? -(zero_point * sum) : 0;
-  constexpr std::int64_t kHighest = kIsInt32<Bias> ? INT32_MAX : INT64_MAX;
-  const bool fits = product_fits && (term < 0 ? bias[channel] >= -kHighest - 1 - term
-                                              : bias[channel] <= kHighest - term);
-  check(fits, ErrorCode::BadBias, OfChannel("bias", channel), " is ", bias[channel], "; less ",
-        zero_point, " times the weight sum ", sum, " it overflows, and it must fit ",
-        8 * sizeof(Bias), " bits");
-  return fits ? static_cast<Bias>(bias[channel] + term) : 0;
-}
-
-template <class Check, class Weight, class Bias>
-void CheckFold(Check& check, Span<const Weight> weights, Span<const Bias> bias,
-               std::int32_t zero_point) {
-  static_assert(kIsShortCode<Weight>, "quantmath: use 8-bit or 16-bit weight codes");
-  if (!CheckPointer(check, "weights", weights) || !CheckPointer(check, "bias", bias) ||
-      !check(bias.empty() ? weights.empty() : weights.size() % bias.size() == 0,
-             ErrorCode::SizeMismatch, "weights", " has size ", weights.size(),
-             "; it must be a multiple of the ", bias.size(),
-             " channels of bias (a layer with no bias passes zeros)")) {
-    return;
-  }
-  for (std::size_t channel = 0; channel < bias.size(); ++channel) {
-    Folded(check, weights, bias, zero_point, channel);
+    BiasCode<Bias, Convention>(check, bias[channel], input_scale,
+                               WeightScaleOf(weight_scales, channel), channel);
   }
 }
 
@@ -140,61 +132,45 @@ template <class Bias>
   return verdict.Code();
 }
 
-/// codes[c] = away(bias[c] / (input_scale * weight_scales[c])), in double. The codes are int32_t or
-/// int64_t, and one weight scale serves all channels. A bias that does not fit is an error.
-template <class Codes>
+/// codes[c] = away(bias[c] / (input_scale * weight_scales[c])), in double; or, with
+/// kTfLiteConverter or kOrtQuantizer, as that tool rounds it. The codes are int32_t or int64_t, and
+/// one weight scale serves all channels. A bias that does not fit is an error, as is any but 0
+/// where the weight scale is 0.
+template <class Codes = detail::NotAnArray, class Convention = detail::ExactBias,
+          detail::IfConvention<Convention> = 0>
 void QuantizeBias(ArrayArg<const float> bias, Codes&& codes, float input_scale,
-                  WeightScalesArg weight_scales) {
+                  WeightScalesArg weight_scales, Convention /*convention*/ = {}) {
   using Bias = detail::ElementOf<Codes>;
-  if constexpr (detail::AssertBias<Bias>()) {
+  if constexpr (detail::AssertBias<Bias>() && detail::AssertBiasConvention<Convention>()) {
     const auto out = detail::Output(codes);
-    detail::EnforceElementwise<float>("bias", bias, "codes", out);
-    detail::CheckBias<Bias>(detail::kEnforce, bias, input_scale, weight_scales);
+    detail::EnforceElementwise("bias", bias, "codes", out);
+    detail::CheckBias<Bias, Convention>(detail::kEnforce, bias, input_scale, weight_scales);
     detail::EnforceApart("weight_scales", weight_scales, "codes", out);
     for (std::size_t c = 0; c < bias.size(); ++c) {
-      out[c] = detail::BiasCode<Bias>(detail::kEnforce, bias[c], input_scale,
-                                      detail::WeightScaleOf(weight_scales, c), c);
+      out[c] = detail::BiasCode<Bias, Convention>(detail::kEnforce, bias[c], input_scale,
+                                                  detail::WeightScaleOf(weight_scales, c), c);
     }
   }
 }
 
 /// Whether QuantizeBias to codes of type Bias takes these arguments.
+template <class Bias, class Convention, detail::IfConvention<Convention> = 0>
+[[nodiscard]] ErrorCode ValidateBias(ArrayArg<const float> bias, float input_scale,
+                                     WeightScalesArg weight_scales, Convention /*convention*/,
+                                     std::size_t* bad_channel = nullptr) noexcept {
+  detail::Verdict verdict;
+  if constexpr (detail::AssertBias<Bias>() && detail::AssertBiasConvention<Convention>()) {
+    detail::CheckBias<Bias, Convention>(verdict, bias, input_scale, weight_scales);
+  }
+  return verdict.Code(bad_channel);
+}
+
+/// ValidateBias with no convention.
 template <class Bias>
 [[nodiscard]] ErrorCode ValidateBias(ArrayArg<const float> bias, float input_scale,
                                      WeightScalesArg weight_scales,
                                      std::size_t* bad_channel = nullptr) noexcept {
-  detail::Verdict verdict;
-  if constexpr (detail::AssertBias<Bias>()) {
-    detail::CheckBias<Bias>(verdict, bias, input_scale, weight_scales);
-  }
-  return verdict.Code(bad_channel);
-}
-
-/// bias[c] -= input_zero_point * sum(row c), for weights of channels x depth, so that the dot
-/// products can take the input codes as they are. Overflow is an error.
-template <class Weights, class Biases>
-void FoldInputZeroPoint(const Weights& weights, Biases&& bias, ZeroPointArg input_zero_point) {
-  if constexpr (detail::AssertBias<detail::ElementOf<Biases>>()) {
-    const auto in = detail::Input(weights);
-    const auto out = detail::Output(bias);
-    detail::CheckFold(detail::kEnforce, in, detail::Input(out), input_zero_point.value);
-    detail::EnforceApart("weights", in, "bias", out);
-    for (std::size_t c = 0; c < out.size(); ++c) {
-      out[c] = detail::Folded(detail::kEnforce, in, detail::Input(out), input_zero_point.value, c);
-    }
-  }
-}
-
-/// Whether FoldInputZeroPoint takes these arguments.
-template <class Weights, class Biases>
-[[nodiscard]] ErrorCode ValidateFold(const Weights& weights, const Biases& bias,
-                                     ZeroPointArg input_zero_point,
-                                     std::size_t* bad_channel = nullptr) noexcept {
-  detail::Verdict verdict;
-  if constexpr (detail::AssertBias<detail::ElementOf<const Biases>>()) {
-    detail::CheckFold(verdict, detail::Input(weights), detail::Input(bias), input_zero_point.value);
-  }
-  return verdict.Code(bad_channel);
+  return ValidateBias<Bias>(bias, input_scale, weight_scales, detail::ExactBias{}, bad_channel);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -29,7 +29,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// The type of one multiplier of a `multipliers` argument.
 template <class Multipliers>
 constexpr auto MultiplierIn() noexcept {
-  if constexpr (kIsArray<const Multipliers>) {
+  if constexpr (kIsArray<const Multipliers> || std::is_pointer_v<Multipliers>) {
     return ElementOf<const Multipliers>{};
   } else {
     return std::conditional_t<std::is_same_v<Multipliers, SplitMultipliers>, FixedPointMultiplier,
@@ -87,13 +87,16 @@ template <class Multipliers = FixedPointMultiplier>
 [[nodiscard]] ErrorCode ValidateMultipliers(const Multipliers& multipliers,
                                             std::size_t bias_size = 0,
                                             std::size_t* bad_channel = nullptr) noexcept {
-  static_assert(
-      detail::kIsOneOf<decltype(detail::MultiplierIn<Multipliers>()), FixedPointMultiplier, float>,
-      "quantmath: use FixedPointMultiplier or float multipliers");
+  using Multiplier = decltype(detail::MultiplierIn<Multipliers>());
+  constexpr bool kFits = detail::kIsOneOf<Multiplier, FixedPointMultiplier, float, double>;
+  static_assert(!detail::AssertArrays<Multiplier>() || kFits,
+                "quantmath: use FixedPointMultiplier, float or double multipliers");
   detail::Verdict verdict;
-  const std::size_t count =
-      detail::MakeChannels(verdict, multipliers, Span<const std::int32_t>()).count;
-  verdict(count == 1 || bias_size == 0 || bias_size == count, ErrorCode::SizeMismatch, "bias");
+  if constexpr (kFits) {
+    const std::size_t count =
+        detail::MakeChannels(verdict, multipliers, Span<const std::int32_t>()).count;
+    verdict(count == 1 || bias_size == 0 || bias_size == count, ErrorCode::SizeMismatch, "bias");
+  }
   return verdict.Code(bad_channel);
 }
 

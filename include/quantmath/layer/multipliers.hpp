@@ -37,11 +37,12 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// multipliers[c] = QuantizeMultiplier(EffectiveScale(input_scale, weight_scales[c], output_scale,
 /// precision)). One weight scale serves all channels.
-template <class Multipliers>
+template <class Multipliers = detail::NotAnArray>
 void QuantizeMultipliers(float input_scale, WeightScalesArg weight_scales, float output_scale,
                          Multipliers&& multipliers, Precision precision = Precision::Double) {
   constexpr bool kFits = std::is_same_v<detail::ElementOf<Multipliers>, FixedPointMultiplier>;
-  static_assert(kFits, "quantmath: use an array of FixedPointMultiplier for the multipliers");
+  static_assert(!detail::AssertArrays<detail::ElementOf<Multipliers>>() || kFits,
+                "quantmath: use an array of FixedPointMultiplier for the multipliers");
   if constexpr (kFits) {
     const auto out = detail::Output(multipliers);
     detail::CheckPointer(detail::kEnforce, "multipliers", out);

@@ -15,7 +15,8 @@ template <class In, class Out, class Rule = DoubleRounding>
 constexpr bool AssertConvertible() noexcept {
   constexpr bool kCodesFit = kIsShortCode<In> && kIsShortCode<Out>;
   constexpr bool kRuleFits = kIsOneOf<Rule, DoubleRounding, SingleRounding, DoubleRoundingUp>;
-  static_assert(kCodesFit, "quantmath: convert between 8-bit and 16-bit codes only");
+  static_assert(!AssertArrays<In, Out>() || kCodesFit,
+                "quantmath: convert between 8-bit and 16-bit codes only");
   static_assert(kRuleFits,
                 "quantmath: convert with kDoubleRounding, kSingleRounding or kDoubleRoundingUp");
   return kCodesFit && kRuleFits;
@@ -31,8 +32,8 @@ template <class Accumulators>
 using BiasArg = ArrayArg<const detail::ElementOf<const Accumulators>>;
 
 /// codes[i] = clamp(Rescale(accumulators[i], multiplier, rule) + zero_point), summed in 64 bits.
-template <class Accumulators, class Codes, class Multiplier = FixedPointMultiplier, class Rule,
-          detail::IfRule<Rule> = 0>
+template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Multiplier = FixedPointMultiplier, class Rule, detail::IfRule<Rule> = 0>
 void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier multiplier,
                 ZeroPointArg zero_point, Rule /*rule*/,
                 Limits limits = detail::EveryCodeOfArray<Codes>()) {
@@ -43,17 +44,18 @@ void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier mult
     const auto in = detail::Input(accumulators);
     const auto out = detail::Output(codes);
     detail::CheckMultiplier(detail::kEnforce, multiplier);
-    detail::CheckWithin(detail::kEnforce, ErrorCode::BadZeroPoint, "zero_point", zero_point.value,
+    detail::CheckWithin(detail::kEnforce, ErrorCode::BadZeroPoint, "zero_point", zero_point.Value(),
                         kType);
     detail::CheckLimits(detail::kEnforce, limits, kType);
     const std::size_t count = detail::EnforceElementwise("accumulators", in, "codes", out);
-    detail::kernels::Requantize<Rule>(in.data(), out.data(), 0, count, multiplier, zero_point.value,
-                                      limits);
+    detail::kernels::Requantize<Rule>(in.data(), out.data(), 0, count, multiplier,
+                                      zero_point.Value(), limits);
   }
 }
 
 /// Requantize with kDoubleRounding.
-template <class Accumulators, class Codes, class Multiplier = FixedPointMultiplier>
+template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Multiplier = FixedPointMultiplier>
 void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier multiplier,
                 ZeroPointArg zero_point, Limits limits = detail::EveryCodeOfArray<Codes>()) {
   quantmath::Requantize(accumulators, codes, multiplier, zero_point, kDoubleRounding, limits);
@@ -61,8 +63,8 @@ void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier mult
 
 /// A Requantizer applied to whole rows, with the channels as the last axis. With a single
 /// multiplier, the bias gives the number of channels.
-template <class Accumulators, class Codes, class Multipliers = FixedPointMultiplier, class Rule,
-          detail::IfRule<Rule> = 0>
+template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Multipliers = FixedPointMultiplier, class Rule, detail::IfRule<Rule> = 0>
 void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
                           const Multipliers& multipliers, BiasArg<Accumulators> bias,
                           ZeroPointArg zero_point, Rule /*rule*/,
@@ -87,7 +89,8 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
 }
 
 /// RequantizePerChannel with kDoubleRounding.
-template <class Accumulators, class Codes, class Multipliers = FixedPointMultiplier>
+template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Multipliers = FixedPointMultiplier>
 void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
                           const Multipliers& multipliers, BiasArg<Accumulators> bias,
                           ZeroPointArg zero_point,
@@ -99,7 +102,8 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
 /// TFLite's QUANTIZE between integer types: requantizes code - from.zero_point by
 /// from.scale / to.scale, divided in double. For codes of up to 16 bits, and rules that round
 /// in 32 bits: kDoubleRounding, kSingleRounding and kDoubleRoundingUp.
-template <class CodesIn, class CodesOut, class Rule, detail::IfRule<Rule> = 0>
+template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray, class Rule,
+          detail::IfRule<Rule> = 0>
 void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
                       QuantizationParams to, Rule /*rule*/,
                       Limits limits = detail::EveryCodeOfArray<CodesOut>()) {
@@ -115,7 +119,7 @@ void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, Quantizatio
 }
 
 /// ConvertQuantized with kDoubleRounding.
-template <class CodesIn, class CodesOut>
+template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray>
 void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
                       QuantizationParams to, Limits limits = detail::EveryCodeOfArray<CodesOut>()) {
   quantmath::ConvertQuantized(codes_in, codes_out, from, to, kDoubleRounding, limits);

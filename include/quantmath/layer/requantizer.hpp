@@ -107,8 +107,8 @@ class Requantizer {
                                       ZeroPointArg zero_point, Limits limits = LimitsOf<Code>())
       : channels_(detail::Prepare<Code, Rule>(
             multipliers, Span<const Accumulator>(ArrayArg<const Accumulator>(bias)),
-            zero_point.value, limits)),
-        zero_point_(zero_point.value),
+            zero_point.Value(), limits)),
+        zero_point_(zero_point.Value()),
         limits_(limits) {
     detail::AssertLasting<Multipliers, Bias>();
   }

@@ -16,10 +16,8 @@ template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 constexpr std::int32_t Quantize(float value, float scale, ZeroPointArg zero_point, DataType type,
                                 Convention /*convention*/ = {}) {
   const Limits limits = LimitsOf(type);
-  const QuantizationParams params{scale, zero_point.value};
-  detail::kEnforce(!std::is_same_v<Convention, AclQAsymm8> || type == DataType::QAsymmU8,
-                   ErrorCode::BadType, "type", " is ", detail::InfoOf(detail::kEnforce, type).name,
-                   "; with kAclQAsymm8 it must be uint8");
+  const QuantizationParams params{scale, zero_point.Value()};
+  detail::EnforceConventionFor<Convention>(limits, detail::InfoOf(detail::kEnforce, type).name);
   detail::CheckParams(detail::kEnforce, params, limits);
   return detail::QuantizeValue<std::int32_t, Convention>(value, params, limits);
 }
@@ -34,7 +32,7 @@ constexpr std::int32_t Quantize(float value, float scale, ZeroPointArg zero_poin
 /// Dequantize for a code of this type. One outside the type is an error.
 constexpr float Dequantize(std::int64_t code, float scale, ZeroPointArg zero_point, DataType type) {
   const Limits limits = LimitsOf(type);
-  const QuantizationParams params{scale, zero_point.value};
+  const QuantizationParams params{scale, zero_point.Value()};
   detail::CheckParams(detail::kEnforce, params, limits);
   detail::CheckWithin(detail::kEnforce, ErrorCode::BadCode, "code", code, limits);
   return detail::DequantizeCode<std::int32_t>(static_cast<std::int32_t>(code), params);

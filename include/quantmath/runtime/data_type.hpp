@@ -90,9 +90,9 @@ constexpr const TypeInfo& InfoOf(Check& check, DataType type) {
 }
 
 template <class Check>
-constexpr Limits CodesOf(Check& check, DataType type) {
+constexpr Limits CodesOf(Check& check, DataType type, const char* name = "type") {
   const TypeInfo& info = InfoOf(check, type);
-  check(info.storage != nullptr, ErrorCode::BadType, "type", " is ", info.name,
+  check(info.storage != nullptr, ErrorCode::BadType, name, " is ", info.name,
         ", which holds no codes; it must be uint8, int8, uint16, int16, int32, uint4 or int4");
   return info.limits;
 }

@@ -52,10 +52,11 @@ template <class Check>
 constexpr double MakeEffectiveScale(Check& check, float input, float weight, float output,
                                     Precision precision, std::size_t channel = kNoIndex) {
   if (!CheckScale(check, "input_scale", input) ||
-      !CheckScale(check, OfChannel("weight_scale", channel), weight) ||
+      !CheckScale(check, OfChannel("weight_scale", channel), weight, Scales::OfChannels) ||
       !CheckScale(check, "output_scale", output)) {
     return 0;
   }
+  if (IsZero(weight)) weight = 0;  // Of either sign.
   switch (precision) {
     case Precision::Double:
       return Quotient(Product(ToDouble(input), ToDouble(weight)), ToDouble(output));
@@ -82,6 +83,7 @@ constexpr int RoundedLog2(float value) noexcept {
 
 template <class Check>
 constexpr RescaleParams MakeRescale(Check& check, float weight, float input, float output) {
+  if (!CheckScale(check, "weight_scale", weight)) return {};
   const float rescale =
       ToSingle(MakeEffectiveScale(check, input, weight, output, Precision::Float));
   // Beyond these bounds the shift is out of range anyway; within them 0.5 / rescale is normal.
@@ -103,7 +105,8 @@ constexpr RescaleParams MakeRescale(Check& check, float weight, float input, flo
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Returns input_scale * weight_scale / output_scale: what one unit of an accumulator is worth in
-/// output codes. It is infinite if a step in float overflows.
+/// output codes. It is infinite if a step in float overflows, and 0 for a dead channel's weight
+/// scale of 0.
 constexpr double EffectiveScale(float input_scale, float weight_scale, float output_scale,
                                 Precision precision = Precision::Double) {
   return detail::MakeEffectiveScale(detail::kEnforce, input_scale, weight_scale, output_scale,

@@ -14,6 +14,13 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 constexpr float Inverse(float scale) noexcept { return Quotient(1.0f, scale); }
 
+/// `times` over the scale, for a power of two: what a convention that does not divide multiplies
+/// by.
+template <class Convention>
+constexpr float FactorOf(float scale, float times = 1) noexcept {
+  return kIsByFactor<Convention> ? Product(times, scale) : Quotient(times, scale);
+}
+
 /// The float nearest to a whole number. It is whole too, and beyond 2^24 may be another number.
 constexpr std::int64_t NearestFloat(std::int64_t whole) noexcept {
   return Even(static_cast<float>(whole));
@@ -45,6 +52,21 @@ constexpr std::int64_t Unclamped(float x, float s, std::int32_t z, AclQAsymm8 /*
   return Away(Sum(Quotient(x, s), static_cast<float>(z)));
 }
 
+/// Any other convention is its three choices and no more.
+template <Scaling kScaling, Ties kTies, Offset kOffset>
+constexpr std::int64_t Unclamped(float x, float s, std::int32_t z,
+                                 Formula<kScaling, kTies, kOffset> /*tag*/) noexcept {
+  const float steps = kScaling == Scaling::Divide ? Quotient(x, s) : Product(x, Inverse(s));
+  return kOffset == Offset::AfterRounding ? Round<kTies>(steps) + z
+                                          : Round<kTies>(Sum(steps, static_cast<float>(z)));
+}
+
+template <Ties kTies>
+constexpr std::int64_t Unclamped(float x, float r, std::int32_t z,
+                                 ByFactor<kTies> /*tag*/) noexcept {
+  return Round<kTies>(Product(x, r)) + z;
+}
+
 /// Whether there is no number of steps: for NaN, and for 0 times an inverse that has overflowed.
 template <class Convention>
 constexpr bool HasNaNSteps(float x, float s) noexcept {
@@ -69,6 +91,14 @@ constexpr std::int32_t QuantizeValue(float value, QuantizationParams params,
     if (HasNaNSteps<Tag>(value, params.scale)) return Saturate(params.zero_point, limits);
   }
   return Saturate(Unclamped(value, params.scale, params.zero_point, Tag{}), limits);
+}
+
+/// QuantizeValue for a scale that may be zero: a dead channel or block has only its zero point.
+template <class Code, class Convention>
+constexpr std::int32_t QuantizeWithAnyScale(float value, QuantizationParams params,
+                                            Limits limits) noexcept {
+  return IsZero(params.scale) ? Saturate(params.zero_point, limits)
+                              : QuantizeValue<Code, Convention>(value, params, limits);
 }
 
 /// The difference of int32 codes needs 33 bits.
@@ -108,7 +138,7 @@ constexpr T Quantize(float value, QuantizationParams params,
 template <class T, class Convention, detail::IfConvention<Convention> = 0>
 constexpr T Quantize(float value, float scale, ZeroPointArg zero_point, Convention convention,
                      Limits limits = detail::EveryCodeOf<T>()) {
-  return Quantize<T>(value, QuantizationParams{scale, zero_point.value}, convention, limits);
+  return Quantize<T>(value, QuantizationParams{scale, zero_point.Value()}, convention, limits);
 }
 
 /// Quantize with the parameters {scale, zero_point} and kArmNN, as armnn::Quantize.
@@ -132,7 +162,7 @@ constexpr float Dequantize(T code, QuantizationParams params) {
 /// Dequantize with the parameters {scale, zero_point}.
 template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
 constexpr float Dequantize(T code, float scale, ZeroPointArg zero_point) {
-  return Dequantize(code, QuantizationParams{scale, zero_point.value});
+  return Dequantize(code, QuantizationParams{scale, zero_point.Value()});
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

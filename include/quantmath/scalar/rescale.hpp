@@ -107,6 +107,11 @@ constexpr std::int32_t Rescaled(std::int32_t x, float m, FloatMultiplier /*tag*/
   return Saturate(Even(Product(static_cast<float>(x), m)));
 }
 
+constexpr std::int32_t Rescaled(std::int64_t x, double m, DoubleMultiplier /*tag*/) noexcept {
+  // From 2^32 up a multiplier saturates every value but 0. The bound keeps the product finite.
+  return Saturate(Away(Product(static_cast<double>(x), Min(m, 0x1p32))));
+}
+
 /// How an accumulator becomes a code.
 template <class Multiplier = FixedPointMultiplier>
 struct OutputStage {
@@ -128,8 +133,8 @@ constexpr std::int32_t Requantized(Int x, const OutputStage<Multiplier>& stage,
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Returns value times the multiplier's real, rounded as the rule does and saturated to int32.
-/// The value is an int32_t, or with kWideAccumulator also an int64_t. The multiplier is a
-/// FixedPointMultiplier, or with kFloatMultiplier a float.
+/// The value is an int32_t, or with kWideAccumulator or kDoubleMultiplier also an int64_t. The
+/// multiplier is a FixedPointMultiplier, or the float or double that the rule names.
 template <class Int, class Multiplier = FixedPointMultiplier, class Rule = DoubleRounding,
           detail::IfRule<Rule> = 0>
 constexpr std::int32_t Rescale(Int value, Multiplier multiplier, Rule rule = {}) {

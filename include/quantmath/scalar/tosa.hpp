@@ -15,6 +15,10 @@ struct Scale {
   std::int32_t right_shift;  ///< In [2, 62].
 };
 
+/// RESCALE's attributes: scale32 with SINGLE_ROUND or DOUBLE_ROUND, or without scale32. SingleRound
+/// also meets INEXACT_ROUND.
+enum class Mode { SingleRound, DoubleRound, Scale16 };
+
 }  // namespace tosa
 
 namespace detail {
@@ -34,9 +38,27 @@ constexpr tosa::Scale MakeTosaScale(Check& check, double real, int bits) {
 }
 
 template <class Check>
-constexpr void CheckTosaScale(Check& check, tosa::Scale scale, std::int32_t largest) {
-  CheckWithin(check, ErrorCode::BadMultiplier, "multiplier", scale.multiplier, {0, largest});
-  CheckWithin(check, ErrorCode::BadMultiplier, "right_shift", scale.right_shift, kTosaShifts);
+constexpr void CheckTosaScale(Check& check, tosa::Scale scale, std::int32_t largest,
+                              std::size_t channel = kNoIndex) {
+  CheckWithin(check, ErrorCode::BadMultiplier, OfChannel("multiplier", channel), scale.multiplier,
+              {0, largest});
+  CheckWithin(check, ErrorCode::BadMultiplier, OfChannel("right_shift", channel), scale.right_shift,
+              kTosaShifts);
+}
+
+constexpr FixedPointMultiplier AsPair(tosa::Scale scale) noexcept {
+  return {scale.multiplier, 31 - scale.right_shift};
+}
+
+template <class Check>
+constexpr tosa::Scale MakeReciprocalScale(Check& check, std::uint32_t n) {
+  int k = 0;  // ceil(log2(n))
+  while (std::uint64_t{1} << k < n) ++k;
+  const std::uint64_t multiplier =
+      n == 0 ? 0 : ((std::uint64_t{1} << 30) + 1) * (std::uint64_t{1} << k) / n;
+  check(n != 0 && multiplier <= INT32_MAX, ErrorCode::BadMultiplier, "n", " is ", n,
+        "; it must be positive, and its multiplier must not overflow");
+  return {static_cast<std::int32_t>(multiplier), 30 + k};
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -55,10 +77,16 @@ constexpr Scale ComputeScale16(double real) {
   return detail::MakeTosaScale(detail::kEnforce, real, 15);
 }
 
+/// TOSA's reciprocal_scale, with which AVG_POOL2D divides by n. It is slightly above 1 / n. An n of
+/// 0 is an error, as are 2^30 + 1, 2^31 + 1 and 2^31 + 2, whose multipliers overflow.
+constexpr Scale ReciprocalScale(std::uint32_t n) {
+  return detail::MakeReciprocalScale(detail::kEnforce, n);
+}
+
 /// TOSA's apply_scale_32: Rescale with kDoubleRounding if `double_round`, else kSingleRounding.
 constexpr std::int32_t ApplyScale32(std::int32_t value, Scale scale, bool double_round) {
   detail::CheckTosaScale(detail::kEnforce, scale, INT32_MAX);
-  const FixedPointMultiplier pair{scale.multiplier, 31 - scale.right_shift};
+  const FixedPointMultiplier pair = detail::AsPair(scale);
   return double_round ? detail::Rescaled(value, pair, kDoubleRounding)
                       : detail::Rescaled(value, pair, kSingleRounding);
 }
@@ -80,6 +108,13 @@ constexpr std::int32_t ApplyScale16(std::int64_t value, Scale scale) {
 [[nodiscard]] constexpr ErrorCode ValidateApplyScale16(Scale scale) noexcept {
   detail::Verdict verdict;
   detail::CheckTosaScale(verdict, scale, INT16_MAX);
+  return verdict.Code();
+}
+
+/// Whether ReciprocalScale takes this n.
+[[nodiscard]] constexpr ErrorCode ValidateReciprocalScale(std::uint32_t n) noexcept {
+  detail::Verdict verdict;
+  detail::MakeReciprocalScale(verdict, n);
   return verdict.Code();
 }
 

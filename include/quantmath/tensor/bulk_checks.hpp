@@ -10,23 +10,25 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+// `first` is the index under which the first element is reported.
+
 template <class Check, class Int>
 bool CheckAllWithin(Check& check, ErrorCode code, const char* name, Span<const Int> numbers,
-                    Limits allowed) {
+                    Limits allowed, std::size_t first = 0) {
   if (kernels::AllWithin(numbers.data(), 0, numbers.size(), allowed)) return true;
   std::size_t i = 0;
-  while (CheckWithin(check, code, Name(name, i), numbers[i], allowed)) ++i;
+  while (CheckWithin(check, code, Name(name, first + i), LoadNumber(&numbers[i]), allowed)) ++i;
   return false;
 }
 
 template <class Check>
-bool CheckScales(Check& check, Span<const float> scales) {
+bool CheckScales(Check& check, const char* name, Span<const float> scales, Scales sort,
+                 std::size_t first = 0) {
   const Range range = ToRange(kernels::FindExtremes(scales.data(), 0, scales.size()));
-  if (IsFiniteAndPositive(range.min) && IsFiniteAndPositive(range.max)) return true;
-  for (std::size_t i = 0; i < scales.size(); ++i) {
-    if (!CheckScale(check, Name("scales", i), scales[i])) return false;
-  }
-  return true;
+  if (IsValid(range.min, sort) && IsValid(range.max, sort)) return true;
+  std::size_t i = 0;
+  while (CheckScale(check, Name(name, first + i), LoadNumber(&scales[i]), sort)) ++i;
+  return false;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -5,21 +5,29 @@
 #include <cstdint>
 
 #include "quantmath/scalar/choose.hpp"
-#include "quantmath/tensor/quantize.hpp"
 #include "quantmath/tensor/ranges.hpp"
+#include "quantmath/tensor/values.hpp"
 
 namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// Enforces that the scheme takes the limits, and returns whether any zero point can be other than
+/// 0.
+template <Symmetry kSymmetry, class Convention>
+bool EnforceLimitsToChoose(Limits limits) {
+  const std::int32_t usual =
+      Choose<kSymmetry, Convention>(kEnforce, Range{0, 1}, limits).zero_point;
+  return kSymmetry == Symmetry::Asymmetric || limits.min >= 0 || usual != 0;
+}
+
 /// Enforces that there is room for the parameters that a scheme chooses.
-template <Symmetry kSymmetry, class Convention, class Value>
+template <class Value>
 void EnforceRoomForParams(Span<const Value> values, Span<float> scales,
-                          Span<std::int32_t> zero_points, Layout layout, Limits limits) {
+                          Span<std::int32_t> zero_points, Layout layout, bool needs_zero_points) {
   EnforceShaped("values", values, layout);
-  CheckLimitsToChoose<kSymmetry, Convention>(kEnforce, limits);
   CheckSize(kEnforce, "scales", scales, layout.ParamCount(), layout.ParamReason());
-  if (!zero_points.empty() || kSymmetry == Symmetry::Asymmetric || limits.min >= 0) {
+  if (!zero_points.empty() || needs_zero_points) {
     CheckSize(kEnforce, "zero_points", zero_points, scales.size(), ", like scales");
   }
   EnforceApart("values", values, "scales", scales);
@@ -37,7 +45,8 @@ template <Symmetry kSymmetry, class Convention, class Value>
 void ChooseEach(Span<const Value> values, Span<float> scales, Span<std::int32_t> zero_points,
                 Layout layout, Limits limits) {
   if constexpr (AssertValue<Value>()) {
-    EnforceRoomForParams<kSymmetry, Convention>(values, scales, zero_points, layout, limits);
+    EnforceRoomForParams(values, scales, zero_points, layout,
+                         EnforceLimitsToChoose<kSymmetry, Convention>(limits));
     // If the whole tensor has a scale, so has every part. If not, a dry run names the part.
     Verdict whole;
     Choose<kSymmetry, Convention>(whole, FindRange(values), limits);
@@ -59,7 +68,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Fills `scales` and `zero_points` with ChooseAsymmetric of the range at each index along the
 /// axis. A range that has no parameters, such as one with NaN, is an error that names it.
-template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+template <class Values = detail::NotAnArray, class Convention = ArmNN,
+          detail::IfConvention<Convention> = 0>
 void ChooseAsymmetricPerAxis(const Values& values, ArrayArg<float> scales,
                              ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
                              Limits limits, Convention /*convention*/ = {}) {
@@ -68,9 +78,10 @@ void ChooseAsymmetricPerAxis(const Values& values, ArrayArg<float> scales,
       detail::PerAxisLayout(detail::kEnforce, shape, axis), limits);
 }
 
-/// As ChooseAsymmetricPerAxis, with ChooseSymmetric. With signed limits all zero points are 0, and
-/// `zero_points` may be {}.
-template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+/// As ChooseAsymmetricPerAxis, with ChooseSymmetric. Where all zero points are 0, as with the usual
+/// signed limits, `zero_points` may be {}.
+template <class Values = detail::NotAnArray, class Convention = ArmNN,
+          detail::IfConvention<Convention> = 0>
 void ChooseSymmetricPerAxis(const Values& values, ArrayArg<float> scales,
                             ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
                             Limits limits, Convention /*convention*/ = {}) {
@@ -80,7 +91,8 @@ void ChooseSymmetricPerAxis(const Values& values, ArrayArg<float> scales,
 }
 
 /// As ChooseAsymmetricPerAxis, for each of the BlockCount blocks.
-template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+template <class Values = detail::NotAnArray, class Convention = ArmNN,
+          detail::IfConvention<Convention> = 0>
 void ChooseAsymmetricBlocked(const Values& values, ArrayArg<float> scales,
                              ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
                              SizeArg block_size, Limits limits, Convention /*convention*/ = {}) {
@@ -90,7 +102,8 @@ void ChooseAsymmetricBlocked(const Values& values, ArrayArg<float> scales,
 }
 
 /// As ChooseSymmetricPerAxis, for each of the BlockCount blocks.
-template <class Values, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+template <class Values = detail::NotAnArray, class Convention = ArmNN,
+          detail::IfConvention<Convention> = 0>
 void ChooseSymmetricBlocked(const Values& values, ArrayArg<float> scales,
                             ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
                             SizeArg block_size, Limits limits, Convention /*convention*/ = {}) {

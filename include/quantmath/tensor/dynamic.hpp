@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "quantmath/tensor/choose.hpp"
+#include "quantmath/tensor/quantize.hpp"
 
 namespace quantmath {
 namespace detail {
@@ -27,15 +28,41 @@ Range RangeOfSafeValues(const Value* values, std::size_t begin, std::size_t end)
   return ToRange(found);
 }
 
+/// Whether the convention has a way of its own with rows, by ChooseRowFactor.
+template <Symmetry kSymmetry, class Convention>
+inline constexpr bool kUsesRowFactor =
+    kSymmetry == Symmetry::Asymmetric && kIsOneOf<Convention, Xnnpack, KleidiAI>;
+
+/// Returns the row's parameters.
+template <Symmetry kSymmetry, class Convention, class Value, class Code>
+QuantizationParams QuantizeRow(const Value* values, Code* codes, std::size_t begin, std::size_t end,
+                               Range range, Limits limits) {
+  if constexpr (kUsesRowFactor<kSymmetry, Convention>) {
+    static_assert(std::is_same_v<Code, std::int8_t>,
+                  "quantmath: use int8_t codes for rows with kXnnpack or kKleidiAI");
+    const RowFactor row = ChooseRowFactor(range);
+    kernels::Quantize<ByFactor<Convention::kTies>>(values, codes, begin, end,
+                                                   {row.factor, row.zero_point}, limits);
+    return {Inverse(row.factor), row.zero_point};
+  } else {
+    const QuantizationParams params = Choose<kSymmetry, Convention>(kEnforce, range, limits);
+    kernels::Quantize<Convention>(values, codes, begin, end, params, limits);
+    return params;
+  }
+}
+
 template <Symmetry kSymmetry, class Convention, class Value, class Code>
 std::size_t QuantizeRows(Span<const Value> values, Span<Code> codes, Span<float> scales,
-                         Span<std::int32_t> zero_points, const Shape& shape) {
+                         Span<std::int32_t> zero_points, const Shape& shape, Limits limits) {
   std::size_t unusual_rows = 0;
-  if constexpr (AssertValuesAndCodes<Span<Value>, Span<Code>, Convention>()) {
-    constexpr Limits kLimits = LimitsOf<Code>();
+  if constexpr (AssertValueAndCode<Value, Code, Convention>()) {
     const Layout last_axis = PerAxisLayout(kEnforce, shape, -1);
     const Layout rows{1, last_axis.outer, last_axis.length, 0};
-    EnforceRoomForParams<kSymmetry, Convention>(values, scales, zero_points, rows, kLimits);
+    CheckLimits(kEnforce, limits, LimitsOf<Code>());
+    bool needs_zero_points = true;
+    if constexpr (!kUsesRowFactor<kSymmetry, Convention>)
+      needs_zero_points = EnforceLimitsToChoose<kSymmetry, Convention>(limits);
+    EnforceRoomForParams(values, scales, zero_points, rows, needs_zero_points);
     EnforceElementwise("values", values, "codes", codes);
     EnforceApart("codes", codes, "scales", scales);
     EnforceApart("codes", codes, "zero_points", zero_points);
@@ -47,9 +74,9 @@ std::size_t QuantizeRows(Span<const Value> values, Span<Code> codes, Span<float>
         range = RangeOfSafeValues(values.data(), begin, end);
         ++unusual_rows;
       }
-      const QuantizationParams params = Choose<kSymmetry, Convention>(kEnforce, range, kLimits);
-      WriteParams(scales, zero_points, row, params);
-      kernels::Quantize<Convention>(values.data(), codes.data(), begin, end, params, kLimits);
+      WriteParams(scales, zero_points, row,
+                  QuantizeRow<kSymmetry, Convention>(values.data(), codes.data(), begin, end, range,
+                                                     limits));
     }
   }
   return unusual_rows;
@@ -61,11 +88,12 @@ std::size_t QuantizeRows(Span<const Value> values, Span<Code> codes, Span<float>
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// FindRange, ChooseAsymmetric for the whole code type, then Quantize. Returns the parameters.
-template <class Values, class Codes, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 QuantizationParams QuantizeDynamic(const Values& values, Codes&& codes,
                                    Convention convention = {}) {
   const QuantizationParams params = detail::Choose<detail::Symmetry::Asymmetric, Convention>(
-      detail::kEnforce, quantmath::FindRange(values), detail::EveryCodeOfArray<Codes>(),
+      detail::kEnforce, quantmath::FindRange(values), detail::EnforceCodeType<Convention>(codes),
       "range of values");
   quantmath::Quantize(values, codes, params, convention);
   return params;
@@ -76,22 +104,42 @@ QuantizationParams QuantizeDynamic(const Values& values, Codes&& codes,
 /// Earlier rows are written before later ones are read, so no value is an error here. NaN,
 /// infinities and magnitudes above 2^126 are left out of their row's range, and then quantized as
 /// always. Returns how many rows held such values.
-template <class Values, class Codes, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+///
+/// It also takes kXnnpack and kKleidiAI, for int8_t. They multiply by 255 / (max - min), and store
+/// its reciprocal as the scale; so Quantize with that scale may give other codes.
+template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes, ArrayArg<float> scales,
                                   ArrayArg<std::int32_t> zero_points, ShapeArg shape,
                                   Convention /*convention*/ = {}) {
   return detail::QuantizeRows<detail::Symmetry::Asymmetric, Convention>(
-      detail::Input(values), detail::Output(codes), scales, zero_points, shape);
+      detail::Input(values), detail::Output(codes), scales, zero_points, shape,
+      detail::EveryCodeOfArray<Codes>());
+}
+
+/// QuantizeDynamicPerRow with limits for both the choice and the clamp.
+template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray, class Convention,
+          detail::IfConvention<Convention> = 0>
+std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes, ArrayArg<float> scales,
+                                  ArrayArg<std::int32_t> zero_points, ShapeArg shape,
+                                  Convention /*convention*/, Limits limits) {
+  static_assert(
+      !detail::kUsesRowFactor<detail::Symmetry::Asymmetric, Convention>,
+      "quantmath: pass no limits with kXnnpack or kKleidiAI; their rows use all of int8_t");
+  return detail::QuantizeRows<detail::Symmetry::Asymmetric, Convention>(
+      detail::Input(values), detail::Output(codes), scales, zero_points, shape, limits);
 }
 
 /// As QuantizeDynamicPerRow, with ChooseSymmetric. For signed codes `zero_points` may be {}.
-template <class Values, class Codes, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 std::size_t QuantizeDynamicSymmetricPerRow(const Values& values, Codes&& codes,
                                            ArrayArg<float> scales,
                                            ArrayArg<std::int32_t> zero_points, ShapeArg shape,
-                                           Convention /*convention*/ = {}) {
+                                           Convention /*convention*/ = {},
+                                           Limits limits = detail::EveryCodeOfArray<Codes>()) {
   return detail::QuantizeRows<detail::Symmetry::Symmetric, Convention>(
-      detail::Input(values), detail::Output(codes), scales, zero_points, shape);
+      detail::Input(values), detail::Output(codes), scales, zero_points, shape, limits);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

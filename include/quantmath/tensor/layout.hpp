@@ -25,20 +25,15 @@ struct Layout {
   }
 };
 
+/// The layout with this dimension in the middle; for `middle` beyond them, with a middle of 1.
 /// Dimensions of 0 do not excuse the others from overflow, so any partial product is safe.
 template <class Check>
-Layout PerAxisLayout(Check& check, const Shape& shape, int axis) {
-  const auto rank = static_cast<std::int64_t>(shape.Rank());
-  if (!shape.CheckReadable(check) ||
-      !check(-rank <= axis && axis < rank, ErrorCode::BadAxis, "axis", " is ", axis,
-             "; for a shape of rank ", rank, " it must be in [", -rank, ", ", rank, ")")) {
-    return {};
-  }
-  const auto middle = static_cast<std::size_t>(axis < 0 ? axis + rank : axis);
+Layout LayoutAround(Check& check, const Shape& shape, std::size_t middle) {
+  if (!shape.CheckReadable(check)) return {};
   Layout layout{1, 1, 1, 0};
   std::uint64_t room = PTRDIFF_MAX;
   for (std::size_t i = 0; i < shape.Rank(); ++i) {
-    const Dimension size = shape[i];
+    const Integer size = shape[i];
     if (!check(!size.negative, ErrorCode::BadShape, Name("shape", i), " is -", size.magnitude,
                "; it must not be negative") ||
         !check(size.magnitude <= room, ErrorCode::BadShape, Name("shape", i), " is ",
@@ -55,7 +50,18 @@ Layout PerAxisLayout(Check& check, const Shape& shape, int axis) {
 }
 
 template <class Check>
-Layout BlockedLayout(Check& check, const Shape& shape, int axis, Dimension block_size) {
+Layout PerAxisLayout(Check& check, const Shape& shape, int axis) {
+  const auto rank = static_cast<std::int64_t>(shape.Rank());
+  if (!shape.CheckReadable(check) ||
+      !check(-rank <= axis && axis < rank, ErrorCode::BadAxis, "axis", " is ", axis,
+             "; for a shape of rank ", rank, " it must be in [", -rank, ", ", rank, ")")) {
+    return {};
+  }
+  return LayoutAround(check, shape, static_cast<std::size_t>(axis < 0 ? axis + rank : axis));
+}
+
+template <class Check>
+Layout BlockedLayout(Check& check, const Shape& shape, int axis, Integer block_size) {
   Layout layout = PerAxisLayout(check, shape, axis);
   check(!block_size.negative && block_size.magnitude != 0, ErrorCode::BadBlockSize, "block_size",
         block_size.negative ? " is -" : " is ", block_size.magnitude, "; it must be at least 1");
@@ -63,8 +69,8 @@ Layout BlockedLayout(Check& check, const Shape& shape, int axis, Dimension block
   return layout;
 }
 
-template <class T>
-void EnforceShaped(const char* name, Span<T> array, Layout layout) {
+template <class Array>
+void EnforceShaped(const char* name, Array array, Layout layout) {
   CheckSize(kEnforce, name, array, layout.Count(), " to match the shape");
 }
 

@@ -16,7 +16,8 @@ template <class Code, class Packed>
 constexpr bool AssertPackingOf() noexcept {
   constexpr bool kFits = (std::is_same_v<Code, std::int8_t> && std::is_same_v<Packed, Int4x2>) ||
                          (std::is_same_v<Code, std::uint8_t> && std::is_same_v<Packed, UInt4x2>);
-  static_assert(kFits, "quantmath: pack int8_t as Int4x2, and uint8_t as UInt4x2");
+  static_assert(!AssertArrays<Code, Packed>() || kFits,
+                "quantmath: pack int8_t as Int4x2, and uint8_t as UInt4x2");
   return kFits;
 }
 
@@ -37,7 +38,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Packs n int8_t codes into (n + 1) / 2 Int4x2, or uint8_t into UInt4x2. A code that needs more
 /// than 4 bits is an error.
-template <class Codes, class Packed>
+template <class Codes = detail::NotAnArray, class Packed = detail::NotAnArray>
 void Pack(const Codes& codes, Packed&& packed) {
   if constexpr (detail::AssertPackingOf<detail::ElementOf<const Codes>,
                                         detail::ElementOf<Packed>>()) {
@@ -50,7 +51,7 @@ void Pack(const Codes& codes, Packed&& packed) {
 }
 
 /// The inverse of Pack. The size of `codes` gives the count.
-template <class Packed, class Codes>
+template <class Packed = detail::NotAnArray, class Codes = detail::NotAnArray>
 void Unpack(const Packed& packed, Codes&& codes) {
   if constexpr (detail::AssertPackingOf<detail::ElementOf<Codes>,
                                         detail::ElementOf<const Packed>>()) {
@@ -62,7 +63,7 @@ void Unpack(const Packed& packed, Codes&& codes) {
 }
 
 /// Whether Pack takes these codes.
-template <class Codes>
+template <class Codes = detail::NotAnArray>
 [[nodiscard]] ErrorCode ValidatePack(const Codes& codes,
                                      std::size_t* bad_index = nullptr) noexcept {
   detail::Verdict verdict;

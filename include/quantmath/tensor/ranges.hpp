@@ -106,7 +106,8 @@ void ForEachRange(const Value* values, Layout layout, Visit visit) {
 
 template <class Value, class Element>
 void FindRanges(Span<const Value> values, Span<Element> ranges, Layout layout) {
-  static_assert(std::is_same_v<Element, Range>, "quantmath: use an array of Range for the ranges");
+  static_assert(!AssertArrays<Element>() || std::is_same_v<Element, Range>,
+                "quantmath: use an array of Range for the ranges");
   if constexpr (AssertValue<Value>() && std::is_same_v<Element, Range>) {
     EnforceShaped("values", values, layout);
     CheckSize(kEnforce, "ranges", ranges, layout.ParamCount(), layout.ParamReason());
@@ -121,14 +122,14 @@ void FindRanges(Span<const Value> values, Span<Element> ranges, Layout layout) {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Fills an array of Range with FindRange of the values at each index along the axis.
-template <class Values, class Ranges>
+template <class Values = detail::NotAnArray, class Ranges = detail::NotAnArray>
 void FindRangePerAxis(const Values& values, Ranges&& ranges, ShapeArg shape, int axis) {
   detail::FindRanges(detail::Input(values), detail::Output(ranges),
                      detail::PerAxisLayout(detail::kEnforce, shape, axis));
 }
 
 /// Fills an array of Range with FindRange of each of the BlockCount blocks.
-template <class Values, class Ranges>
+template <class Values = detail::NotAnArray, class Ranges = detail::NotAnArray>
 void FindRangeBlocked(const Values& values, Ranges&& ranges, ShapeArg shape, int axis,
                       SizeArg block_size) {
   detail::FindRanges(detail::Input(values), detail::Output(ranges),

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "quantmath/kernels/kernels.hpp"
-#include "quantmath/tensor/layout.hpp"
+#include "quantmath/tensor/param_window.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -33,21 +33,33 @@ constexpr Lines LinesOf(Layout layout) noexcept {
   return {layout.length % block == 0 ? count : layout.length, block, 1, 1};
 }
 
-/// Gives the pieces of a tensor in rising order. A piece is valid until the next is asked for.
+/// Gives the pieces of a tensor. A piece is valid until the next is asked for. Codes that share a
+/// byte come in rising order.
 class Walk {
  public:
-  Walk(Layout layout, ParamArrays params) noexcept : params_(params), count_(layout.Count()) {
+  enum class Pieces { Large, Strips };  ///< A strip is one row of at most kStrip elements.
+
+  Walk(Layout layout, TensorParams params, Pieces pieces = Pieces::Large) noexcept
+      : window_(params, params.IsUniform() ? 1 : layout.ParamCount()),
+        count_(layout.Count()),
+        in_strips_(pieces == Pieces::Strips) {
     if (count_ == 0) return;
-    lines_ = LinesOf(layout);
+    lines_ = LinesOf(params.IsUniform() ? Layout{1, 1, count_, 0} : layout);
     params_per_line_ = DivideRoundingUp(lines_.width, lines_.run);
+    widest_ = Min(params_per_line_, window_.Most()) * lines_.run;
+    if (in_strips_)
+      widest_ = Min(widest_, lines_.run > kStrip ? kStrip : kStrip - kStrip % lines_.run);
+    // Cutting down a band would write the start of a line before the end of the last, in one byte.
+    by_lines_ = in_strips_ || (widest_ < lines_.width && lines_.width % kWholeBytes != 0);
   }
 
   [[nodiscard]] bool IsDone() const noexcept { return next_ == count_; }
 
   Piece Next() noexcept {
     if (next_ == band_end_) StartBand();
-    if (SuitsKernels()) return TakeBand();
-    const bool tall = lines_.width <= kJoinedWidth && lines_.per_band * lines_.width > kJoinedWidth;
+    if (SuitsKernels()) return TakeColumns();
+    const bool tall = !in_strips_ && lines_.width <= kJoinedWidth &&
+                      lines_.per_band * lines_.width > kJoinedWidth;
     return tall ? TakeJoinedLines() : SpellOut(Min(kJoinedWidth, count_ - next_));
   }
 
@@ -67,11 +79,23 @@ class Walk {
     band_end_ = next_ + band_lines_ * lines_.width;
   }
 
-  Piece TakeBand() noexcept {
-    const Piece band{next_,        band_lines_, lines_.width,
-                     lines_.width, lines_.run,  params_.From(first_param_)};
-    next_ = band_end_;
-    return band;
+  /// As many columns as can be, usually all: of the whole band, or else of one line.
+  Piece TakeColumns() noexcept {
+    std::size_t width = Min(widest_, lines_.width - place_.column);
+    if (widest_ < lines_.run) width = Min(width, lines_.run - place_.in_run);
+    const std::size_t rows = by_lines_ ? 1 : band_lines_;
+    const ParamArrays params =
+        window_.Fetch(first_param_ + place_.run, DivideRoundingUp(width, lines_.run));
+    const Piece piece{next_, rows, width, lines_.width, lines_.run, params};
+
+    next_ += width;
+    if (const std::size_t column = place_.column + width; column < lines_.width) {
+      place_ = {column, column / lines_.run, column % lines_.run};
+    } else {
+      next_ += (rows - 1) * lines_.width;
+      place_ = {};
+    }
+    return piece;
   }
 
   /// Spells out a few whole lines, which then serve as the columns of as much of the band as they
@@ -88,17 +112,17 @@ class Walk {
   /// The next `count` elements as one row, with a copy of its parameters for each.
   Piece SpellOut(std::size_t count) noexcept {
     const std::size_t begin = next_;
-    const bool has_zero_points = params_.zero_points != nullptr;
     Place place = place_;
     for (std::size_t i = 0; i < count; ++i, ++next_) {
       if (next_ == band_end_) StartBand();
-      scales_[i] = params_.scales[first_param_ + place.run];
-      if (has_zero_points) zero_points_[i] = params_.zero_points[first_param_ + place.run];
+      const QuantizationParams params = window_.Fetch(first_param_ + place.run, 1).At(0);
+      scales_[i] = params.scale;
+      zero_points_[i] = params.zero_point;
       if (++place.in_run == lines_.run) place = {place.column, place.run + 1, 0};
       if (++place.column == lines_.width) place = {};
     }
     place_ = place;
-    return OneRow(begin, next_, {scales_, has_zero_points ? zero_points_ : nullptr});
+    return OneRow(begin, next_, {scales_, zero_points_});
   }
 
   /// Where in its line an element is.
@@ -106,12 +130,14 @@ class Walk {
     std::size_t column, run, in_run;
   };
 
-  ParamArrays params_;
+  ParamWindow window_;
   std::size_t count_;
+  bool in_strips_, by_lines_ = false;
   Lines lines_{};
   std::size_t params_per_line_ = 0;
+  std::size_t widest_ = 0;  ///< Of a piece: whole runs, or less than one.
 
-  std::size_t next_ = 0;  ///< The first element that is in no piece yet.
+  std::size_t next_ = 0;  ///< Where the next piece begins.
   Place place_{};
   std::size_t band_lines_ = 0, band_end_ = 0, first_param_ = 0, left_in_slice_ = 0;
 

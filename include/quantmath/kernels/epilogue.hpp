@@ -1,0 +1,77 @@
+// From a row of accumulators to floats. scalar/epilogue.hpp has the definition.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/kernels/plain.hpp"
+#include "quantmath/kernels/sweep.hpp"
+#include "quantmath/lanes/codes.hpp"
+#include "quantmath/lanes/values.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+template <class Convention, class Value>
+struct DequantizeRowKernel {
+  using In = std::int32_t;
+  using Out = Value;
+
+  template <std::size_t N>
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<F32, N> Compute(std::size_t i) const noexcept {
+    const Group<I32, N> lanes = LoadCodes<N>(accumulators, i);
+    const Group<I32, N> sums = LoadOrZeros<N>(columns.sums, i);
+    const Group<F32, N> scales = LoadValues<N>(columns.scales, i);
+    const Group<F32, N> bias =
+        columns.bias != nullptr ? LoadValues<N>(columns.bias, i) : Repeat<N>(F32{});
+    const F32 row_scale = Splat(row.scale);
+    Group<F32, N> results;
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < N; ++r) {
+      const F32 steps = ToFloats(SaturatingAdder(sums.at[r] * -row.zero_point)(lanes.at[r]));
+      results.at[r] = std::is_same_v<Convention, Xnnpack>
+                          ? MultiplyAdd(Product(steps, row_scale), scales.at[r], bias.at[r])
+                          : Sum(Product(steps, Product(row_scale, scales.at[r])), bias.at[r]);
+    }
+    return results;
+  }
+  template <std::size_t N>
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& lanes) const noexcept {
+    StoreValues(values, i, lanes);
+  }
+  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+    plain::DequantizeRow<Convention>(accumulators, values, i, stop, row, columns);
+  }
+
+  const std::int32_t* accumulators;
+  Value* values;
+  QuantizationParams row;
+  FloatColumns columns;
+};
+
+template <class Convention, class Value>
+QUANTMATH_DETAIL_KERNEL void DequantizeRow(const std::int32_t* accumulators, Value* values,
+                                           std::size_t begin, std::size_t end,
+                                           QuantizationParams row,
+                                           const FloatColumns& columns) noexcept {
+  if constexpr (!kIsa.flushes_subnormals &&
+                (kIsa.fused_multiply_add || !std::is_same_v<Convention, Xnnpack>)) {
+    // If the first product is finite there is no NaN.
+    const bool stays_finite = IsFinite(Product(row.scale, Max(columns.greatest_scale, 0x1p31f)));
+    if (stays_finite && columns.sums_are_short &&
+        Contains({-UINT8_MAX, UINT8_MAX}, row.zero_point)) {
+      const DequantizeRowKernel<Convention, Value> kernel{accumulators, values, row, columns};
+      return Sweep(kernel, begin, end);
+    }
+  }
+  plain::DequantizeRow<Convention>(accumulators, values, begin, end, row, columns);
+}
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

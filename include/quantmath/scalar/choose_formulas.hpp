@@ -1,0 +1,185 @@
+// Each runtime's scale and zero point for a range of values.
+//
+// They differ in which steps are in float and which in double, in how the zero point is rounded,
+// and in what they make of a range that is all zero.
+#pragma once
+
+#include <cstdint>
+
+#include "quantmath/core/arithmetic.hpp"
+#include "quantmath/core/rounding.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// low <= 0 <= high.
+struct Interval {
+  double low, high;
+};
+
+/// What a formula returns when its scale overflows.
+inline constexpr QuantizationParams kNoParams{0.0f, 0};
+inline constexpr float kPyTorchEpsilon = 0x1p-23f;
+inline constexpr QuantizationParams kOrtTinyRange{1.0f, 0};
+
+constexpr bool IsAllZero(Interval range) noexcept {
+  return IsZero(range.low) && IsZero(range.high);
+}
+constexpr double Reach(Interval range) noexcept { return Max(-range.low, range.high); }
+constexpr std::int64_t StepsIn(Limits limits) noexcept {
+  return std::int64_t{limits.max} - limits.min;
+}
+
+/// (high - low) / steps, all in float.
+constexpr float FloatStep(Interval range, Limits limits) noexcept {
+  return Quotient(Difference(ToSingle(range.high), ToSingle(range.low)),
+                  static_cast<float>(StepsIn(limits)));
+}
+
+constexpr QuantizationParams Asymmetric(Interval range, Limits limits, ArmNN /*tag*/) noexcept {
+  if (IsAllZero(range)) range.high = 1;
+  const double step =
+      Max(Quotient(Difference(range.high, range.low), static_cast<double>(StepsIn(limits))),
+          ToDouble(kSmallestNormal));
+  return {ToSingle(step), Saturate(limits.min + Away(Quotient(-range.low, step)), limits)};
+}
+
+/// The zero point of ONNX and PyTorch: whole steps from the lowest code up to zero, ties to even.
+constexpr QuantizationParams WithEvenZeroPoint(float scale, Interval range,
+                                               Limits limits) noexcept {
+  if (!IsFinite(scale)) return kNoParams;
+  const std::int64_t steps = Even(Quotient(ToSingle(range.low), scale));
+  return {scale, Saturate(limits.min - steps, limits)};
+}
+
+constexpr QuantizationParams Asymmetric(Interval range, Limits limits, Onnx /*tag*/) noexcept {
+  const float scale = IsAllZero(range) ? 1.0f : Max(FloatStep(range, limits), kSmallestNormal);
+  return WithEvenZeroPoint(scale, range, limits);
+}
+
+constexpr QuantizationParams Asymmetric(Interval range, Limits limits, PyTorch /*tag*/) noexcept {
+  return WithEvenZeroPoint(Max(FloatStep(range, limits), kPyTorchEpsilon), range, limits);
+}
+
+constexpr QuantizationParams Asymmetric(Interval range, Limits limits, TfLite /*tag*/) noexcept {
+  constexpr double kNarrowest = 1e-6;
+  if (Difference(range.high, range.low) < kNarrowest) {
+    range = {Difference(range.low, kNarrowest), Sum(range.high, kNarrowest)};
+  }
+  const float scale = FloatStep(range, limits);
+  if (!IsFinite(scale)) return kNoParams;
+  const double zero_point =
+      Difference(static_cast<double>(limits.min), Quotient(range.low, ToDouble(scale)));
+  return {scale, Saturate(Away(ToSingle(zero_point)), limits)};
+}
+
+constexpr QuantizationParams Asymmetric(Interval range, Limits limits,
+                                        OrtQuantizer /*tag*/) noexcept {
+  const float low = ToSingle(range.low);
+  const float width = Difference(ToSingle(range.high), low);
+  if (!IsFinite(width)) return kNoParams;
+  const double step = Quotient(ToDouble(width), static_cast<double>(StepsIn(limits)));
+  if (step < ToDouble(kSmallestNormal)) return kOrtTinyRange;
+  const double zero_point =
+      Difference(static_cast<double>(limits.min), Quotient(ToDouble(low), step));
+  return {ToSingle(step), Saturate(Even(zero_point), limits)};
+}
+
+constexpr QuantizationParams Asymmetric(Interval range, Limits limits,
+                                        PyTorchDynamic /*tag*/) noexcept {
+  constexpr float kLeastScale = 6.1e-5f;  // About the smallest normal half.
+  float low = ToSingle(range.low);
+  float high = ToSingle(range.high);
+  if (!IsFinite(low) || !IsFinite(high)) return kNoParams;
+  double step =
+      Quotient(Difference(ToDouble(high), ToDouble(low)), static_cast<double>(StepsIn(limits)));
+  if (ToSingle(step) <= 0x1p-128f) step = 0.1;  // Its reciprocal would overflow.
+  if (step < ToDouble(kLeastScale)) {
+    const float stretch = Quotient(kLeastScale, ToSingle(step));
+    low = Product(low, stretch);
+    high = Product(high, stretch);
+    step = ToDouble(kLeastScale);
+  }
+  const auto lowest = static_cast<double>(limits.min);
+  const auto highest = static_cast<double>(limits.max);
+  const double below = Quotient(ToDouble(low), step);
+  const double above = Quotient(ToDouble(high), step);
+  // PyTorch counts from the end for which this estimate of the error is less.
+  const bool from_lowest = Difference(below, lowest) < Difference(highest, above);
+  const double zero_point = from_lowest ? Difference(lowest, below) : Difference(highest, above);
+  return {ToSingle(step), Saturate(Even(zero_point), limits)};
+}
+
+constexpr QuantizationParams Symmetric(Interval range, Limits limits, ArmNN /*tag*/) noexcept {
+  const double reach = IsAllZero(range) ? 1 : Reach(range);
+  return {Max(ToSingle(Quotient(reach, static_cast<double>(limits.max))), kSmallestNormal), 0};
+}
+
+constexpr QuantizationParams Symmetric(Interval range, Limits limits, TfLite /*tag*/) noexcept {
+  // The converter's own scale for all zeros is subnormal, and no bias would fit with it.
+  if (IsAllZero(range)) return Symmetric(range, limits, kArmNN);
+  const float scale = Quotient(ToSingle(Reach(range)), static_cast<float>(limits.max));
+  return {Max(scale, kSmallestNormal), 0};
+}
+
+constexpr QuantizationParams Symmetric(Interval range, Limits limits, PyTorch /*tag*/) noexcept {
+  const float half = Product(static_cast<float>(StepsIn(limits)), 0.5f);
+  // A whole unsigned type has its middle rounded up; limits that are passed to an observer, down.
+  const bool whole_type = limits.min == 0 && (limits.max == UINT8_MAX || limits.max == UINT16_MAX);
+  const std::int64_t middle = (std::int64_t{limits.min} + limits.max + (whole_type ? 1 : 0)) / 2;
+  return {Max(Quotient(ToSingle(Reach(range)), half), kPyTorchEpsilon),
+          limits.min < 0 ? 0 : Saturate(middle)};
+}
+
+constexpr QuantizationParams Symmetric(Interval range, Limits limits,
+                                       TfLiteConverter /*tag*/) noexcept {
+  return {ToSingle(Quotient(Max(Reach(range), 5e-7), static_cast<double>(limits.max))), 0};
+}
+
+constexpr QuantizationParams Symmetric(Interval range, Limits limits,
+                                       OrtQuantizer /*tag*/) noexcept {
+  const double width = Product(2.0, ToDouble(ToSingle(Reach(range))));
+  if (!IsFinite(width)) return kNoParams;
+  const double step = Quotient(width, static_cast<double>(StepsIn(limits)));
+  if (step < ToDouble(kSmallestNormal)) return kOrtTinyRange;
+  return {ToSingle(step),
+          Saturate(Even(Product(
+              Sum(static_cast<double>(limits.min), static_cast<double>(limits.max)), 0.5)))};
+}
+
+constexpr QuantizationParams Symmetric(Interval range, Limits limits,
+                                       PyTorchDecomposed /*tag*/) noexcept {
+  return {Quotient(Max(ToSingle(Reach(range)), 1e-5f), static_cast<float>(limits.max)), 0};
+}
+
+// Which conventions have the overloads above. Others would get those of their twins.
+template <class Convention>
+inline constexpr bool kChoosesAsymmetric =
+    kIsOneOf<Convention, ArmNN, Onnx, PyTorch, TfLite, OrtQuantizer, PyTorchDynamic>;
+template <class Convention>
+inline constexpr bool kChoosesSymmetric =
+    kIsOneOf<Convention, ArmNN, PyTorch, TfLite, TfLiteConverter, OrtQuantizer, PyTorchDecomposed>;
+
+/// What XNNPACK and KleidiAI choose for a row of int8 codes. They multiply by the factor, and the
+/// scale is its reciprocal.
+struct RowFactor {
+  float factor;
+  std::int32_t zero_point;
+};
+
+/// Requires a range whose width is finite.
+constexpr RowFactor ChooseRowFactor(Range range) noexcept {
+  const float low = Min(range.min, 0.0f);
+  const float high = Max(range.max, 0.0f);
+  const float width = Difference(high, low);
+  float factor = IsZero(width) ? 1.0f : Quotient(255.0f, width);
+  if (!IsFinite(factor)) factor = 1 / kSmallestNormal;
+  const float below = Product(low, factor);
+  const float above = Product(high, factor);
+  const bool from_lowest = Sum(Sum(-128.0f, below), Sum(127.0f, above)) > 0;
+  const float zero_point = from_lowest ? Difference(-128.0f, below) : Difference(127.0f, above);
+  return {factor, Saturate(Even(zero_point), {INT8_MIN, INT8_MAX})};
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

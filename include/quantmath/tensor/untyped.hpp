@@ -1,0 +1,107 @@
+// Quantize and dequantize where the values or the codes are an AnySpan.
+//
+// Kernels are compiled once for each code type, with floats as their values. Other values, and
+// whatever is misaligned, pass through strips.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include "quantmath/tensor/walk.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class Convention, class Value, class Code>
+void QuantizePiece(const Value* values, void* codes, const Piece& piece, Limits limits) noexcept {
+  auto* typed = static_cast<Code*>(codes);
+  piece.run == 1 ? kernels::QuantizeColumns<Convention>(values, typed, piece, limits)
+                 : kernels::QuantizeRuns<Convention>(values, typed, piece, limits);
+}
+
+template <class Code, class Value>
+void DequantizePiece(const void* codes, Value* values, const Piece& piece) noexcept {
+  const auto* typed = static_cast<const Code*>(codes);
+  piece.run == 1 ? kernels::DequantizeColumns(typed, values, piece)
+                 : kernels::DequantizeRuns(typed, values, piece);
+}
+
+inline bool IsAligned(const Untyped& codes) noexcept {
+  return IsAligned(codes.data(), DivideRoundingUp(codes.bits, 8));
+}
+
+/// Where a strip's codes are, and the strip as a kernel sees it: counted from the start of its
+/// first byte.
+struct CodeStrip {
+  CodeStrip(const Untyped& codes, const Piece& strip) noexcept : local(strip) {
+    const std::size_t per_byte = DivideRoundingUp(8, codes.bits);
+    local.begin %= per_byte;
+    offset = strip.begin / per_byte * DivideRoundingUp(codes.bits, 8);
+    bytes = strip.width * codes.bits / 8;
+  }
+
+  Piece local;
+  std::size_t offset;
+  std::size_t bytes;  ///< If they are not packed, and so can be misaligned.
+};
+
+/// Requires valid arguments.
+template <class Convention, class Codes>
+void QuantizeUntyped(const Source<float>& values, Codes& codes, Layout layout, TensorParams params,
+                     Limits limits) {
+  void (*quantize)(const float*, void*, const Piece&, Limits) noexcept = nullptr;
+  detail::VisitElement(codes, [&](auto code) {
+    using Code = decltype(code);
+    if constexpr (kIsInteger<Code> && Serves<Convention>(EveryCodeOf<Code>()))
+      quantize = QuantizePiece<Convention, float, Code>;
+  });
+  auto* out = static_cast<char*>(detail::EnforceWritable("codes", codes));
+  const Untyped array = detail::UntypedInput(codes);
+  if (values.direct != nullptr && IsAligned(array)) {
+    for (Walk walk(layout, params); !walk.IsDone();)
+      quantize(values.direct, out, walk.Next(), limits);
+    return;
+  }
+  for (Walk walk(layout, params, Walk::Pieces::Strips); !walk.IsDone();) {
+    const Piece piece = walk.Next();
+    const CodeStrip strip(array, piece);
+    float floats[kStrip + kWholeBytes];
+    std::int32_t aligned[kStrip];
+    const float* in =
+        values.Read(piece.begin, piece.width, floats + strip.local.begin) - strip.local.begin;
+    if (IsAligned(array)) {
+      quantize(in, out + strip.offset, strip.local, limits);
+    } else {
+      quantize(in, aligned, strip.local, limits);
+      std::memcpy(out + strip.offset, aligned, strip.bytes);
+    }
+  }
+}
+
+/// Requires valid arguments.
+template <class Codes>
+void DequantizeUntyped(const Codes& codes, const Sink& values, Layout layout, TensorParams params) {
+  void (*dequantize)(const void*, float*, const Piece&) noexcept = nullptr;
+  detail::VisitElement(codes, [&](auto code) {
+    if constexpr (kIsInteger<decltype(code)>) dequantize = DequantizePiece<decltype(code), float>;
+  });
+  const Untyped array = detail::UntypedInput(codes);
+  if (values.direct != nullptr && IsAligned(array)) {
+    for (Walk walk(layout, params); !walk.IsDone();)
+      dequantize(array.data(), values.direct, walk.Next());
+    return;
+  }
+  for (Walk walk(layout, params, Walk::Pieces::Strips); !walk.IsDone();) {
+    const Piece piece = walk.Next();
+    const CodeStrip strip(array, piece);
+    float floats[kStrip + kWholeBytes];
+    std::int32_t aligned[kStrip];
+    const void* in = static_cast<const char*>(array.data()) + strip.offset;
+    if (!IsAligned(array)) in = std::memcpy(aligned, in, strip.bytes);
+    dequantize(in, floats, strip.local);
+    values.write_strip(floats + strip.local.begin, values.data, piece.begin, piece.width);
+  }
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
