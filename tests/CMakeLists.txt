@@ -36,7 +36,8 @@ function(quantmath_add_suite suite)
 endfunction()
 
 if("reference" IN_LIST QUANTMATH_TEST_SUITES)
-  set(names float_files integer_files layer_files pitfalls)
+  set(names float_files integer_files layer_files pitfalls tool_files tool_layer_files
+            model_pitfalls)
   if(QUANTMATH_REAL_MODELS_DIR)
     list(APPEND names real_models)
     set_source_files_properties(reference/real_models_test.cpp PROPERTIES
@@ -47,7 +48,8 @@ endif()
 
 if("properties" IN_LIST QUANTMATH_TEST_SUITES)
   quantmath_add_suite(properties quantize requantize requantizer tensor dynamic bad_input interface
-                      scalar shortcuts narrow_types layer)
+                      scalar shortcuts narrow_types layer formulas stored_params any_span values
+                      epilogue tosa_rescale tool_arguments)
 endif()
 
 if("sweeps" IN_LIST QUANTMATH_TEST_SUITES)

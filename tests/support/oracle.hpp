@@ -34,9 +34,18 @@ inline double Code(double x, double s, double z, qm::AclQAsymm8 /*tag*/) {
   return std::round(Single(Single(x / s) + z));
 }
 
+template <qm::Scaling kScaling, qm::Ties kTies, qm::Offset kOffset>
+double Code(double x, double s, double z, qm::Formula<kScaling, kTies, kOffset> /*tag*/) {
+  const double steps = Single(kScaling == qm::Scaling::Divide ? x / s : x * Single(1 / s));
+  const double early = kOffset == qm::Offset::BeforeRounding ? z : 0;
+  const double sum = Single(steps + early);
+  return (kTies == qm::Ties::Away ? std::round(sum) : std::nearbyint(sum)) + (z - early);
+}
+
 template <class Convention>
 std::int32_t Quantize(float value, qm::QuantizationParams params, Convention convention,
                       qm::Limits limits) {
+  if (params.scale == 0) return std::clamp(params.zero_point, limits.min, limits.max);
   const double code = Code(static_cast<double>(value), static_cast<double>(params.scale),
                            params.zero_point, convention);
   return static_cast<std::int32_t>(
@@ -94,6 +103,11 @@ inline std::int32_t Rescale(std::int64_t x, float m, qm::FloatMultiplier /*tag*/
   const double product = Single(Single(static_cast<double>(x)) * static_cast<double>(m));
   return static_cast<std::int32_t>(
       std::clamp<double>(std::nearbyint(product), INT32_MIN, INT32_MAX));
+}
+
+inline std::int32_t Rescale(std::int64_t x, double m, qm::DoubleMultiplier /*tag*/) {
+  return static_cast<std::int32_t>(
+      std::clamp<double>(std::round(static_cast<double>(x) * m), INT32_MIN, INT32_MAX));
 }
 
 template <class Multiplier, class Rule>

@@ -128,6 +128,12 @@ std::string Show(qm::DoubleRounding /*tag*/) { return "kDoubleRounding"; }
 std::string Show(qm::DoubleRoundingUp /*tag*/) { return "kDoubleRoundingUp"; }
 std::string Show(qm::WideAccumulator /*tag*/) { return "kWideAccumulator"; }
 std::string Show(qm::FloatMultiplier /*tag*/) { return "kFloatMultiplier"; }
+std::string Show(qm::DoubleMultiplier /*tag*/) { return "kDoubleMultiplier"; }
+std::string ShowFormula(qm::Scaling scaling, qm::Ties ties, qm::Offset offset) {
+  return std::string(scaling == qm::Scaling::Divide ? "Divide, " : "Reciprocal, ") +
+         (ties == qm::Ties::Away ? "Away, " : "Even, ") +
+         (offset == qm::Offset::AfterRounding ? "AfterRounding" : "BeforeRounding");
+}
 std::string ShowSigned(std::int64_t number) { return std::to_string(number); }
 std::string ShowUnsigned(std::uint64_t number) { return std::to_string(number); }
 

@@ -36,6 +36,12 @@ std::string Show(qm::Onnx tag);
 std::string Show(qm::PyTorch tag);
 std::string Show(qm::Xnnpack tag);
 std::string Show(qm::AclQAsymm8 tag);
+std::string Show(qm::DoubleMultiplier tag);
+std::string ShowFormula(qm::Scaling scaling, qm::Ties ties, qm::Offset offset);
+template <qm::Scaling kScaling, qm::Ties kTies, qm::Offset kOffset>
+std::string Show(qm::Formula<kScaling, kTies, kOffset> /*tag*/) {
+  return ShowFormula(kScaling, kTies, kOffset);
+}
 std::string Show(qm::SingleRounding tag);
 std::string Show(qm::DoubleRounding tag);
 std::string Show(qm::DoubleRoundingUp tag);

@@ -12,6 +12,8 @@ extern const std::vector<std::int8_t> const_codes;
 extern std::vector<std::int32_t> sums;
 extern std::vector<std::int64_t> wide;
 extern std::vector<qm::FixedPointMultiplier> pairs;
+extern void* memory;
+extern const void* constant;
 END
 g++ -std=c++17 -I "$include" prelude.hpp
 clang++-19 -std=c++17 -I "$include" -x c++-header prelude.hpp -o prelude.hpp.pch
@@ -46,3 +48,27 @@ refused 'in a variable' 'qm::Requantizer<std::int8_t>(pairs, {0, 8}, 0)'
 refused '16-bit codes only' 'qm::ConvertQuantized(sums, codes, {1, 0}, {1, 0})'
 refused 'three arrays of int8_t' 'qm::Add(codes, sums, codes, {1, 0}, {1, 0}, {1, 0})'
 refused 'pack int8_t as Int4x2' 'qm::Pack(codes, sums)'
+refused 'up to 16 bits with this convention' 'qm::Quantize(floats, sums, {1, 0}, qm::kKleidiAI)'
+refused 'zero points of a code type' 'qm::DequantizeBlocked(codes, floats, {2}, 0, 1, {1}, floats)'
+refused 'quantize a bias with' 'qm::QuantizeBias(floats, sums, 1, floats, qm::kOnnx)'
+refused 'int8_t codes for rows' 'qm::QuantizeDynamicPerRow(floats, sums, floats, sums, {1}, qm::kXnnpack)'
+refused 'pass no limits' 'qm::QuantizeDynamicPerRow(floats, codes, floats, sums, {1}, qm::kKleidiAI, {0, 7})'
+refused 'with kXnnpack or kKleidiAI' 'qm::DequantizeAccumulators(sums, floats, {}, {}, {}, {}, {}, qm::kOnnx)'
+refused 'rescale between' 'qm::tosa::Rescale(sums, std::vector<std::uint8_t>(), 0, 0, {1, 2}, {})'
+
+# Pointers where arrays belong.
+for call in 'Quantize(floats.data(), codes.data(), {1, 0})' 'Quantize(floats, codes.data(), 1, 0)' \
+  'Quantize({floats.data(), 4}, {codes.data(), 4}, {1, 0}, qm::kAclQAsymm8)' \
+  'Dequantize(const_codes.data(), floats, {1, 0})' 'Dequantize(codes, {floats.data(), 4}, {1, 0})' \
+  'FindRange(floats.data())' 'FindRange({floats.data(), floats.size()})' \
+  'Cast({floats.data(), 4}, floats.data())' 'QuantizeDynamic(floats.data(), codes.data())' \
+  'QuantizePerAxis(floats.data(), codes.data(), {2}, 0, floats.data(), sums.data())' \
+  'DequantizeBlocked(codes, floats, {wide.data(), 2}, 0, 2, {floats.data(), 2}, {})' \
+  'ChooseSymmetricPerAxis(floats, {floats.data(), 2}, {}, wide.data(), 0, {-7, 7})' \
+  'Requantize(sums.data(), {codes.data(), 4}, pairs[0], 0)' \
+  'RequantizePerChannel(sums, codes, pairs.data(), sums.data(), 0)' \
+  'Add(codes.data(), codes.data(), codes.data(), {1, 0}, {1, 0}, {1, 0})' \
+  'Pack(codes.data(), {codes.data(), 2})' 'QuantizeBias(floats.data(), sums.data(), 1, floats.data())' \
+  'Span(memory, 4)' 'Quantize(qm::Span(constant, 4), qm::Span(memory, 4), {1, 0})'; do
+  refused 'pass Span(pointer, count) with a typed pointer' "qm::$call"
+done
