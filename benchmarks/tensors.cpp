@@ -15,6 +15,7 @@ struct Matrix {
   std::vector<float> scales;
   std::vector<std::int32_t> zero_points;
   std::vector<qm::Range> ranges;
+  std::vector<qm::Float16> signed_halves;  ///< The scales as a file has them; every 64th is 0.
 
   [[nodiscard]] auto Values() const { return qm::Span(data.values, count); }
   [[nodiscard]] auto Codes() const { return qm::Span(data.codes, count); }
@@ -41,9 +42,12 @@ void AddMatrix(const std::string& kernel, Per per, Run run, std::size_t columns 
                   {rows, columns},
                   std::vector<float>(size),
                   std::vector<std::int32_t>(size, 1),
-                  std::vector<qm::Range>(size)};
+                  std::vector<qm::Range>(size),
+                  std::vector<qm::Float16>(size)};
     for (std::size_t i = 0; i < size; ++i) {
       matrix.scales[i] = params.scale * (1 + static_cast<float>(i % 97) / 97);
+      const float sign = i % 64 == 63 ? 0.0f : Buffers().codes[i] < 0 ? -1.0f : 1.0f;
+      matrix.signed_halves[i] = qm::ToFloat16(sign * matrix.scales[i]);
     }
     return [run, matrix]() mutable { run(matrix); };
   });
@@ -91,6 +95,38 @@ void AddTensors() {
   AddMatrix("dequantize_last_axis", Per::Column, back_along(-1));
   AddMatrix("dequantize_int4_blocks", Per::Block, [](Matrix& m) {
     qm::DequantizeBlocked(m.Packed(), m.OutValues(), m.shape, -1, 32, m.scales, {});
+  });
+  AddMatrix("quantize_int4_signed_halves", Per::Block, [](Matrix& m) {
+    qm::QuantizeBlocked(m.Values(), m.Packed(), m.shape, -1, 32, m.signed_halves, {});
+  });
+  AddMatrix("dequantize_int4_signed_halves", Per::Block, [](Matrix& m) {
+    qm::DequantizeBlocked(m.Packed(), m.OutValues(), m.shape, -1, 32, m.signed_halves, {});
+  });
+  AddMatrix("dequantize_int4_column_blocks", Per::Block, [](Matrix& m) {
+    qm::DequantizeBlocked(m.Packed(), m.OutValues(), m.shape, 0, 32, m.scales, {});
+  });
+  AddMatrix("dequantize_int4_column_signed_halves", Per::Block, [](Matrix& m) {
+    qm::DequantizeBlocked(m.Packed(), m.OutValues(), m.shape, 0, 32, m.signed_halves, {});
+  });
+  AddMatrix("dequantize_any_float16", Per::Row, [](Matrix& m) {
+    qm::Dequantize(m.Codes(), qm::AnySpan(m.data.out_values, m.count, qm::DataType::Float16),
+                   params);
+  });
+  AddMatrix("quantize_dynamic_rows_xnnpack", Per::Row, [](Matrix& m) {
+    qm::QuantizeDynamicPerRow(m.Values(), m.OutCodes(), m.scales, m.zero_points, m.shape,
+                              qm::kXnnpack);
+  });
+  AddMatrix("quantize_fake", Per::Row, [](Matrix& m) {
+    qm::FakeQuantize(m.Values(), m.OutValues(), params, qm::kPyTorch, {-128, 127});
+  });
+  AddMatrix("quantize_cast_float16", Per::Row,
+            [](Matrix& m) { qm::Cast(m.Values(), m.OutValuesAs<qm::Float16>()); });
+  AddMatrix("dequantize_accumulators", Per::Column, [](Matrix& m) {
+    for (std::size_t first = 0; first < m.count; first += kColumns * kColumns) {
+      qm::DequantizeAccumulators(qm::Span(m.data.sums + first, kColumns * kColumns),
+                                 qm::Span(m.data.out_values + first, kColumns * kColumns), m.scales,
+                                 m.zero_points, m.scales, m.zero_points, m.scales, qm::kXnnpack);
+    }
   });
   AddMatrix("range_axis_0", Per::Row, range_along(0));
   AddMatrix("range_last_axis", Per::Column, range_along(-1));

@@ -89,13 +89,13 @@ TEST_CASE("Tensors of any types and alignments equal a naive loop") {
 
 TEST_CASE("So do tensors with more parameters, or longer runs, than a strip holds") {
   Random random(42);
-  for (int round = 0; round < 8; ++round) {
-    for (const std::size_t wide : {255U, 256U, 257U, 264U, 520U, 1023U, 1024U, 1025U, 2051U}) {
+  for (int round = 0; round < 4; ++round) {
+    for (const std::size_t wide : {63U, 65U, 72U, 257U, 1023U, 1024U, 1025U, 1032U, 2051U}) {
       CheckRoundTrip(random, MakeTensor({3, wide}, 1, 0));
       CheckRoundTrip(random, MakeTensor({3, wide}, 0, 0));
       CheckRoundTrip(random, MakeTensor({5, wide}, 0, 3));
       CheckRoundTrip(random, MakeTensor({2, wide, random.Pick({3U, 16U, 17U})}, 1, 0));
-      CheckRoundTrip(random, MakeTensor({2, 9 * wide}, 1, random.Pick({16U, 17U, 1025U, 2048U})));
+      CheckRoundTrip(random, MakeTensor({2, 18 * wide}, 1, random.Pick({16U, 17U, 1025U, 2048U})));
     }
   }
 }

@@ -57,3 +57,16 @@ TEST_CASE("All floats: reciprocal and Compute Library conventions") {
   SweepFloats<std::int8_t>({0.1f, 127}, qm::kXnnpack);
   SweepFloats<std::uint8_t>({0.7f, 200}, qm::kAclQAsymm8);
 }
+
+TEST_CASE("All floats: the other formulas") {
+  using qm::Offset;
+  using qm::Scaling;
+  using qm::Ties;
+  SweepFloats<std::int8_t>({0.0371f, -128}, qm::kTfLiteConverter);
+  SweepFloats<std::int8_t>({0.1f, 127}, qm::kPyTorchDecomposed);
+  SweepFloats<std::uint16_t>({0.3f, 40001}, qm::kPyTorchDecomposed);
+  SweepFloats<std::uint8_t>({0x1.000002p-100f, 255},
+                            qm::Formula<Scaling::Reciprocal, Ties::Away, Offset::BeforeRounding>{});
+  SweepFloats<std::int8_t>({0.7f, -77},
+                           qm::Formula<Scaling::Divide, Ties::Even, Offset::BeforeRounding>{});
+}

@@ -34,6 +34,25 @@ TEST_CASE("All scales: the vector path rounds as division does") {
   SUCCEED();
 }
 
+TEST_CASE("All scales: negative ones, and the formulas that multiply") {
+  const auto check = [](const std::vector<float>& values, float scale, auto convention) {
+    std::vector<std::int8_t> codes(values.size());
+    qm::QuantizeBlocked(values, codes, {values.size()}, 0, values.size(), -scale, 127, convention);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (codes[i] != qm::Quantize<std::int8_t>(-values[i], scale, 127, convention))
+        FAIL("scale " << Bits(scale) << ", element " << i);
+    }
+  };
+  for (std::uint32_t fraction = 0; fraction < kFractions; ++fraction) {
+    const auto scale = Reinterpret<float>(0x3C000000 + fraction);
+    const std::vector<float> values = AroundTies(scale, 1);
+    check(values, scale, qm::kOnnx);
+    check(values, scale, qm::kTfLiteConverter);
+    check(values, scale, qm::kPyTorchDecomposed);
+  }
+  SUCCEED();
+}
+
 #if defined(QUANTMATH_DETAIL_AVX2) || (defined(QUANTMATH_DETAIL_NEON) && defined(__aarch64__))
 TEST_CASE("All scales: the hard fractions are those that the quick tests use") {
   namespace detail = qm::detail;

@@ -31,6 +31,19 @@ static bool UseEverything(float one) {
       codes, codes, qm::MakeLookupTable<std::int8_t>([](float x) { return -x; }, params, params));
   right = right && codes[7] == -14;
 
+  float row_scale[1];
+  std::int32_t zero_point[1];
+  const qm::AnySpan any_halves(halves, kCount, qm::DataType::Float16);
+  qm::Cast(any_halves, values);
+  qm::QuantizeDynamicPerRow(values, codes, row_scale, zero_point, {kCount}, qm::kKleidiAI);
+  qm::DequantizeBlocked(packed, values, {kCount}, 0, 150, qm::Span(halves + 1, 2),
+                        qm::Span(packed, 1));
+  right = right && codes[7] == 127 && values[7] == 7 && values[151] == 12;
+  qm::DequantizeAccumulators(qm::Span(sums, 1), qm::Span(values, 1), {one}, {2}, {0.5f}, {3}, {},
+                             qm::kXnnpack);
+  qm::tosa::Rescale(sums, codes, 0, 1, qm::tosa::ReciprocalScale(4), qm::tosa::Mode::DoubleRound);
+  right = right && values[0] == 7 && codes[0] == 6;
+
   std::int32_t bias[3];
   qm::FixedPointMultiplier multipliers[3];
   qm::QuantizeBias({4, 8, 12}, bias, one, scales);

@@ -100,7 +100,7 @@ constexpr bool CheckPointer(Check& check, Name name, Array array) {
 
 /// Checks that the array holds `count` codes or values; `reason` says where that number is from.
 template <class Check, class Array>
-bool CheckSize(Check& check, Name name, Array array, std::size_t count, const char* reason) {
+inline bool CheckSize(Check& check, Name name, Array array, std::size_t count, const char* reason) {
   const std::size_t expected = DivideRoundingUp(count, Erased(array).per_size);
   return check(array.size() == expected, ErrorCode::SizeMismatch, name, " has size ", array.size(),
                "; it must have size ", expected, reason) &&

@@ -56,21 +56,7 @@ inline constexpr bool kIsAny = std::is_same_v<std::decay_t<Array>, AnySpan>;
 template <class Array, class Visit>
 void VisitElement([[maybe_unused]] const Array& array, Visit visit) {
   if constexpr (kIsAny<Array>) {
-    switch (array.Type()) {
-      case DataType::Float32: return visit(float{});
-      case DataType::Float16: return visit(Float16{});
-      case DataType::BFloat16: return visit(BFloat16{});
-      case DataType::Int32: return visit(std::int32_t{});
-      case DataType::QAsymmU8: return visit(std::uint8_t{});
-      case DataType::QAsymmS8:
-      case DataType::QSymmS8: return visit(std::int8_t{});
-      case DataType::QSymmS16: return visit(std::int16_t{});
-      case DataType::QAsymmU16: return visit(std::uint16_t{});
-      case DataType::QAsymmU4: return visit(UInt4x2{});
-      case DataType::QSymmS4: return visit(Int4x2{});
-      case DataType::Boolean:
-      case DataType::UInt32: return;
-    }
+    VisitType(array.Type(), visit);
   } else {
     visit(ElementOf<const Array>{});
   }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "quantmath/checks/params.hpp"
+#include "quantmath/elements/floats.hpp"
 
 namespace quantmath {
 
@@ -53,6 +54,26 @@ inline constexpr TypeInfo kTypes[] = {
     {"QSymmS4", "qi4", "int4", LimitsOf<Int4x2>()},
 };
 inline constexpr int kTypeCount = sizeof(kTypes) / sizeof(kTypes[0]);
+
+/// Calls visit(T{}) for the C++ type T of the elements. For a type that has none, it does nothing.
+template <class Visit>
+void VisitType(DataType type, Visit visit) {
+  switch (type) {
+    case DataType::Float32: return visit(float{});
+    case DataType::Float16: return visit(Float16{});
+    case DataType::BFloat16: return visit(BFloat16{});
+    case DataType::Int32: return visit(std::int32_t{});
+    case DataType::QAsymmU8: return visit(std::uint8_t{});
+    case DataType::QAsymmS8:
+    case DataType::QSymmS8: return visit(std::int8_t{});
+    case DataType::QSymmS16: return visit(std::int16_t{});
+    case DataType::QAsymmU16: return visit(std::uint16_t{});
+    case DataType::QAsymmU4: return visit(UInt4x2{});
+    case DataType::QSymmS4: return visit(Int4x2{});
+    case DataType::Boolean:
+    case DataType::UInt32: return;
+  }
+}
 
 constexpr char ToLower(char letter) noexcept {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;

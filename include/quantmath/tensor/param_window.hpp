@@ -16,7 +16,7 @@ class ParamWindow {
   ParamWindow(TensorParams stored, std::size_t count) noexcept : stored_(stored), count_(count) {
     const bool in_place = IsInPlace(stored.scales) &&
                           (stored.zero_points.array.empty() || IsInPlace(stored.zero_points));
-    most_ = in_place ? count : kRoom - kWholeBytes;
+    most_ = in_place ? count : kStrip;
   }
 
   /// How many parameters can be fetched at once.
@@ -29,7 +29,7 @@ class ParamWindow {
   }
 
  private:
-  static constexpr std::size_t kRoom = kStrip / 4 + kWholeBytes;
+  static constexpr std::size_t kRoom = kStrip + kWholeBytes;
 
   template <class Wide>
   [[nodiscard]] bool IsInPlace(const Source<Wide>& source) const noexcept {

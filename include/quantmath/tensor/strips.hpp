@@ -26,7 +26,7 @@ inline bool IsAligned(const void* address, std::size_t alignment) noexcept {
 template <class T, class Wide>
 void ReadStrip(const void* data, std::size_t first, std::size_t count, Wide* out) noexcept {
   const void* start = static_cast<const char*>(data) + UnitsFor<T>(first) * sizeof(T);
-  T aligned[kStrip];
+  T aligned[kStrip + kWholeBytes];
   if (!IsAligned(start, alignof(T))) start = std::memcpy(aligned, start, count * sizeof(T));
   const auto* in = static_cast<const T*>(start);
   if constexpr (kIsInt64<T>) {
@@ -50,8 +50,8 @@ void WriteStrip(const float* in, void* data, std::size_t first, std::size_t coun
 /// An array that is read as Wide.
 template <class Wide>
 struct Source {
-  /// The elements from `first` on, which starts a byte: in place, or at most kStrip of them in
-  /// `room`.
+  /// The elements from `first` on, which starts a byte: in place, or else in `room`, and then fewer
+  /// than kStrip + kWholeBytes.
   const Wide* Read(std::size_t first, std::size_t count, Wide* room) const noexcept {
     if (direct != nullptr) return direct + first;
     read_strip(array.data(), first, count, room);

@@ -12,20 +12,6 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-template <class Convention, class Value, class Code>
-void QuantizePiece(const Value* values, void* codes, const Piece& piece, Limits limits) noexcept {
-  auto* typed = static_cast<Code*>(codes);
-  piece.run == 1 ? kernels::QuantizeColumns<Convention>(values, typed, piece, limits)
-                 : kernels::QuantizeRuns<Convention>(values, typed, piece, limits);
-}
-
-template <class Code, class Value>
-void DequantizePiece(const void* codes, Value* values, const Piece& piece) noexcept {
-  const auto* typed = static_cast<const Code*>(codes);
-  piece.run == 1 ? kernels::DequantizeColumns(typed, values, piece)
-                 : kernels::DequantizeRuns(typed, values, piece);
-}
-
 inline bool IsAligned(const Untyped& codes) noexcept {
   return IsAligned(codes.data(), DivideRoundingUp(codes.bits, 8));
 }

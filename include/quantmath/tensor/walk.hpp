@@ -146,5 +146,22 @@ class Walk {
   std::int32_t zero_points_[kRoom];
 };
 
+// These pick the kernel for a piece. Their codes are void*, so that one function pointer fits all
+// code types.
+
+template <class Convention, class Value, class Code>
+void QuantizePiece(const Value* values, void* codes, const Piece& piece, Limits limits) noexcept {
+  auto* typed = static_cast<Code*>(codes);
+  piece.run == 1 ? kernels::QuantizeColumns<Convention>(values, typed, piece, limits)
+                 : kernels::QuantizeRuns<Convention>(values, typed, piece, limits);
+}
+
+template <class Code, class Value>
+void DequantizePiece(const void* codes, Value* values, const Piece& piece) noexcept {
+  const auto* typed = static_cast<const Code*>(codes);
+  piece.run == 1 ? kernels::DequantizeColumns(typed, values, piece)
+                 : kernels::DequantizeRuns(typed, values, piece);
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail
