@@ -109,6 +109,183 @@ bool ChooseRound(Hostile& h, Convention convention) {
   return accepted;
 }
 
+/// An output may start where a replaceable input does.
+enum class Role { Input, Replaceable, Output };
+
+/// An array argument, with elements that the function takes.
+struct Operand {
+  template <class T>
+  Operand(const char* its_name, Role its_role, std::size_t its_count, const T& value)
+      : name(its_name),
+        role(its_role),
+        count(its_count),
+        alignment(alignof(T)),
+        element(sizeof(T)) {
+    std::memcpy(element.data(), &value, sizeof(T));
+  }
+  [[nodiscard]] std::size_t Bytes() const { return count * element.size(); }
+
+  const char* name;
+  Role role;
+  std::size_t count, alignment;
+  std::vector<unsigned char> element;
+};
+
+/// Where in one block of memory each array of a call is. At first they are far apart.
+struct Placement {
+  static constexpr std::size_t kSpacing = 1024;
+
+  explicit Placement(const std::vector<Operand>& arrays)
+      : operands(arrays), memory((arrays.size() + 1) * kSpacing) {
+    for (std::size_t i = 1; i <= arrays.size(); ++i) starts.push_back(i * kSpacing);
+  }
+
+  template <class T>
+  qm::Span<T> At(std::size_t i) {
+    return {starts[i] == kNone ? nullptr : reinterpret_cast<T*>(&memory[starts[i]]),
+            operands[i].count};
+  }
+  /// The inputs come first among the operands and are written last, so they keep their elements.
+  void Fill() {
+    for (std::size_t i = operands.size(); i-- > 0;) {
+      const std::vector<unsigned char>& element = operands[i].element;
+      for (std::size_t byte = 0; starts[i] != kNone && byte < operands[i].Bytes(); ++byte) {
+        memory[starts[i] + byte] = element[byte % element.size()];
+      }
+    }
+  }
+
+  std::vector<Operand> operands;
+  std::vector<std::size_t> starts;  ///< kNone for a null pointer.
+  std::vector<unsigned char> memory;
+};
+
+struct ArrayCall {
+  const char* function;
+  std::vector<Operand> operands;
+  void (*run)(Placement&);
+};
+
+/// A valid call to each function that writes an array, or to one of those that share their checks.
+std::vector<ArrayCall> ArrayCalls() {
+  using Pair = qm::FixedPointMultiplier;
+  using Table = qm::LookupTable<int8_t>;
+  const Operand values{"values", Role::Input, 16, 1.0f};
+  const Operand codes{"codes", Role::Input, 16, int8_t{1}};
+  const Operand sums{"accumulators", Role::Input, 16, 1};
+  const Operand scales{"scales", Role::Input, 4, 1.0f};
+  const Operand zero_points{"zero_points", Role::Input, 4, 1};
+  const Operand bias{"bias", Role::Input, 4, 1};
+  const Operand a{"a", Role::Replaceable, 16, int8_t{1}};
+  const Operand b{"b", Role::Replaceable, 16, int8_t{1}};
+  const Operand new_values{"values", Role::Output, 16, 7.0f};
+  const Operand new_codes{"codes", Role::Output, 16, int8_t{7}};
+  const Operand new_scales{"scales", Role::Output, 4, 7.0f};
+  const Operand new_zero_points{"zero_points", Role::Output, 4, 7};
+  return {
+      {"Quantize",
+       {values, new_codes},
+       [](Placement& p) { qm::Quantize(p.At<float>(0), p.At<int8_t>(1), {1, 0}); }},
+      {"Dequantize",
+       {codes, new_values},
+       [](Placement& p) { qm::Dequantize(p.At<int8_t>(0), p.At<float>(1), {1, 0}); }},
+      {"FakeQuantize",
+       {{"values", Role::Replaceable, 16, 1.0f}, new_values},
+       [](Placement& p) { qm::FakeQuantize(p.At<float>(0), p.At<float>(1), {-1, 1, 8, false}); }},
+      {"QuantizePerAxis",
+       {values, scales, zero_points, new_codes},
+       [](Placement& p) {
+         qm::QuantizePerAxis(p.At<float>(0), p.At<int8_t>(3), {4, 4}, 0, p.At<float>(1),
+                             p.At<int32_t>(2));
+       }},
+      {"DequantizeBlocked",
+       {codes, scales, zero_points, new_values},
+       [](Placement& p) {
+         qm::DequantizeBlocked(p.At<int8_t>(0), p.At<float>(3), {16}, 0, 4, p.At<float>(1),
+                               p.At<int32_t>(2));
+       }},
+      {"FindRangePerAxis",
+       {values, {"ranges", Role::Output, 4, qm::Range{7, 7}}},
+       [](Placement& p) { qm::FindRangePerAxis(p.At<float>(0), p.At<qm::Range>(1), {4, 4}, 0); }},
+      {"ChooseAsymmetricPerAxis",
+       {values, new_scales, new_zero_points},
+       [](Placement& p) {
+         qm::ChooseAsymmetricPerAxis(p.At<float>(0), p.At<float>(1), p.At<int32_t>(2), {4, 4}, 0,
+                                     kInt8);
+       }},
+      {"QuantizeDynamic",
+       {values, new_codes},
+       [](Placement& p) { qm::QuantizeDynamic(p.At<float>(0), p.At<int8_t>(1)); }},
+      {"QuantizeDynamicPerRow",
+       {values, new_codes, new_scales, new_zero_points},
+       [](Placement& p) {
+         qm::QuantizeDynamicPerRow(p.At<float>(0), p.At<int8_t>(1), p.At<float>(2),
+                                   p.At<int32_t>(3), {4, 4});
+       }},
+      {"Pack",
+       {codes, {"packed", Role::Output, 8, qm::Int4x2{7}}},
+       [](Placement& p) { qm::Pack(p.At<int8_t>(0), p.At<qm::Int4x2>(1)); }},
+      {"Unpack",
+       {{"packed", Role::Input, 8, qm::Int4x2{1}}, new_codes},
+       [](Placement& p) { qm::Unpack(p.At<qm::Int4x2>(0), p.At<int8_t>(1)); }},
+      {"Add",
+       {a, b, new_codes},
+       [](Placement& p) {
+         qm::Add(p.At<int8_t>(0), p.At<int8_t>(1), p.At<int8_t>(2), {1, 0}, {1, 0}, {1, 0});
+       }},
+      {"Multiply",
+       {a, b, new_codes},
+       [](Placement& p) {
+         qm::Multiply(p.At<int8_t>(0), p.At<int8_t>(1), p.At<int8_t>(2), {1, 0}, {1, 0}, {1, 0});
+       }},
+      {"ConvertQuantized",
+       {a, new_codes},
+       [](Placement& p) {
+         qm::ConvertQuantized(p.At<int8_t>(0), p.At<int8_t>(1), {1, 0}, {1, 0});
+       }},
+      {"ApplyLookupTable",
+       {a, {"table", Role::Input, 1, Table{}}, new_codes},
+       [](Placement& p) {
+         qm::ApplyLookupTable(p.At<int8_t>(0), p.At<int8_t>(2), p.At<Table>(1)[0]);
+       }},
+      {"Requantize",
+       {sums, new_codes},
+       [](Placement& p) { qm::Requantize(p.At<int32_t>(0), p.At<int8_t>(1), {1 << 30, 0}, 0); }},
+      {"RequantizePerChannel",
+       {sums, {"multipliers", Role::Input, 4, Pair{1 << 30, 0}}, bias, new_codes},
+       [](Placement& p) {
+         qm::RequantizePerChannel(p.At<int32_t>(0), p.At<int8_t>(3), p.At<Pair>(1),
+                                  p.At<int32_t>(2), 0);
+       }},
+      {"RequantizePerChannel with split multipliers",
+       {sums,
+        {"multipliers", Role::Input, 4, 1 << 30},
+        {"shifts", Role::Input, 4, -1},
+        bias,
+        new_codes},
+       [](Placement& p) {
+         const qm::SplitMultipliers split{p.At<int32_t>(1), p.At<int32_t>(2)};
+         qm::RequantizePerChannel(p.At<int32_t>(0), p.At<int8_t>(4), split, p.At<int32_t>(3), 0);
+       }},
+      {"QuantizeMultipliers",
+       {scales, {"multipliers", Role::Output, 4, Pair{7, 7}}},
+       [](Placement& p) { qm::QuantizeMultipliers(1, p.At<float>(0), 1, p.At<Pair>(1)); }},
+      {"QuantizeBias",
+       {{"bias", Role::Replaceable, 4, 1.0f}, scales, {"codes", Role::Output, 4, 7}},
+       [](Placement& p) { qm::QuantizeBias(p.At<float>(0), p.At<int32_t>(2), 1, p.At<float>(1)); }},
+      {"FoldInputZeroPoint",
+       {{"weights", Role::Input, 28, int8_t{1}}, {"bias", Role::Output, 7, 7}},
+       [](Placement& p) { qm::FoldInputZeroPoint(p.At<int8_t>(0), p.At<int32_t>(1), 1); }}};
+}
+
+/// Checks that the call is accepted if it is valid. If not, it must write nothing, and its message
+/// must contain the reason.
+void CheckPlaced(const ArrayCall& call, Placement& placement, bool valid, const char* reason) {
+  placement.Fill();
+  Agrees(call.function, valid, placement.memory, [&] { call.run(placement); });
+  if (!valid) CHECK_REFUSED(reason, call.run(placement));
+}
+
 }  // namespace
 
 TEST_CASE("Bad input: quantize and dequantize") {
@@ -414,4 +591,173 @@ TEST_CASE("Bad input: a layer's scales and bias") {
                   codes.size() == 3 && Ok(qm::ValidateBias<int32_t>(bias, input, weight_scales)),
                   codes, [&] { qm::QuantizeBias(bias, codes, input, weight_scales); });
   });
+}
+
+TEST_CASE("Bad input: an output may touch another array, but not overlap it") {
+  for (const ArrayCall& call : ArrayCalls()) {
+    for (std::size_t out = 0; out < call.operands.size(); ++out) {
+      const Operand& output = call.operands[out];
+      if (output.role != Role::Output) continue;
+      for (std::size_t i = 0; i < out; ++i) {
+        const Operand& other = call.operands[i];
+        const std::size_t step = std::max(output.alignment, other.alignment);
+        const std::size_t start = Placement(call.operands).starts[out];
+        const struct {
+          const char* name;
+          std::size_t start;
+          bool valid;
+        } places[] = {{"just before", start - other.Bytes(), true},
+                      {"over the start", start - other.Bytes() + step, false},
+                      {"at the same address", start, other.role == Role::Replaceable},
+                      {"over the end", start + output.Bytes() - step, false},
+                      {"just after", start + output.Bytes(), true}};
+        for (const auto& place : places) {
+          CAPTURE(call.function, output.name, other.name, place.name);
+          Placement placement(call.operands);
+          placement.starts[i] = place.start;
+          CheckPlaced(call, placement, place.valid, "overlap");
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("Bad input: any one array is too short, too long or null") {
+  for (const ArrayCall& call : ArrayCalls()) {
+    for (std::size_t i = 0; i < call.operands.size(); ++i) {
+      const Operand& operand = call.operands[i];
+      if (operand.count == 1) continue;  // A table is passed by reference.
+      // By two, since one code fewer may pack into as many bytes.
+      for (const std::size_t count : {operand.count - 2, operand.count + 2}) {
+        CAPTURE(call.function, operand.name, count);
+        Placement placement(call.operands);
+        placement.operands[i].count = count;
+        CheckPlaced(call, placement, false, "has size");
+      }
+      CAPTURE(call.function, operand.name);
+      Placement placement(call.operands);
+      placement.starts[i] = kNone;
+      CheckPlaced(call, placement, false, "null pointer");
+    }
+  }
+}
+
+TEST_CASE("Bad input: a tile overlaps its codes only by being them") {
+  constexpr std::size_t kColumns = 3;
+  constexpr std::size_t kIn = 16;
+  const qm::Requantizer<int32_t> requantizer({1 << 30, 2}, {}, 0);
+  for (const std::size_t rows : {1U, 2U, 3U}) {
+    for (const std::size_t in_stride : {3U, 4U, 6U}) {
+      for (const std::size_t out_stride : {3U, 4U, 6U}) {
+        for (std::size_t out = 0; out <= 2 * kIn; ++out) {
+          const bool apart = out >= kIn + (rows - 1) * in_stride + kColumns ||
+                             kIn >= out + (rows - 1) * out_stride + kColumns;
+          const bool valid = apart || (out == kIn && (rows == 1 || in_stride == out_stride));
+          std::vector<int32_t> memory(3 * kIn, 7);
+          std::vector<int32_t> expected = memory;
+          for (std::size_t i = 0; valid && i < rows * kColumns; ++i) {
+            expected[out + i / kColumns * out_stride + i % kColumns] = 14;
+          }
+          INPUTS(rows, kColumns, kIn, in_stride, out, out_stride);
+          REQUIRE_SAME(
+              requantizer.Apply(&memory[kIn], in_stride, &memory[out], out_stride, rows, kColumns),
+              valid ? ErrorCode::Ok : ErrorCode::Overlap);
+          REQUIRE_SAME(memory, expected);
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("Bad input: one scale, one zero point or the limits of a tensor") {
+  for (const std::size_t count : {1U, 3U, 45U}) {
+    const std::vector<float> good_scales(count, 1);
+    const std::vector<int32_t> good_zero_points(count);
+    std::vector<float> values(count, 1);
+    std::vector<int8_t> codes(count, 7);
+    const auto check_quantize = [&](bool valid, const std::vector<float>& s,
+                                    const std::vector<int32_t>& z, qm::Limits limits) {
+      Agrees("QuantizePerAxis", valid, codes,
+             [&] { qm::QuantizePerAxis(values, codes, {count}, 0, s, z, limits); });
+      Agrees("QuantizeBlocked", valid, codes,
+             [&] { qm::QuantizeBlocked(values, codes, {count}, 0, 1, s, z, limits); });
+    };
+    const auto check_all = [&](ErrorCode expected, std::size_t i, const std::vector<float>& s,
+                               const std::vector<int32_t>& z) {
+      INPUTS(i, s, z);
+      std::size_t bad = kNone;
+      REQUIRE_SAME(qm::ValidatePerAxis<int8_t>(count, {count}, 0, s, z, &bad), expected);
+      REQUIRE_SAME(bad, Ok(expected) ? kNone : i);
+      REQUIRE_SAME(qm::ValidateBlocked<int8_t>(count, {count}, 0, 1, s, z), expected);
+      check_quantize(Ok(expected), s, z, kInt8);
+      Agrees("DequantizePerAxis", Ok(expected), values,
+             [&] { qm::DequantizePerAxis(codes, values, {count}, 0, s, z); });
+      Agrees("DequantizeBlocked", Ok(expected), values,
+             [&] { qm::DequantizeBlocked(codes, values, {count}, 0, 1, s, z); });
+    };
+    for (std::size_t i = 0; i < count; ++i) {
+      for (const float scale : {0.0f, -0.0f, -1.0f, 0x1p-149f, 0x1.FFFFFEp127f, Infinity(),
+                                MinusInfinity(), NaN(), FromBits(0xFFC00000)}) {
+        std::vector<float> scales = good_scales;
+        scales[i] = scale;
+        check_all(IsScale(scale) ? ErrorCode::Ok : ErrorCode::BadScale, i, scales,
+                  good_zero_points);
+      }
+      for (const int32_t zero_point : {INT32_MIN, -129, -128, 127, 128, INT32_MAX}) {
+        std::vector<int32_t> zero_points = good_zero_points;
+        zero_points[i] = zero_point;
+        const bool fits = zero_point >= -128 && zero_point <= 127;
+        check_all(fits ? ErrorCode::Ok : ErrorCode::BadZeroPoint, i, good_scales, zero_points);
+      }
+    }
+    for (const int32_t min : {-129, -128, 5, 127, 128}) {
+      for (const int32_t max : {-129, -128, 4, 5, 127, 128}) {
+        INPUTS(count, min, max);
+        check_quantize(-128 <= min && min <= max && max <= 127, good_scales, good_zero_points,
+                       {min, max});
+      }
+    }
+  }
+}
+
+TEST_CASE("Bad input: zero points may be left out only where all are 0") {
+  const std::vector<float> values{-1, 2, 3, -4};
+  std::vector<float> scales(2, 7);
+  for (const qm::Limits limits :
+       {kInt8, qm::Limits{-1, 1}, qm::Limits{0, 255}, qm::Limits{1, 255}}) {
+    INPUTS(limits);
+    Agrees("ChooseSymmetricPerAxis", limits.min < 0, scales, [&] {
+      qm::ChooseSymmetricPerAxis(values, scales, {}, {2, 2}, 0, limits, qm::kPyTorch);
+    });
+    Agrees("ChooseSymmetricBlocked", limits.min < 0, scales, [&] {
+      qm::ChooseSymmetricBlocked(values, scales, {}, {4}, 0, 2, limits, qm::kPyTorch);
+    });
+    Agrees("ChooseAsymmetricPerAxis", false, scales,
+           [&] { qm::ChooseAsymmetricPerAxis(values, scales, {}, {2, 2}, 0, limits); });
+    Agrees("ChooseAsymmetricBlocked", false, scales,
+           [&] { qm::ChooseAsymmetricBlocked(values, scales, {}, {4}, 0, 2, limits); });
+  }
+  std::vector<std::uint8_t> codes(4);
+  CHECK_REFUSED("zero_points has size 0",
+                qm::QuantizeDynamicPerRow(values, codes, scales, {}, {2, 2}));
+  CHECK_REFUSED("zero_points has size 0", qm::QuantizeDynamicSymmetricPerRow(
+                                              values, codes, scales, {}, {2, 2}, qm::kPyTorch));
+}
+
+TEST_CASE("Bad input: a shape may have PTRDIFF_MAX elements, and no more") {
+  constexpr std::uint64_t kMost = PTRDIFF_MAX;
+  for (const std::uint64_t factor : {1U, 2U, 3U, 7U, 65536U}) {
+    for (const std::uint64_t size : {kMost / factor - 1, kMost / factor, kMost / factor + 1}) {
+      const bool fits = size * factor <= kMost;
+      // A dimension of 0 does not excuse the others.
+      for (const std::uint64_t third : {0U, 1U}) {
+        std::vector<std::uint64_t> shape{third, factor, size};
+        do {
+          INPUTS(shape);
+          REQUIRE_SAME(qm::ValidateShape(shape, 0), fits ? ErrorCode::Ok : ErrorCode::BadShape);
+          if (fits) REQUIRE_SAME(std::uint64_t{qm::BlockCount(shape, 0, 1)}, third * factor * size);
+        } while (std::next_permutation(shape.begin(), shape.end()));
+      }
+    }
+  }
 }
