@@ -51,7 +51,8 @@ struct Layer {
       : form(sort.form),
         multipliers(random.Many(sort.count, [&] { return random.In({1 << 30, INT32_MAX}); })),
         shifts(random.Many(sort.count, [&] { return random.In({-12, highest_shift}); })),
-        bias(random.Many(has_bias ? kChannels : 0, [&] { return random.In(kSums); })),
+        bias(random.Many(has_bias ? std::max(sort.count, kChannels) : 0,
+                         [&] { return random.In(kSums); })),
         pairs(std::vector<qm::FixedPointMultiplier>(sort.count)) {
     for (std::size_t c = 0; c < sort.count; ++c)
       pairs.data()[c] = {multipliers.data()[c], shifts.data()[c]};
@@ -176,6 +177,25 @@ TEST_CASE("Every form of multipliers works with every sort of stride, and in pla
       for (const bool has_bias : {false, true}) {
         CAPTURE(multipliers.name, shifts.name, has_bias);
         CheckEveryStride(random, Layer(random, multipliers, shifts.highest, has_bias));
+      }
+    }
+  }
+}
+
+// A kernel prepares a strip of columns at a time. Its width is a multiple of 16, so one of these
+// tiles ends less than a register into the second strip.
+TEST_CASE("Tiles of many channels keep each column's multiplier and bias") {
+  constexpr std::size_t kMany = 1700;
+  Random random(31);
+  for (const Form form : {Form::Array, Form::Split}) {
+    for (const int highest_shift : {-2, 0}) {
+      const Layer layer(random, {"many channels", form, kMany}, highest_shift, true);
+      for (std::size_t whole = 96; whole <= 1600; whole += 16) {
+        CAPTURE(form, highest_shift);
+        const std::size_t columns = whole + 1 + random.Below(3);
+        const Tile tile{2, columns, random.Below(kMany - columns), columns + 5, columns + 3, false};
+        CheckTile<std::int8_t>(random, layer, tile);
+        if (whole % 256 == 0) CheckTile<std::int32_t>(random, layer, tile);
       }
     }
   }

@@ -60,6 +60,42 @@ void CheckLoneTies(Convention convention) {
   }
 }
 
+/// Rows of ties, in which one column has the given scale and the others an easy one.
+void CheckLoneColumn(float scale, std::size_t width, std::size_t column) {
+  constexpr qm::Limits kType = qm::LimitsOf<std::uint8_t>();
+  const std::vector<float> ties = AroundTies(scale, 1);
+  std::vector<float> scales(width, 1);
+  scales[column] = scale;
+  std::vector<float> values(ties.size() * width);
+  std::vector<std::int32_t> expected(values.size());
+  for (std::size_t row = 0; row < ties.size(); ++row) {
+    values[row * width + column] = ties[row];
+  }
+  const auto check = [&](auto convention) {
+    for (std::size_t row = 0; row < ties.size(); ++row) {
+      expected[row * width + column] = oracle::Quantize(ties[row], {scale, 0}, convention, kType);
+    }
+    std::vector<std::uint8_t> codes(values.size());
+    qm::QuantizePerAxis(values, codes, {ties.size(), width}, 1, scales, {}, convention);
+    INPUTS(convention, scale, width, column, values);
+    REQUIRE_SAME(codes, AsCodes<std::uint8_t>(expected));
+  };
+  check(qm::kArmNN);
+  check(qm::kOnnx);
+}
+
+constexpr std::size_t kStreamingSize = std::size_t{8} << 20;
+
+/// The pattern over and over, for `count` elements.
+template <class T>
+std::vector<T> Repeated(const std::vector<T>& pattern, std::size_t count) {
+  std::vector<T> elements(count);
+  for (std::size_t i = 0; i < count; i += pattern.size()) {
+    std::copy_n(pattern.begin(), std::min(pattern.size(), count - i), &elements[i]);
+  }
+  return elements;
+}
+
 }  // namespace
 
 TEMPLATE_TEST_CASE("Scales on both sides of the ordinary domain", "", std::int8_t, std::uint8_t,
@@ -76,6 +112,40 @@ TEMPLATE_TEST_CASE("Scales whose split reciprocal is wrong, and their neighbours
     for (const int step : {-8, 0, 8}) {
       CheckAllTies<TestType>(Nudged(FromBits(0x3D000000 + fraction), step));
     }
+  }
+}
+
+TEST_CASE("One column whose scale has no split reciprocal is noticed wherever it is") {
+  std::vector<float> scales{0x1p-140f, 0x1.555556p119f};
+  for (const std::uint32_t fraction : kHardFractions)
+    scales.push_back(FromBits(0x3D000000 + fraction));
+  for (const float scale : scales) {
+    for (const std::size_t column : {0U, 37U, 71U}) CheckLoneColumn(scale, 72, column);
+  }
+}
+
+// The sum moves each tie by half of its last place. These values were found by comparing a split
+// reciprocal with division around the moved ties; their scales are not among the hard ones.
+TEST_CASE("Values whose split reciprocal is wrong only if the zero point is added first") {
+  struct Case {
+    float value;
+    qm::QuantizationParams params;
+  };
+  constexpr Case kCases[] = {
+      {0x1.35E554p6f, {0x1.4D5556p0f, 64}},   {0x1.41BFFCp5f, {0x1.766666p0f, 64}},
+      {0x1.178996p6f, {0x1.4E6666p0f, 128}},  {0x1.6A31Cp5f, {0x1.88E38Ep0f, 128}},
+      {-0x1.4D3158p7f, {0x1.595556p0f, 255}}, {-0x1.84B9Ap5f, {0x1.5E6666p0f, 255}}};
+  constexpr std::size_t kSide = 64;
+  for (const Case& hard : kCases) {
+    const std::vector values(kSide * kSide, hard.value);
+    CheckAgainstFormula<std::uint8_t>(values, hard.params, qm::kAclQAsymm8);
+
+    const std::int32_t code = oracle::Quantize(hard.value, hard.params, qm::kAclQAsymm8, {0, 255});
+    std::vector<std::uint8_t> codes(values.size());
+    qm::QuantizePerAxis(values, codes, {kSide, kSide}, 1, std::vector(kSide, hard.params.scale),
+                        std::vector(kSide, hard.params.zero_point), qm::kAclQAsymm8);
+    INPUTS(hard.value, hard.params);
+    REQUIRE_SAME(codes, std::vector(codes.size(), static_cast<std::uint8_t>(code)));
   }
 }
 
@@ -150,5 +220,79 @@ TEST_CASE("Outputs on both sides of the streaming size") {
     qm::Requantize(some_sums, out, quarter, 0);
     INPUTS(quarter, some_sums);
     REQUIRE_SAME(out, some_codes);
+  }
+}
+
+// Each output ends at a page, so an odd count makes it start an odd way into a cache line.
+TEST_CASE("Outputs of the streaming size keep their zero point and limits") {
+  constexpr std::size_t kCount = kStreamingSize + 45;
+  constexpr qm::Limits kType = qm::LimitsOf<std::int8_t>();
+  const qm::QuantizationParams params{0.1f, -19};
+  const qm::FixedPointMultiplier multiplier{1518500250, -3};
+  Random random(32);
+  const auto sums = random.Many(251, [&] { return random.In({-2000, 2000}); });
+  const auto values =
+      random.Many(251, [&] { return static_cast<float>(random.In({-1500, 1500})) * 0.0101f; });
+  const auto all_sums = Repeated(sums, kCount);
+  const auto all_values = Repeated(values, kCount);
+  for (const qm::Limits limits : {kType, qm::Limits{-100, 70}}) {
+    std::vector<std::int32_t> requantized;
+    std::vector<std::int32_t> quantized;
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      requantized.push_back(
+          oracle::Requantize(sums[i], multiplier, params.zero_point, qm::kDoubleRounding, limits));
+      quantized.push_back(oracle::Quantize(values[i], params, qm::kArmNN, limits));
+    }
+    const Guarded codes{std::vector<std::int8_t>(kCount)};
+    INPUTS(params, multiplier, limits, all_sums, all_values);
+    qm::Requantize(all_sums, codes, multiplier, params.zero_point, limits);
+    REQUIRE_SAME(codes, Repeated(AsCodes<std::int8_t>(requantized), kCount));
+    qm::Quantize(all_values, codes, params, limits);
+    REQUIRE_SAME(codes, Repeated(AsCodes<std::int8_t>(quantized), kCount));
+  }
+}
+
+TEMPLATE_TEST_CASE("Packed and wide codes dequantize to an output of the streaming size", "",
+                   qm::Int4x2, std::int16_t) {
+  constexpr std::size_t kCount = kStreamingSize + 45;
+  const qm::QuantizationParams params{0.1f, -3};
+  Random random(33);
+  const auto numbers = random.Many(502, [&] { return random.In(qm::LimitsOf<TestType>()); });
+  std::vector<float> expected;
+  for (const std::int32_t code : numbers) expected.push_back(oracle::Dequantize(code, params));
+  const Guarded codes(
+      Repeated(AsCodes<TestType>(numbers), kIsPacked<TestType> ? (kCount + 1) / 2 : kCount));
+  const Guarded values{std::vector<float>(kCount)};
+  qm::Dequantize(codes, values, params);
+  INPUTS(params, numbers);
+  REQUIRE_SAME(values, Repeated(expected, kCount));
+}
+
+TEMPLATE_TEST_CASE("Limits that cut off only one end of the type are applied", "", std::int8_t,
+                   std::uint8_t) {
+  constexpr qm::Limits kType = qm::LimitsOf<TestType>();
+  const qm::QuantizationParams params{0.25f, 5};
+  const qm::FixedPointMultiplier multiplier{1 << 30, -1};
+  std::vector<std::int32_t> sums;
+  std::vector<float> values;
+  for (std::int32_t steps = -300; steps < 300; ++steps) {
+    sums.push_back(4 * steps);
+    values.push_back(static_cast<float>(steps) * params.scale);
+  }
+  for (const std::int32_t raised : {0, 1, 100}) {
+    for (const std::int32_t lowered : {0, 1, 100}) {
+      const qm::Limits limits{kType.min + raised, kType.max - lowered};
+      std::vector<std::int32_t> expected;
+      for (const std::int32_t sum : sums)
+        expected.push_back(oracle::Clamp(sum / 4 + params.zero_point, limits));
+      std::vector<TestType> codes(sums.size());
+      INPUTS(params, multiplier, limits, sums, values);
+      qm::Requantize(sums, codes, multiplier, params.zero_point, limits);
+      REQUIRE_SAME(codes, AsCodes<TestType>(expected));
+      qm::Quantize(values, codes, params, limits);
+      REQUIRE_SAME(codes, AsCodes<TestType>(expected));
+      qm::Quantize(values, codes, params, qm::kXnnpack, limits);
+      REQUIRE_SAME(codes, AsCodes<TestType>(expected));
+    }
   }
 }
