@@ -68,6 +68,26 @@ void CheckConversions(Rule rule) {
   }
 }
 
+/// The table of a function whose results are ties and their neighbours. Without a convention it is
+/// kArmNN's.
+template <class Expected, class... Convention>
+void CheckTableAtTies(Expected rounding, Convention... convention) {
+  constexpr qm::Limits kType = qm::LimitsOf<std::uint8_t>();
+  Random random(30);
+  for (int round = 0; round < 20; ++round) {
+    const qm::QuantizationParams output = random.Params(kType);
+    const auto results = random.Many(256, [&] { return random.NearTie(output, kType); });
+    const auto function = [&](float x) { return results[static_cast<std::size_t>(x)]; };
+    const auto table = qm::MakeLookupTable<std::uint8_t>(function, {1, 0}, output, convention...);
+    std::vector<std::int32_t> expected;
+    for (const float result : results) {
+      expected.push_back(oracle::Quantize(result, output, rounding, kType));
+    }
+    INPUTS(rounding, output, results);
+    REQUIRE_SAME(qm::Span(table.entries, 256), AsCodes<std::uint8_t>(expected));
+  }
+}
+
 }  // namespace
 
 TEST_CASE("ConvertQuantized rescales by the ratio of the scales") {
@@ -146,6 +166,15 @@ TEMPLATE_TEST_CASE("A lookup table holds the quantized function of every code", 
   REQUIRE_SAME(in_place, expected);
 }
 
+TEST_CASE("A lookup table rounds by its convention") {
+  CheckTableAtTies(qm::kArmNN);
+  CheckTableAtTies(qm::kTfLite, qm::kTfLite);
+  CheckTableAtTies(qm::kOnnx, qm::kOnnx);
+  CheckTableAtTies(qm::kPyTorch, qm::kPyTorch);
+  CheckTableAtTies(qm::kXnnpack, qm::kXnnpack);
+  CheckTableAtTies(qm::kAclQAsymm8, qm::kAclQAsymm8);
+}
+
 TEST_CASE("Activations become limits, with ties away from the zero point") {
   const auto limits = [](qm::Activation activation, float scale) {
     const qm::Limits found = qm::ActivationLimits<std::int8_t>(activation, {scale, 10});
@@ -199,4 +228,24 @@ TEMPLATE_TEST_CASE("Folding reaches the end of the bias type, and stops there", 
   CHECK(bias == std::vector<TestType>{85, kMost});
   CHECK_REFUSED("bias of channel 1", qm::FoldInputZeroPoint(weights, bias, 1));
   CHECK(bias == std::vector<TestType>{85, kMost});
+}
+
+TEMPLATE_TEST_CASE("Folding reaches either end of the bias type from either sign", "", std::int32_t,
+                   std::int64_t) {
+  using Bias = std::numeric_limits<TestType>;
+  for (const std::int16_t weight : std::vector<std::int16_t>{INT16_MIN, -1, 1, INT16_MAX}) {
+    for (const std::int32_t zero_point : {-128, -1, 1, 255}) {
+      const std::vector<std::int16_t> weights(3, weight);
+      const TestType change = TestType{-3} * weight * zero_point;
+      const TestType end = change < 0 ? Bias::min() : Bias::max();
+      std::vector<TestType> bias{end - change};
+      std::vector<TestType> too_far{end - change + (change < 0 ? -1 : 1)};
+      INPUTS(weights, zero_point, bias, too_far);
+      REQUIRE_SAME(qm::ValidateFold(weights, bias, zero_point), qm::ErrorCode::Ok);
+      REQUIRE_SAME(qm::ValidateFold(weights, too_far, zero_point), qm::ErrorCode::BadBias);
+      qm::FoldInputZeroPoint(weights, bias, zero_point);
+      REQUIRE_SAME(bias[0], end);
+      CHECK_REFUSED("overflows", qm::FoldInputZeroPoint(weights, too_far, zero_point));
+    }
+  }
 }

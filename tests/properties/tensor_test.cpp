@@ -175,3 +175,30 @@ TEST_CASE("Parameters chosen for a tensor are those of each of its ranges") {
   CHECK(zero_points[0] == 255);
   CHECK(zero_points[1] == 0);
 }
+
+// int32 codes with large zero points tell kArmNN from kTfLite, which agree on narrow ones.
+TEMPLATE_TEST_CASE("Without a convention, a tensor is quantized with kArmNN", "", std::int8_t,
+                   std::int32_t) {
+  constexpr qm::Limits kType = qm::LimitsOf<TestType>();
+  constexpr std::size_t kRows = 3;
+  constexpr std::size_t kWidth = 40;
+  Random random(29);
+  for (int round = 0; round < 50; ++round) {
+    const qm::QuantizationParams params = random.Params(kType);
+    const qm::Limits limits = random.LimitsIn(kType);
+    const auto values = random.Many(kRows * kWidth, [&] { return random.Value(params, kType); });
+    std::vector<std::int32_t> expected;
+    for (const float value : values) {
+      expected.push_back(oracle::Quantize(value, params, qm::kArmNN, limits));
+    }
+    const std::vector scales(kRows, params.scale);
+    const std::vector zero_points(kRows, params.zero_point);
+    std::vector<TestType> per_axis(values.size());
+    std::vector<TestType> blocked(values.size());
+    qm::QuantizePerAxis(values, per_axis, {kRows, kWidth}, 0, scales, zero_points, limits);
+    qm::QuantizeBlocked(values, blocked, {values.size()}, 0, kWidth, scales, zero_points, limits);
+    INPUTS(round, params, limits, values);
+    REQUIRE_SAME(per_axis, AsCodes<TestType>(expected));
+    REQUIRE_SAME(blocked, AsCodes<TestType>(expected));
+  }
+}
