@@ -168,7 +168,9 @@ TEMPLATE_TEST_CASE("A lookup table holds the quantized function of every code", 
 
 TEST_CASE("A lookup table rounds by its convention") {
   CheckTableAtTies(qm::kArmNN);
-  CheckTableAtTies(qm::kTfLite, qm::kTfLite);
+  CheckTableAtTies(
+      qm::Formula<qm::Scaling::Reciprocal, qm::Ties::Away, qm::Offset::AfterRounding>{},
+      qm::kTfLite);
   CheckTableAtTies(qm::kOnnx, qm::kOnnx);
   CheckTableAtTies(qm::kPyTorch, qm::kPyTorch);
   CheckTableAtTies(qm::kXnnpack, qm::kXnnpack);

@@ -45,7 +45,8 @@ TEST_CASE("TFLite's converter: bias") {
   for (const Row& row : ReadRows("tool_tflite_bias", 432)) {
     CAPTURE(row.text);
     // When it does, it chooses the bias's scale first, and the product of the scales may miss that.
-    const bool missed = Bits(row.Float(1) * row.Float(5)) != Bits(row.Float(6));
+    const bool missed =
+        row.words[0] == "int8" && Bits(row.Float(1) * row.Float(5)) != Bits(row.Float(6));
     CHECK((!missed || std::abs(row.Long(7)) >= (1 << 30) - 64));
     const float input_scale = missed ? 1 : row.Float(1);
     const float weight_scale = row.Float(missed ? 6 : 5);

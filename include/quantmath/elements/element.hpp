@@ -81,7 +81,7 @@ constexpr std::size_t UnitsFor(std::size_t count) noexcept {
 /// Whether an output of type Out may replace an input of type In, element by element.
 template <class In, class Out>
 inline constexpr bool kCanWorkInPlace =
-    sizeof(In) == sizeof(Out) && !kIsPacked<In> && !kIsPacked<Out>;
+    sizeof(In) == sizeof(Out) && Element<In>::kPerUnit * Element<Out>::kPerUnit == 1;
 
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

@@ -57,7 +57,7 @@ QUANTMATH_DETAIL_KERNEL void Convert(const In* in, Out* out, std::size_t begin, 
 }
 
 /// The input with the larger scale has the multiplier 1/2 exactly.
-constexpr bool IsHalf(FixedPointMultiplier multiplier) noexcept {
+constexpr bool HasLargerScale(FixedPointMultiplier multiplier) noexcept {
   return multiplier.multiplier == 1 << 30 && multiplier.shift == 0;
 }
 
@@ -77,8 +77,8 @@ struct AddKernel : CodeOutput<Code> {
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r) {
       const I32 a_term = ShiftLeft(a_codes.at[r] - addition.a.zero_point, kAddFractionBits - 1);
-      const I32 b_term =
-          rescale_b(ShiftLeft(b_codes.at[r] - addition.b.zero_point, kAddFractionBits + b_doubled));
+      const I32 b_term = rescale_b(
+          ShiftLeft(b_codes.at[r] - addition.b.zero_point, kAddFractionBits + b_extra_shift));
       steps.at[r] = a_term + b_term;
     }
     QUANTMATH_DETAIL_UNROLL
@@ -92,10 +92,10 @@ struct AddKernel : CodeOutput<Code> {
   const Code* a;
   const Code* b;
   Addition addition;
-  std::int32_t b_doubled = IsBelowHalf(addition.b.multiplier) ? 0 : 1;
+  std::int32_t b_extra_shift = IsBelowHalf(addition.b.multiplier) ? 0 : 1;
   RescalerFor<DoubleRounding, Magnitude::BelowHalf> rescale_b =
       MakeRescaler<DoubleRounding, Magnitude::BelowHalf>(
-          {addition.b.multiplier.multiplier, addition.b.multiplier.shift - b_doubled});
+          {addition.b.multiplier.multiplier, addition.b.multiplier.shift - b_extra_shift});
   RescalerFor<DoubleRounding, kMagnitude> rescale_sum =
       MakeRescaler<DoubleRounding, kMagnitude>(addition.output.multiplier);
 };
@@ -103,7 +103,7 @@ struct AddKernel : CodeOutput<Code> {
 template <class Code>
 QUANTMATH_DETAIL_KERNEL void Add(const Code* a, const Code* b, Code* out, std::size_t begin,
                                  std::size_t end, const Addition& given) noexcept {
-  const bool in_order = IsHalf(given.a.multiplier);
+  const bool in_order = HasLargerScale(given.a.multiplier);
   const Code* larger = in_order ? a : b;
   const Code* smaller = in_order ? b : a;
   const Addition addition{in_order ? given.a : given.b, in_order ? given.b : given.a, given.output};

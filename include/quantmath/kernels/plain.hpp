@@ -19,7 +19,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 namespace plain {
 
 /// Runs shorter than this are slow, and worth gathering into longer ones.
-inline constexpr std::size_t kShortRun = 0;
+inline constexpr std::size_t kLeastRun = 0;
 
 template <class Convention, class Value, class Code>
 QUANTMATH_DETAIL_KERNEL void Quantize(const Value* values, Code* codes, std::size_t begin,

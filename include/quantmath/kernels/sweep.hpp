@@ -1,4 +1,4 @@
-// The loop that drives every vector kernel, and the only one that knows about tails.
+// The loop that drives the vector kernels, so that they need not know about tails.
 //
 // A kernel is a struct that holds its arrays and constants, and has:
 //
@@ -22,7 +22,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
 /// Runs shorter than this are slow, and worth gathering into longer ones.
-inline constexpr std::size_t kShortRun = 16;
+inline constexpr std::size_t kLeastRun = 16;
 
 inline constexpr std::size_t kCacheLine = 64;
 

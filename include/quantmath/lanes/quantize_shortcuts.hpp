@@ -95,7 +95,7 @@ class EstimateAttempt {
   // fused, 1 for our sum, 2 for its conversion, 2 for their quotient or product, and 2 for their
   // sum if they have one. If they multiply, their 1 / scale is ours, and the 4 are to spare. An
   // estimate further than that from a tie is on the right side of it, whichever way ties go.
-  static constexpr int kError = 9 + (kIsa.fused_multiply_add ? 0 : 2) +
+  static constexpr int kError = 4 + (kIsa.fused_multiply_add ? 0 : 2) + 1 + 2 + 2 +
                                 (Convention::kOffset == Offset::BeforeRounding ? 2 : 0);
   static constexpr int kMargin = kError / 4;
   static constexpr std::uint8_t kLowered = kIsUnsignedByte<Code> ? 128 : 0;

@@ -150,7 +150,8 @@ QUANTMATH_DETAIL_INLINE auto MakeRescaler(I32 multiplier, Shift shift) noexcept 
   } else if constexpr (kMagnitude == Magnitude::BelowQuarter) {
     return LeanRescaler<Rule>(multiplier, shift);
   } else {
-    return WideRescaler < Rule, kMagnitude == Magnitude::BelowHalf, Shift > (multiplier, shift);
+    constexpr bool kBelowHalf = kMagnitude == Magnitude::BelowHalf;
+    return WideRescaler<Rule, kBelowHalf, Shift>(multiplier, shift);
   }
 }
 

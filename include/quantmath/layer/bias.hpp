@@ -7,6 +7,7 @@
 #include "quantmath/checks/params.hpp"
 #include "quantmath/core/arithmetic.hpp"
 #include "quantmath/core/rounding.hpp"
+#include "quantmath/core/unflushed.hpp"
 #include "quantmath/layer/weight_scales.hpp"
 
 namespace quantmath {
@@ -58,13 +59,13 @@ inline double BiasSteps(float bias, float input_scale, float weight_scale,
 
 inline double BiasSteps(float bias, float input_scale, float weight_scale,
                         TfLiteConverter /*tag*/) noexcept {
-  const float scale = Product(input_scale, weight_scale);
-  return IsZero(scale) ? 0 : ToDouble(Product(bias, Quotient(1.0f, scale)));
+  const float scale = UnflushedProduct(input_scale, weight_scale);
+  return IsZero(scale) ? 0 : ToDouble(Product(bias, UnflushedQuotient(1.0f, scale)));
 }
 
 inline double BiasSteps(float bias, float input_scale, float weight_scale,
                         OrtQuantizer /*tag*/) noexcept {
-  return Quotient(ToDouble(bias), ToDouble(Product(input_scale, weight_scale)));
+  return Quotient(ToDouble(bias), UnflushedDouble(UnflushedProduct(input_scale, weight_scale)));
 }
 
 template <class Convention>

@@ -68,7 +68,7 @@ void CheckTosaScales(Check& check, Span<const tosa::Scale> scales, tosa::Mode mo
 template <class Rule, class In, class Out>
 void RescaleTiles(const In* in, Out* out, std::size_t count, Span<const tosa::Scale> scales,
                   std::int32_t input_zero_point, std::int32_t output_zero_point) noexcept {
-  constexpr std::size_t kMostChannels = kernels::kShortRun == 0 ? 16 : 128;
+  constexpr std::size_t kMostChannels = kernels::kLeastRun == 0 ? 16 : 128;
   constexpr std::size_t kMostWidened = 8 * kMostChannels;
   // One scale is repeated, so that its tiles are wide too.
   const std::size_t stride = scales.size() == 1 ? kMostChannels : scales.size();

@@ -8,6 +8,7 @@
 
 #include "quantmath/core/arithmetic.hpp"
 #include "quantmath/core/rounding.hpp"
+#include "quantmath/core/unflushed.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -93,9 +94,10 @@ constexpr QuantizationParams Asymmetric(Interval range, Limits limits,
   if (!IsFinite(low) || !IsFinite(high)) return kNoParams;
   double step =
       Quotient(Difference(ToDouble(high), ToDouble(low)), static_cast<double>(StepsIn(limits)));
-  if (ToSingle(step) <= 0x1p-128f) step = 0.1;  // Its reciprocal would overflow.
+  if (UnflushedDouble(UnflushedSingle(step)) <= 0x1p-128)
+    step = 0.1;  // Its reciprocal would overflow.
   if (step < ToDouble(kLeastScale)) {
-    const float stretch = Quotient(kLeastScale, ToSingle(step));
+    const float stretch = UnflushedQuotient(kLeastScale, UnflushedSingle(step));
     low = Product(low, stretch);
     high = Product(high, stretch);
     step = ToDouble(kLeastScale);

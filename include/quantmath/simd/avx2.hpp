@@ -94,14 +94,15 @@ inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
            BitCast<I32>(InOrder(BitCast<U8>(_mm256_shuffle_ps(a, b, 0xDD))))}};
 }
 
-// A Wide holds the even lanes, then the odd ones.
+// A Wide holds the even lanes, then the odd ones. These are not the shuffles of floats, because
+// under -ffast-math GCC takes a constant INT32_MIN in those for -0, and so for 0.
 template <class Register>
 QUANTMATH_DETAIL_INLINE __m256i OddToEven(Register a) noexcept {
-  return Raw(_mm256_movehdup_ps(BitCast<F32>(a)));
+  return _mm256_shuffle_epi32(Raw(a), 0xF5);
 }
 template <class Register>
 QUANTMATH_DETAIL_INLINE __m256i EvenToOdd(Register a) noexcept {
-  return Raw(_mm256_moveldup_ps(BitCast<F32>(a)));
+  return _mm256_shuffle_epi32(Raw(a), 0xA0);
 }
 inline __m256i Interleave(__m256i even, __m256i odd) noexcept {
   return _mm256_blend_epi32(even, odd, 0xAA);

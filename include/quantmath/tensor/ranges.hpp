@@ -64,8 +64,8 @@ template <class Value, class Emit>
 void ScanChannels(const Matrix<Value>& matrix, std::size_t width, Emit& emit) {
   if (matrix.columns == width)
     return emit(kernels::FindExtremes(matrix.values, 0, matrix.rows * width));
-  if constexpr (kernels::kShortRun > 0) {
-    if (width < 4 * kernels::kShortRun && matrix.rows > 1) {
+  if constexpr (kernels::kLeastRun > 0) {
+    if (width < 4 * kernels::kLeastRun && matrix.rows > 1) {
       const std::size_t strip = kMostColumns / width * width;
       for (std::size_t first = 0; first < matrix.columns; first += strip) {
         const std::size_t columns = Min(strip, matrix.columns - first);

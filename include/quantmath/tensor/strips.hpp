@@ -14,7 +14,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// The most elements of a strip. Targets without vectors have small stacks, and gain nothing by
 /// more.
-inline constexpr std::size_t kStrip = kernels::kShortRun == 0 ? 64 : 1024;
+inline constexpr std::size_t kStrip = kernels::kLeastRun == 0 ? 64 : 1024;
 
 /// A multiple of this many elements starts on a whole byte, however they are packed.
 inline constexpr std::size_t kWholeBytes = 8;

@@ -66,9 +66,9 @@ class Walk {
  private:
   /// Whether runs are long enough for a kernel to take one by one, or lines to take as rows.
   [[nodiscard]] bool SuitsKernels() const noexcept {
-    if constexpr (kernels::kShortRun == 0) return true;
-    return lines_.run == 1 ? lines_.width >= 4 * kernels::kShortRun
-                           : lines_.run >= kernels::kShortRun;
+    if constexpr (kernels::kLeastRun == 0) return true;
+    return lines_.run == 1 ? lines_.width >= 4 * kernels::kLeastRun
+                           : lines_.run >= kernels::kLeastRun;
   }
 
   void StartBand() noexcept {
@@ -85,7 +85,7 @@ class Walk {
     if (widest_ < lines_.run) width = Min(width, lines_.run - place_.in_run);
     const std::size_t rows = by_lines_ ? 1 : band_lines_;
     const ParamArrays params =
-        window_.Fetch(first_param_ + place_.run, DivideRoundingUp(width, lines_.run));
+        window_.Fetch(first_param_ + place_.run_index, DivideRoundingUp(width, lines_.run));
     const Piece piece{next_, rows, width, lines_.width, lines_.run, params};
 
     next_ += width;
@@ -115,10 +115,10 @@ class Walk {
     Place place = place_;
     for (std::size_t i = 0; i < count; ++i, ++next_) {
       if (next_ == band_end_) StartBand();
-      const QuantizationParams params = window_.Fetch(first_param_ + place.run, 1).At(0);
+      const QuantizationParams params = window_.Fetch(first_param_ + place.run_index, 1).At(0);
       scales_[i] = params.scale;
       zero_points_[i] = params.zero_point;
-      if (++place.in_run == lines_.run) place = {place.column, place.run + 1, 0};
+      if (++place.in_run == lines_.run) place = {place.column, place.run_index + 1, 0};
       if (++place.column == lines_.width) place = {};
     }
     place_ = place;
@@ -127,7 +127,7 @@ class Walk {
 
   /// Where in its line an element is.
   struct Place {
-    std::size_t column, run, in_run;
+    std::size_t column, run_index, in_run;
   };
 
   ParamWindow window_;
@@ -141,7 +141,7 @@ class Walk {
   Place place_{};
   std::size_t band_lines_ = 0, band_end_ = 0, first_param_ = 0, left_in_slice_ = 0;
 
-  static constexpr std::size_t kRoom = kernels::kShortRun == 0 ? 1 : kJoinedWidth;
+  static constexpr std::size_t kRoom = kernels::kLeastRun == 0 ? 1 : kJoinedWidth;
   float scales_[kRoom];
   std::int32_t zero_points_[kRoom];
 };
