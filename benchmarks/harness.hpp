@@ -49,4 +49,5 @@ void Add(const std::string& name, std::initializer_list<std::size_t> sizes, Run 
 void AddArrays();
 void AddTensors();
 void AddLayers();
+void AddFormats();
 void AddPeers();

@@ -54,6 +54,7 @@ int main(int argc, char** argv) {
   AddArrays();
   AddTensors();
   AddLayers();
+  AddFormats();
   AddPeers();
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -37,10 +37,11 @@ endfunction()
 
 if("reference" IN_LIST QUANTMATH_TEST_SUITES)
   set(names float_files integer_files layer_files pitfalls tool_files tool_layer_files
-            model_pitfalls)
+            model_pitfalls narrow_files block_files)
   if(QUANTMATH_REAL_MODELS_DIR)
     list(APPEND names real_models)
-    set_source_files_properties(reference/real_models_test.cpp PROPERTIES
+    set_source_files_properties(reference/real_models_test.cpp reference/block_files_test.cpp
+      PROPERTIES
       COMPILE_DEFINITIONS REAL_MODELS_DIR="${QUANTMATH_REAL_MODELS_DIR}")
   endif()
   quantmath_add_suite(reference ${names})
@@ -49,11 +50,11 @@ endif()
 if("properties" IN_LIST QUANTMATH_TEST_SUITES)
   quantmath_add_suite(properties quantize requantize requantizer tensor dynamic bad_input interface
                       scalar shortcuts narrow_types layer formulas stored_params any_span values
-                      epilogue tosa_rescale tool_arguments)
+                      epilogue tosa_rescale tool_arguments float_codes blocks block_arguments)
 endif()
 
 if("sweeps" IN_LIST QUANTMATH_TEST_SUITES)
-  quantmath_add_suite(sweeps all_floats all_scales huge_array)
+  quantmath_add_suite(sweeps all_floats all_scales all_narrow huge_array)
 endif()
 
 if("usage" IN_LIST QUANTMATH_TEST_SUITES)

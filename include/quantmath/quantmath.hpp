@@ -4,6 +4,7 @@
 #include "quantmath/core/target.hpp"
 
 QUANTMATH_DETAIL_BEGIN_INCLUDES
+#include "quantmath/blocks.hpp"
 #include "quantmath/layer.hpp"
 #include "quantmath/runtime/shape_string.hpp"
 #include "quantmath/scalar.hpp"

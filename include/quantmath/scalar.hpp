@@ -16,6 +16,7 @@ QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/scalar/choose.hpp"
 #include "quantmath/scalar/fake_quantize.hpp"
 #include "quantmath/scalar/multiplier.hpp"
+#include "quantmath/scalar/narrow.hpp"
 #include "quantmath/scalar/quantize.hpp"
 #include "quantmath/scalar/rescale.hpp"
 #include "quantmath/scalar/tosa.hpp"

@@ -1,5 +1,5 @@
 // Values, codes, scales and zero points of types known at run time, against a naive loop.
-#include "support/oracle.hpp"
+#include "support/narrow_oracle.hpp"
 #include "support/stored.hpp"
 #include "support/tensors.hpp"
 
@@ -151,6 +151,41 @@ TEST_CASE("An AnySpan mixes with typed arrays, and may be replaced in place") {
   CHECK((halves[0].bits == 0xC120 && halves[2498].bits == 0xC120));
 }
 
+TEST_CASE("An AnySpan of each narrow float is that type") {
+  Random random(44);
+  const auto check = [&](DataType type, auto code) {
+    const oracle::Narrow format = oracle::NarrowOf(code);
+    const auto inputs = random.Many(2501, [&] { return NearLevel(random, format, 4); });
+    std::vector<std::int32_t> expected;
+    std::vector<float> levels;
+    for (const float value : inputs) {
+      expected.push_back(format.Encode(
+          value == 0 && kIsPacked<decltype(code)> ? 0 : static_cast<double>(value) / 4,
+          qm::Overflow::NonFinite));
+      levels.push_back(static_cast<float>(format.Decode(expected.back())));
+    }
+    auto codes = RoomFor<decltype(code)>(inputs.size());
+    const AnySpan any(codes.data(), inputs.size(), type);
+    std::vector<float> values(inputs.size());
+    qm::Quantize(AnySpan(inputs.data(), inputs.size(), DataType::Float32), any, {4, 0}, qm::kOnnx,
+                 qm::Overflow::NonFinite);
+    INPUTS(type, inputs);
+    REQUIRE_SAME(codes, AsCodes<decltype(code)>(expected));
+    qm::Dequantize(any, AnySpan(values.data(), values.size(), DataType::Float32), {1, 0});
+    REQUIRE_SAME(values, levels);
+    qm::Cast(any, values);
+    REQUIRE_SAME(values, levels);
+    REQUIRE_SAME(qm::FindRange(any), oracle::FindRange(levels));
+  };
+  check(DataType::Float8E4M3, qm::Float8E4M3{});
+  check(DataType::Float8E5M2, qm::Float8E5M2{});
+  check(DataType::Float8E4M3Fnuz, qm::Float8E4M3Fnuz{});
+  check(DataType::Float8E5M2Fnuz, qm::Float8E5M2Fnuz{});
+  check(DataType::Float6E2M3, qm::Float6E2M3{});
+  check(DataType::Float6E3M2, qm::Float6E3M2{});
+  check(DataType::Float4E2M1, qm::Float4x2{});
+}
+
 TEST_CASE("An AnySpan that does not fit is refused, and nothing is written") {
   std::vector<float> memory(8, 1);
   std::vector<std::int8_t> bytes(8, 7);
@@ -173,6 +208,15 @@ TEST_CASE("An AnySpan that does not fit is refused, and nothing is written") {
   CHECK_REFUSED("out has type Boolean", qm::Cast(values, codes(DataType::Boolean)));
   CHECK_REFUSED("type of codes is Float16",
                 qm::Quantize(values, codes(DataType::Float16), {1, 0}, qm::kOnnx));
+  CHECK_REFUSED("type of codes is Float8E8M0",
+                qm::Dequantize(codes(DataType::Float8E8M0), values, {1, 0}));
+  CHECK_REFUSED("out has type Float8E8M0", qm::Cast(values, codes(DataType::Float8E8M0)));
+  CHECK_REFUSED("scales has type Float8E5M2",
+                qm::DequantizePerAxis(int8, values, {4}, 0, codes(DataType::Float8E5M2), {}));
+  CHECK_REFUSED("float codes take an Overflow",
+                qm::Quantize(values, codes(DataType::Float8E4M3), {1, 0}, qm::kOnnx, {0, 0}));
+  CHECK_REFUSED("in place of an Overflow",
+                qm::Quantize(values, int8, {1, 0}, qm::kOnnx, qm::Overflow::Saturate));
   CHECK_REFUSED("DataType is 99", qm::Dequantize(codes(unknown), values, {1, 0}));
   CHECK_REFUSED("values has type UInt32",
                 qm::QuantizePerAxis(floats(DataType::UInt32), int8, {4}, 0, {1}, {}, qm::kOnnx));

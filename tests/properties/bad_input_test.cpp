@@ -321,14 +321,14 @@ TEST_CASE("Bad input: quantize and dequantize") {
 
 TEST_CASE("Bad input: types at run time") {
   Rounds([](Hostile& h) {
-    const auto type = static_cast<qm::DataType>(h.Int({0, 12}));
+    const auto type = static_cast<qm::DataType>(h.Int({0, 22}));
     const qm::QuantizationParams params{h.Float(), h.Int({0, 7})};
     const std::string name = h.Pick<std::string>(
         {"int8", "", "int88", std::string("int8\0", 5), std::string(999, '\xFF')});
     INPUTS(type, params, name);
     Agrees("ParseDataType", Ok(qm::ValidateTypeName(name)), [&] { qm::ParseDataType(name); });
     Agrees("SchemeFor", Ok(qm::ValidateSchemeFor(type)), [&] { qm::SchemeFor(type); });
-    Agrees("ShapeString", type >= qm::DataType::Float32 && type <= qm::DataType::QSymmS4,
+    Agrees("ShapeString", type >= qm::DataType::Float32 && type <= qm::DataType::QAsymmU2,
            [&] { qm::ShapeString({INT64_MIN, UINT64_MAX}, type); });
     const auto pairing = static_cast<qm::QuantType>(h.Int({0, 7}));
     INPUTS(pairing);

@@ -119,3 +119,8 @@ TEST_CASE("FindRange gives the true extremes, wherever they are") {
   CHECK(Bits(qm::FindRange(std::vector(45, -0.0f)).min) == 0);
   CHECK(Bits(qm::FindRange(std::vector(45, -0.0f)).max) == 0);
 }
+
+TEST_CASE("2-bit codes follow the same formulas") {
+  CheckQuantize<qm::Int2x4>(qm::kOnnx);
+  CheckQuantize<qm::UInt2x4>(qm::kPyTorch);
+}

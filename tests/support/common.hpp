@@ -77,23 +77,38 @@ inline void CheckContains(const std::string& message, const char* text, int line
   CHECK((message != "accepted" && message.find(text) != std::string::npos));
 }
 
+/// How many elements a T holds.
 template <class T>
-inline constexpr bool kIsPacked = std::is_same_v<T, qm::Int4x2> || std::is_same_v<T, qm::UInt4x2>;
+inline constexpr std::size_t kPerUnit =
+    std::is_same_v<T, qm::Int2x4> || std::is_same_v<T, qm::UInt2x4> ? 4
+    : std::is_same_v<T, qm::Int4x2> || std::is_same_v<T, qm::UInt4x2> ||
+            std::is_same_v<T, qm::Float4x2>
+        ? 2
+        : 1;
+template <class T>
+inline constexpr bool kIsPacked = kPerUnit<T> > 1;
+
+template <class T>
+constexpr std::size_t UnitsFor(std::size_t count) {
+  return (count + kPerUnit<T> - 1) / kPerUnit<T>;
+}
 
 /// An array of `count` codes of any type.
 template <class Code>
 std::vector<Code> RoomFor(std::size_t count) {
-  return std::vector<Code>(kIsPacked<Code> ? (count + 1) / 2 : count);
+  return std::vector<Code>(UnitsFor<Code>(count));
 }
 
-/// Stores numbers as codes, packing them by the documented layout.
+/// Stores numbers as codes, packing them by the documented layout. A narrow float takes its bits.
 template <class Code>
 std::vector<Code> AsCodes(const std::vector<std::int32_t>& numbers) {
   auto codes = RoomFor<Code>(numbers.size());
   for (std::size_t i = 0; i < numbers.size(); ++i) {
-    if constexpr (kIsPacked<Code>) {
-      codes[i / 2].bits =
-          static_cast<std::uint8_t>(codes[i / 2].bits + (numbers[i] & 15) * (i % 2 == 0 ? 1 : 16));
+    if constexpr (std::is_class_v<Code>) {
+      constexpr std::size_t kWidth = 8 / kPerUnit<Code>;
+      std::uint8_t& bits = codes[i / kPerUnit<Code>].bits;
+      bits = static_cast<std::uint8_t>(
+          bits + ((numbers[i] & ((1 << kWidth) - 1)) << (i % kPerUnit<Code> * kWidth)));
     } else {
       codes[i] = static_cast<Code>(numbers[i]);
     }

@@ -54,7 +54,8 @@ void CheckEveryRawLength(const View& input, const View& expected, const RawCall&
     const std::size_t out_bytes = (count * expected.bits + 7) / 8;
     std::vector<unsigned char> image(out_bytes + 2 * kRegister, kUntouched);
     std::memcpy(&image[kRegister], expected.data, out_bytes);
-    if (count * expected.bits % 8 != 0) image[kRegister + out_bytes - 1] &= 15;
+    if (const std::size_t used = count * expected.bits % 8; used != 0)
+      image[kRegister + out_bytes - 1] &= static_cast<unsigned char>((1U << used) - 1);
 
     for (std::size_t slack = 0; slack <= alignments; ++slack) {
       const bool at_start = slack == alignments;

@@ -51,9 +51,9 @@ void CheckEveryRawLength(const View& input, const View& expected, const RawCall&
 /// nothing else: ending at a guard page, at every alignment short of one, and starting after one.
 template <class In, class Out, class Call>
 void CheckEveryLength(const std::vector<In>& input, const std::vector<Out>& expected, Call call) {
-  CheckEveryRawLength(
-      ViewOf(input), ViewOf(expected), [&](const void* in, void* out, std::size_t count) {
-        call(qm::Span(static_cast<const In*>(in), kIsPacked<In> ? (count + 1) / 2 : count),
-             qm::Span(static_cast<Out*>(out), kIsPacked<Out> ? (count + 1) / 2 : count));
-      });
+  CheckEveryRawLength(ViewOf(input), ViewOf(expected),
+                      [&](const void* in, void* out, std::size_t count) {
+                        call(qm::Span(static_cast<const In*>(in), UnitsFor<In>(count)),
+                             qm::Span(static_cast<Out*>(out), UnitsFor<Out>(count)));
+                      });
 }

@@ -25,6 +25,14 @@ std::vector<std::int32_t> Row::Ints(std::size_t first, std::size_t count) const 
   return values;
 }
 
+std::vector<std::uint8_t> Row::Bytes(std::size_t i) const {
+  const std::string& digits = words.at(i);
+  std::vector<std::uint8_t> bytes(digits.size() / 2);
+  for (std::size_t b = 0; b < bytes.size(); ++b)
+    bytes[b] = static_cast<std::uint8_t>(std::stoi(digits.substr(2 * b, 2), nullptr, 16));
+  return bytes;
+}
+
 namespace {
 
 std::vector<Row> ReadLines(const std::string& path) {

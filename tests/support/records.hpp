@@ -16,6 +16,8 @@ struct Row {
   [[nodiscard]] std::size_t Size(std::size_t i) const;
   [[nodiscard]] std::vector<float> Floats(std::size_t first, std::size_t count) const;
   [[nodiscard]] std::vector<std::int32_t> Ints(std::size_t first, std::size_t count) const;
+  /// Word i, as pairs of hexadecimal digits.
+  [[nodiscard]] std::vector<std::uint8_t> Bytes(std::size_t i = 0) const;
   [[nodiscard]] std::vector<float> Floats() const { return Floats(0, words.size()); }
 
   template <class T>

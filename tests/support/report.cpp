@@ -50,7 +50,7 @@ std::string List(const View& view) {
 
 /// Whether two arrays have the same length, but for the nibble that pads packed codes.
 bool AreParallel(const View& a, const View& b) {
-  const std::size_t parts = a.bits == 4 || b.bits == 4 ? 2 : 1;
+  const std::size_t parts = (7 + std::min(a.bits, b.bits)) / std::min(a.bits, b.bits);
   return a.is_array && b.is_array && (a.count + parts - 1) / parts == (b.count + parts - 1) / parts;
 }
 
@@ -81,7 +81,7 @@ void Fail(const Site& site, const std::string& finding, const View& compared = {
 bool SameElement(const View& a, const View& b, std::size_t i) {
   const auto* x = static_cast<const unsigned char*>(a.data) + i * a.bits / 8;
   const auto* y = static_cast<const unsigned char*>(b.data) + i * b.bits / 8;
-  if (a.bits == 4) return (((*x ^ *y) >> (i % 2 * 4)) & 15) == 0;
+  if (a.bits < 8) return (((*x ^ *y) >> (i * a.bits % 8)) & ((1 << a.bits) - 1)) == 0;
   return std::memcmp(x, y, a.bits / 8) == 0;
 }
 

@@ -59,12 +59,14 @@ std::string Show(T number) {
   }
 }
 
-/// Element `i` of an array of T, where each nibble of packed codes is an element.
+/// Packed codes are shown by their bits, one element at a time; so are narrow floats.
 template <class T>
 std::string ShowElement(const void* data, std::size_t i) {
-  if constexpr (kIsPacked<T>) {
-    const int nibble = (static_cast<const T*>(data)[i / 2].bits >> (i % 2 * 4)) & 15;
-    return ShowSigned(nibble > qm::LimitsOf<T>().max ? nibble - 16 : nibble);
+  if constexpr (std::is_class_v<T> && sizeof(T) == 1 && !std::is_empty_v<T>) {
+    constexpr std::size_t kWidth = 8 / kPerUnit<T>;
+    return "bits " + ShowSigned((static_cast<const T*>(data)[i / kPerUnit<T>].bits >>
+                                 (i % kPerUnit<T> * kWidth)) &
+                                ((1 << kWidth) - 1));
   } else {
     return Show(static_cast<const T*>(data)[i]);
   }
@@ -91,7 +93,7 @@ template <class T>
 View ViewOf(const T& viewed) {
   if constexpr (kIsArray<T>) {
     using Element = std::decay_t<decltype(*viewed.data())>;
-    constexpr std::size_t kParts = kIsPacked<Element> ? 2 : 1;
+    constexpr std::size_t kParts = kPerUnit<Element>;
     return {viewed.data(), viewed.size() * kParts, 8 * sizeof(Element) / kParts,
             ShowElement<Element>, true};
   } else {

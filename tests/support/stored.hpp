@@ -36,7 +36,8 @@ inline constexpr qm::DataType kValueTypes[] = {qm::DataType::Float32, qm::DataTy
                                                qm::DataType::BFloat16};
 inline constexpr qm::DataType kCodeTypes[] = {
     qm::DataType::QAsymmU8,  qm::DataType::QAsymmS8, qm::DataType::QSymmS8,  qm::DataType::QSymmS16,
-    qm::DataType::QAsymmU16, qm::DataType::Int32,    qm::DataType::QAsymmU4, qm::DataType::QSymmS4};
+    qm::DataType::QAsymmU16, qm::DataType::Int32,    qm::DataType::QAsymmU4, qm::DataType::QSymmS4,
+    qm::DataType::QAsymmU2,  qm::DataType::QSymmS2};
 
 /// The nearest value that the type holds.
 inline float RoundedTo(qm::DataType type, float value) {
@@ -57,6 +58,7 @@ inline Stored StoreValues(const std::vector<float>& values, qm::DataType type,
 inline Stored StoreCodes(const std::vector<std::int32_t>& codes, qm::DataType type,
                          bool misaligned = false) {
   const std::int32_t highest = qm::LimitsOf(type).max;
+  if (highest <= 3) return {AsCodes<qm::UInt2x4>(codes), codes.size(), type, misaligned};
   if (highest <= 15) return {AsCodes<qm::UInt4x2>(codes), codes.size(), type, misaligned};
   if (highest <= 255) return {AsCodes<std::uint8_t>(codes), codes.size(), type, misaligned};
   if (highest <= 65535) return {AsCodes<std::uint16_t>(codes), codes.size(), type, misaligned};

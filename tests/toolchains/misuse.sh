@@ -56,6 +56,15 @@ refused 'pass no limits' 'qm::QuantizeDynamicPerRow(floats, codes, floats, sums,
 refused 'with kXnnpack or kKleidiAI' 'qm::DequantizeAccumulators(sums, floats, {}, {}, {}, {}, {}, qm::kOnnx)'
 refused 'rescale between' 'qm::tosa::Rescale(sums, std::vector<std::uint8_t>(), 0, 0, {1, 2}, {})'
 
+refused 'with ToFloat8E8M0' 'qm::Cast(floats, std::vector<qm::Float8E8M0>())'
+refused 'use ToNarrow for' 'qm::ToNarrow<qm::Float4x2>(1)'
+refused 'UInt4x2 codes' 'qm::Quantize(floats, std::vector<qm::Float4E2M1>(), {1, 0})'
+refused 'use Float8E8M0 scales for MX' 'qm::QuantizeMx(floats, codes, floats)'
+refused 'for NVFP4' 'qm::QuantizeNvfp4(floats, codes, floats, 1)'
+refused 'only read' 'qm::ggml::Quantize(floats, std::vector<qm::ggml::Q2_K>())'
+refused 'array of ggml blocks' 'qm::ggml::Dequantize(codes, floats)'
+refused 'uint8_t for bytes' 'qm::ggml::Dequantize(qm::ggml::Type::Q4_0, codes, floats)'
+
 # Pointers where arrays belong.
 for call in 'Quantize(floats.data(), codes.data(), {1, 0})' 'Quantize(floats, codes.data(), 1, 0)' \
   'Quantize({floats.data(), 4}, {codes.data(), 4}, {1, 0}, qm::kAclQAsymm8)' \

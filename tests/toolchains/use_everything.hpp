@@ -44,6 +44,14 @@ static bool UseEverything(float one) {
   qm::tosa::Rescale(sums, codes, 0, 1, qm::tosa::ReciprocalScale(4), qm::tosa::Mode::DoubleRound);
   right = right && values[0] == 7 && codes[0] == 6;
 
+  qm::ggml::Q4_K block[1];
+  qm::Float8E4M3 narrow[kCount];
+  qm::Cast(halves, narrow);
+  qm::Cast(narrow, values);
+  qm::ggml::Quantize(qm::Span(values, 256), block);
+  qm::ggml::Dequantize(block, qm::Span(values, 256));
+  right = right && values[7] > 6.9f && values[7] < 7.1f;
+
   std::int32_t bias[3];
   qm::FixedPointMultiplier multipliers[3];
   qm::QuantizeBias({4, 8, 12}, bias, one, scales);

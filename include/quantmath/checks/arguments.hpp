@@ -71,9 +71,9 @@ struct List : Span<T> {
   template <class Array>
   static constexpr Span<T> View(Array& array) noexcept {
     constexpr bool kFits = std::is_same_v<ElementOf<Array>, std::remove_const_t<T>>;
-    static_assert(
-        !AssertArrays<ElementOf<Array>>() || kFits,
-        "quantmath: use float scales, int32_t zero points, bias in the accumulators' type");
+    static_assert(!AssertArrays<ElementOf<Array>>() || kFits,
+                  "quantmath: use float scales, int32_t zero points, bias in the accumulators' "
+                  "type, and uint8_t for bytes");
     if constexpr (!kFits) {
       return {};
     } else if constexpr (std::is_const_v<T>) {

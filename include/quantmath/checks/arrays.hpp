@@ -124,19 +124,21 @@ void EnforceApart(const char* a_name, A a, const char* b_name, B b) {
 /// Enforces that `out` can take one result for each element of `in`, and returns their number.
 template <class In, class Out>
 std::size_t EnforceElementwise(const char* in_name, In in, const char* out_name, Out out) {
-  const bool size_is_count = Erased(in).per_size == 1;
-  if (size_is_count) {
+  // A packed input does not know its count, unless the output is as vague.
+  const bool input_counts = Erased(in).per_size == 1 || Erased(out).per_size > 1;
+  const std::size_t count = input_counts ? in.size() * Erased(in).per_size : out.size();
+  if (input_counts) {
     CheckPointer(kEnforce, in_name, in);
-    CheckSize(kEnforce, out_name, out, in.size(), " to match the input");
+    CheckSize(kEnforce, out_name, out, count, " to match the input");
   } else {
     CheckPointer(kEnforce, out_name, out);
-    CheckSize(kEnforce, in_name, in, out.size(), " to match the output");
+    CheckSize(kEnforce, in_name, in, count, " to match the output");
   }
   const bool in_place = Erased(in).bits == Erased(out).bits && Erased(in).bits >= 8 &&
                         static_cast<const void*>(in.data()) == out.data();
   kEnforce(in_place || !Overlap(in, out), ErrorCode::Overlap, in_name, " and ", out_name,
            " overlap; they must be apart, or start together with elements of one size");
-  return size_is_count ? in.size() : out.size();
+  return count;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

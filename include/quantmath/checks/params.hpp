@@ -9,6 +9,7 @@
 #include "quantmath/core/conventions.hpp"
 #include "quantmath/core/types.hpp"
 #include "quantmath/elements/integers.hpp"
+#include "quantmath/elements/narrow.hpp"
 
 namespace quantmath {
 namespace detail {
@@ -75,6 +76,50 @@ constexpr bool CheckLimits(Check& check, Limits limits, Limits type) {
 }
 
 template <class Check>
+constexpr bool CheckOverflow(Check& check, Overflow overflow) {
+  return check(overflow == Overflow::Saturate || overflow == Overflow::NonFinite,
+               ErrorCode::BadType, "overflow", " is ", static_cast<int>(overflow),
+               "; it must be Saturate or NonFinite");
+}
+
+/// What bounds the codes of type Code: Limits, or for a narrow float its Overflow.
+template <class Code>
+constexpr auto WholeBounds() noexcept {
+  if constexpr (kIsNarrow<Code>) {
+    return Overflow::Saturate;
+  } else {
+    return EveryCodeOf<Code>();
+  }
+}
+
+template <class Check>
+constexpr bool CheckBounds(Check& check, Limits limits, Limits type) {
+  return CheckLimits(check, limits, type);
+}
+template <class Check>
+constexpr bool CheckBounds(Check& check, Overflow overflow, Limits /*type*/) {
+  return CheckOverflow(check, overflow);
+}
+
+/// Float codes have no other zero point than 0.
+inline constexpr Limits kOnlyZero{0, 0};
+
+template <class Code>
+constexpr Limits ZeroPointsOf() noexcept {
+  return kIsNarrow<Code> ? kOnlyZero : EveryCodeOf<Code>();
+}
+
+/// For the codes of an array, which may be packed.
+template <class Code>
+constexpr bool AssertAnyCode() noexcept {
+  constexpr bool kFits = kIsInteger<Code> || kIsFloatCode<Code>;
+  static_assert(!AssertArrays<Code>() || kFits,
+                "quantmath: use (u)int8_t, (u)int16_t, int32_t, signed 8-bit or 6-bit float, "
+                "Float4x2, Int2x4, UInt2x4, Int4x2 or UInt4x2 codes");
+  return kFits;
+}
+
+template <class Check>
 constexpr bool CheckFiniteBias(Check& check, Name name, float bias) {
   return check(IsFinite(bias), ErrorCode::BadBias, name, " is ", bias, "; it must be finite");
 }
@@ -110,13 +155,18 @@ constexpr bool CheckMultiplier(Check& check, Float multiplier, std::size_t chann
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// Takes the Limits of integer codes, or the Overflow of float ones.
+template <class Code>
+using BoundsArg = std::conditional_t<detail::kIsNarrow<Code>, Overflow, Limits>;
+
 /// Whether codes of type T can have these parameters and limits.
 template <class T>
-[[nodiscard]] constexpr ErrorCode Validate(QuantizationParams params,
-                                           Limits limits = LimitsOf<T>()) noexcept {
+[[nodiscard]] constexpr ErrorCode Validate(
+    QuantizationParams params, BoundsArg<T> limits = detail::WholeBounds<T>()) noexcept {
+  detail::AssertAnyCode<T>();
   detail::Verdict verdict;
-  detail::CheckParams(verdict, params, LimitsOf<T>());
-  detail::CheckLimits(verdict, limits, LimitsOf<T>());
+  detail::CheckParams(verdict, params, detail::ZeroPointsOf<T>());
+  detail::CheckBounds(verdict, limits, detail::ZeroPointsOf<T>());
   return verdict.Code();
 }
 

@@ -100,6 +100,11 @@ constexpr bool IsFiniteAndNotNegative(Float value) noexcept {
   return IsFiniteAndPositive(value) || IsZero(value);
 }
 
+/// CPUs differ in the sign and payload of a NaN that they make, so a result is given this one.
+constexpr float WithOneNaN(float value) noexcept {
+  return IsNaN(value) ? FloatFromBits(kQuietNaNBits) : value;
+}
+
 /// |value| = significand * 2^exponent.
 struct Decomposed {
   std::uint64_t significand;

@@ -17,6 +17,7 @@ enum class Kind {
   Other,    ///< Neither codes nor values, such as multipliers or ranges.
   Integer,  ///< Codes, read and written as int32_t.
   Float,    ///< Values, read and written as float.
+  Narrow,   ///< Floats of up to 8 bits: read as float, and written by a rule for overflow.
 };
 
 /// A specialization gives the constants below, an Integer's `kLimits` too, and two functions that
@@ -55,6 +56,8 @@ void StoreNumber(Number* address, Number number) noexcept {
 
 template <class T>
 inline constexpr bool kIsValue = Element<T>::kKind == Kind::Float;
+template <class T>
+inline constexpr bool kIsNarrow = Element<T>::kKind == Kind::Narrow;
 template <class T>
 inline constexpr bool kIsInteger = Element<T>::kKind == Kind::Integer;
 template <class T>

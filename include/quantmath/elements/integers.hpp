@@ -20,6 +20,16 @@ struct UInt4x2 {
   std::uint8_t bits;
 };
 
+/// Four codes in [-2, 1], in two's complement, the first in the lowest bits. Unused bits are 0.
+struct Int2x4 {
+  std::uint8_t bits;
+};
+
+/// Four codes in [0, 3], laid out as in Int2x4.
+struct UInt2x4 {
+  std::uint8_t bits;
+};
+
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
@@ -70,14 +80,19 @@ template <>
 struct Element<Int4x2> : PackedIntegerElement<Int4x2, 4, true> {};
 template <>
 struct Element<UInt4x2> : PackedIntegerElement<UInt4x2, 4, false> {};
+template <>
+struct Element<Int2x4> : PackedIntegerElement<Int2x4, 2, true> {};
+template <>
+struct Element<UInt2x4> : PackedIntegerElement<UInt2x4, 2, false> {};
 
 // Each Assert function states one misuse once, at compile time. Callers branch on its result with
 // `if constexpr`, so that the assertion is the only error the compiler prints.
 
 template <class T>
 constexpr bool AssertInteger() noexcept {
-  static_assert(!AssertArrays<T>() || kIsInteger<T>,
-                "quantmath: use (u)int8_t, (u)int16_t, int32_t, Int4x2 or UInt4x2 codes");
+  static_assert(
+      !AssertArrays<T>() || kIsInteger<T>,
+      "quantmath: use (u)int8_t, (u)int16_t, int32_t, Int2x4, UInt2x4, Int4x2 or UInt4x2 codes");
   return kIsInteger<T>;
 }
 

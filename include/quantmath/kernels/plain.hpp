@@ -98,9 +98,29 @@ QUANTMATH_DETAIL_KERNEL void DequantizeColumns(const Code* codes, Value* values,
 }
 
 template <class In, class Out>
-QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin,
-                                  std::size_t end) noexcept {
-  for (std::size_t i = begin; i < end; ++i) Element<Out>::Write(out, i, Element<In>::Read(in, i));
+QUANTMATH_DETAIL_KERNEL void Cast(
+    const In* in, Out* out, std::size_t begin, std::size_t end,
+    [[maybe_unused]] Overflow overflow = Overflow::Saturate) noexcept {
+  for (std::size_t i = begin; i < end; ++i) {
+    if constexpr (kIsNarrow<Out>) {
+      Element<Out>::Write(out, i, Element<In>::Read(in, i), overflow);
+    } else {
+      Element<Out>::Write(out, i, Element<In>::Read(in, i));
+    }
+  }
+}
+
+/// out[c] = ApplyScale(in[c]) for the columns of one row, and with `add_zero` also + 0.
+template <Step kStep>
+QUANTMATH_DETAIL_KERNEL void ScaleRow(const float* in, float* out, const Piece& row,
+                                      bool add_zero) noexcept {
+  for (std::size_t i = 0, run = 0; i < row.width; ++run) {
+    const float scale = row.params.At(run).scale;
+    for (const std::size_t stop = Min(i + row.run, row.width); i < stop; ++i) {
+      const float value = ApplyScale<kStep>(LoadNumber(in + i), scale);
+      StoreNumber(out + i, FloatFromBits(add_zero && IsZero(value) ? 0 : BitsOf(value)));
+    }
+  }
 }
 
 template <class Convention, class In, class Out>

@@ -1,4 +1,4 @@
-// From values to values: Cast, and FakeQuantize.
+// From floats to floats: Cast, scaling for float codes, and FakeQuantize.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +6,7 @@
 
 #include "quantmath/kernels/plain.hpp"
 #include "quantmath/kernels/sweep.hpp"
+#include "quantmath/lanes/narrow.hpp"
 #include "quantmath/lanes/quantize.hpp"
 #include "quantmath/lanes/values.hpp"
 
@@ -15,36 +16,123 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
+/// Whether any magnitude is above `most`, compared by their bits.
+template <std::size_t N>
+QUANTMATH_DETAIL_INLINE bool AnyAbove(const Group<F32, N>& values, std::uint32_t most) noexcept {
+  I32 greatest = BitCast<I32>(values.at[0]) & INT32_MAX;
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 1; r < N; ++r)
+    greatest = Max(greatest, BitCast<I32>(values.at[r]) & INT32_MAX);
+  return Any(BitCast<I8>(greatest > static_cast<std::int32_t>(most)));
+}
+
 template <class Source, class Target>
 struct CastKernel {
   using In = Source;
   using Out = Target;
 
   template <std::size_t N>
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<F32, N> Compute(std::size_t i) const noexcept {
-    return LoadValues<N>(in, i);
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE Decoded<N> Compute(std::size_t i) const noexcept {
+    if constexpr (kHasFormat<Source>) {
+      Decoded<N> decoded = LoadNarrow<N>(in, i);
+      QUANTMATH_DETAIL_UNROLL
+      for (std::size_t r = 0; r < N; ++r)
+        decoded.units.at[r] = Product(decoded.units.at[r], Splat(kUnitOf<Source>));
+      return decoded;
+    } else if constexpr (kIsNarrow<Source>) {  // Float8E8M0; its NaN comes out as infinity.
+      const Group<I32, N> codes = LoadCodes<N>(RawCodes(in), i);
+      Group<F32, N> lanes;
+      QUANTMATH_DETAIL_UNROLL
+      for (std::size_t r = 0; r < N; ++r)
+        lanes.at[r] = BitCast<F32>(Max(codes.at[r] << 23, Splat(1 << 22)));
+      return {lanes, AnyAbove(lanes, Format<float>::kInfinity - 1)};
+    } else {
+      const Group<F32, N> lanes = LoadValues<N>(in, i);
+      return {lanes, AnyAbove(lanes, Format<float>::kInfinity)};
+    }
   }
   /// Instruction sets differ in what they make of the bits of a NaN, so those take the definition.
   template <std::size_t N>
-  QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& lanes) const noexcept {
-    I32 is_nan{};
-    QUANTMATH_DETAIL_UNROLL
-    for (std::size_t r = 0; r < N; ++r) is_nan |= NaNLanes(lanes.at[r]);
-    Any(BitCast<I8>(is_nan)) ? Rest(i, i + N * kLanes) : StoreValues(out, i, lanes);
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Decoded<N>& values) const noexcept {
+    if (values.has_specials) return Rest(i, i + N * kLanes);
+    if constexpr (kIsNarrow<Target>) {
+      StoreNarrow(out, i, values.units, overflow);
+    } else {
+      StoreValues(out, i, values.units);
+    }
   }
   QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
-    plain::Cast(in, out, i, stop);
+    plain::Cast(in, out, i, stop, overflow);
   }
 
   const Source* in;
   Target* out;
+  Overflow overflow;
 };
 
 template <class In, class Out>
-QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin,
-                                  std::size_t end) noexcept {
-  const CastKernel<In, Out> kernel{in, out};
+QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin, std::size_t end,
+                                  Overflow overflow = Overflow::Saturate) noexcept {
+  const CastKernel<In, Out> kernel{in, out, overflow};
   Sweep(kernel, begin, end);
+}
+
+/// The scales are one for each element, or else one for all.
+template <Step kStep, bool kPerElement>
+struct ScaleKernel {
+  using In = float;
+  using Out = float;
+
+  template <std::size_t N>
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<F32, N> Compute(std::size_t i) const noexcept {
+    Group<F32, N> lanes = LoadValues<N>(in, i);
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < N; ++r) {
+      const F32 scale = kPerElement ? LoadValueLanes(scales, i + r * kLanes) : shared;
+      const F32 factor = kStep == Step::Reciprocal ? Quotient(Splat(1.0f), scale) : scale;
+      const auto bits = BitCast<I32>(kStep == Step::Divide ? Quotient(lanes.at[r], scale)
+                                                           : Product(lanes.at[r], factor));
+      lanes.at[r] = BitCast<F32>(kStep == Step::Multiply ? bits : bits & (bits != dropped));
+    }
+    return lanes;
+  }
+  /// Wherever the definition is more than the operation, as for a scale of 0, its result is not
+  /// finite.
+  template <std::size_t N>
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& lanes) const noexcept {
+    AnyAbove(lanes, Format<float>::kInfinity - 1) ? Rest(i, i + N * kLanes)
+                                                  : StoreValues(out, i, lanes);
+  }
+  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+    const Piece row{0,
+                    1,
+                    stop - i,
+                    0,
+                    kPerElement ? 1 : stop - i,
+                    {kPerElement ? scales + i : scales, nullptr}};
+    plain::ScaleRow<kStep>(in + i, out + i, row, dropped != 0);
+  }
+
+  const float* in;
+  float* out;
+  const float* scales;
+  std::int32_t dropped;  ///< The bits that become +0.
+  F32 shared = Splat(LoadNumber(scales));
+};
+
+template <Step kStep>
+QUANTMATH_DETAIL_KERNEL void ScaleRow(const float* in, float* out, const Piece& row,
+                                      bool add_zero) noexcept {
+  if constexpr (kIsa.flushes_subnormals) return plain::ScaleRow<kStep>(in, out, row, add_zero);
+  const std::int32_t dropped = add_zero ? INT32_MIN : 0;
+  if (row.run == 1) {
+    const ScaleKernel<kStep, true> kernel{in, out, row.params.scales, dropped};
+    return Sweep(kernel, 0, row.width);
+  }
+  for (std::size_t i = 0, run = 0; i < row.width; i += row.run, ++run) {
+    const ScaleKernel<kStep, false> kernel{in, out, row.params.scales + run, dropped};
+    Sweep(kernel, i, Min(i + row.run, row.width));
+  }
 }
 
 /// Requires limits and a zero point of up to 16 bits, for which RoundSmall is enough.

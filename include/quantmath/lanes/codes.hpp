@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "quantmath/elements/integers.hpp"
 #include "quantmath/lanes/words.hpp"
@@ -20,6 +21,12 @@ QUANTMATH_DETAIL_INLINE I32 LoadCodeLanes(const Code* codes, std::size_t i) noex
     using Lanes = std::conditional_t<Element<Code>::kSigned, I32, U32>;
     return BitCast<I32>(
         BitCast<Lanes>(LoadNibbles(reinterpret_cast<const std::uint8_t*>(codes + i / 2))) >> 28);
+  } else if constexpr (Element<Code>::kBits == 2) {
+    using Lanes = std::conditional_t<Element<Code>::kSigned, I32, U32>;
+    constexpr std::int32_t kToTop[] = {30, 28, 26, 24, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 0};
+    std::int32_t word = 0;
+    std::memcpy(&word, codes + i / 4, kLanes / 4);
+    return BitCast<I32>(BitCast<Lanes>(ShiftLeft(Splat(word), LoadRegister<U32>(kToTop))) >> 30);
   } else if constexpr (Element<Code>::kBits == 32) {
     return LoadRegister<I32>(codes + i);
   } else {
@@ -103,6 +110,12 @@ QUANTMATH_DETAIL_INLINE void StoreByteCodes(Code* codes, std::size_t i, U8 bytes
     const auto pairs = BitCast<U16>(bytes) & 0x0F0F;
     const auto joined = BitCast<I16>((pairs | (pairs >> 4)) & 0xFF);
     StoreFirst<N * kLanes / 2>(codes + i / 2, InOrder(NarrowUnsigned(joined, joined)));
+  } else if constexpr (Element<Code>::kBits == 2) {
+    const auto fours = BitCast<I32>(bytes) & 0x03030303;
+    const I32 pairs = fours | (fours >> 6);
+    const I32 joined = (pairs | (pairs >> 12)) & 0xFF;
+    const I16 shorts = Narrow(joined, joined);
+    StoreFirst<N * kLanes / 4>(codes + i / 4, InOrderAfterTwo(NarrowUnsigned(shorts, shorts)));
   } else if constexpr (N == 4) {
     StoreRegister(codes + i, bytes, streamed);
   } else {

@@ -10,7 +10,7 @@
 
 namespace quantmath {
 
-/// The type of a tensor's elements. The Q types and Int32 hold codes.
+/// The type of a tensor's elements. The Q types and Int32 hold integer codes.
 enum class DataType {
   Float32,
   Float16,
@@ -25,6 +25,16 @@ enum class DataType {
   QAsymmU16,
   QAsymmU4,
   QSymmS4,
+  Float8E4M3,
+  Float8E5M2,
+  Float8E4M3Fnuz,
+  Float8E5M2Fnuz,
+  Float8E8M0,
+  Float6E2M3,
+  Float6E3M2,
+  Float4E2M1,  ///< Packed, as Float4x2.
+  QSymmS2,
+  QAsymmU2,
 };
 
 namespace detail {
@@ -33,13 +43,13 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 struct TypeInfo {
   const char* name;
   const char* suffix;
-  const char* storage;  ///< Null if the type holds no codes.
-  Limits limits;
+  const char* storage;  ///< Or ONNX's name; null if there is no third name.
+  Limits limits;        ///< {0, 0} if the type holds no integer codes.
 };
 
 /// In the order of DataType. A name that two types share means the first.
 inline constexpr TypeInfo kTypes[] = {
-    {"Float32", "f32", nullptr, {}},
+    {"Float32", "f32", "float", {}},
     {"Float16", "f16", nullptr, {}},
     {"BFloat16", "bf16", nullptr, {}},
     {"Boolean", "bool", nullptr, {}},
@@ -52,6 +62,16 @@ inline constexpr TypeInfo kTypes[] = {
     {"QAsymmU16", "qu16", "uint16", LimitsOf<std::uint16_t>()},
     {"QAsymmU4", "qu4", "uint4", LimitsOf<UInt4x2>()},
     {"QSymmS4", "qi4", "int4", LimitsOf<Int4x2>()},
+    {"Float8E4M3", "f8e4m3", "float8e4m3fn", {}},
+    {"Float8E5M2", "f8e5m2", nullptr, {}},
+    {"Float8E4M3Fnuz", "f8e4m3fnuz", nullptr, {}},
+    {"Float8E5M2Fnuz", "f8e5m2fnuz", nullptr, {}},
+    {"Float8E8M0", "f8e8m0", nullptr, {}},
+    {"Float6E2M3", "f6e2m3", nullptr, {}},
+    {"Float6E3M2", "f6e3m2", nullptr, {}},
+    {"Float4E2M1", "f4e2m1", nullptr, {}},
+    {"QSymmS2", "qi2", "int2", LimitsOf<Int2x4>()},
+    {"QAsymmU2", "qu2", "uint2", LimitsOf<UInt2x4>()},
 };
 inline constexpr int kTypeCount = sizeof(kTypes) / sizeof(kTypes[0]);
 
@@ -70,6 +90,16 @@ void VisitType(DataType type, Visit visit) {
     case DataType::QAsymmU16: return visit(std::uint16_t{});
     case DataType::QAsymmU4: return visit(UInt4x2{});
     case DataType::QSymmS4: return visit(Int4x2{});
+    case DataType::Float8E4M3: return visit(Float8E4M3{});
+    case DataType::Float8E5M2: return visit(Float8E5M2{});
+    case DataType::Float8E4M3Fnuz: return visit(Float8E4M3Fnuz{});
+    case DataType::Float8E5M2Fnuz: return visit(Float8E5M2Fnuz{});
+    case DataType::Float8E8M0: return visit(Float8E8M0{});
+    case DataType::Float6E2M3: return visit(Float6E2M3{});
+    case DataType::Float6E3M2: return visit(Float6E3M2{});
+    case DataType::Float4E2M1: return visit(Float4x2{});
+    case DataType::QSymmS2: return visit(Int2x4{});
+    case DataType::QAsymmU2: return visit(UInt2x4{});
     case DataType::Boolean:
     case DataType::UInt32: return;
   }
@@ -97,8 +127,9 @@ constexpr DataType FindType(Check& check, Quoted name) {
     }
   }
   check(false, ErrorCode::BadType, "type name", " is ", name,
-        "; it must be uint8, int8, uint16, int16, int32, uint4, int4, a DataType enumerator such "
-        "as QAsymmU8, or one of f32 f16 bf16 bool i32 u32 qu8 qi8 qi16 qu16 qu4 qi4");
+        "; it must be uint8, int8, uint16, int16, int32, uint4, int4, uint2, int2, ONNX's name for "
+        "a float such as float8e4m3fn, a DataType enumerator such as QAsymmU8, or a suffix such as "
+        "f32, bf16, f8e4m3 or qu8");
   return {};
 }
 
@@ -113,8 +144,9 @@ constexpr const TypeInfo& InfoOf(Check& check, DataType type) {
 template <class Check>
 constexpr Limits CodesOf(Check& check, DataType type, const char* name = "type") {
   const TypeInfo& info = InfoOf(check, type);
-  check(info.storage != nullptr, ErrorCode::BadType, name, " is ", info.name,
-        ", which holds no codes; it must be uint8, int8, uint16, int16, int32, uint4 or int4");
+  check(info.limits.max != 0, ErrorCode::BadType, name, " is ", info.name,
+        type >= DataType::Float8E4M3 ? ", which holds no integer codes" : ", which holds no codes",
+        "; it must be uint8, int8, uint16, int16, int32, uint4, int4, uint2 or int2");
   return info.limits;
 }
 
@@ -123,8 +155,8 @@ constexpr Limits CodesOf(Check& check, DataType type, const char* name = "type")
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Takes a storage type ("uint8"), an enumerator ("QAsymmU8") or a suffix of ShapeString ("qu8"),
-/// in any letter case. "int8" and "qi8" give QAsymmS8.
+/// Takes a storage type ("uint8"), ONNX's name ("float8e4m3fn"), an enumerator ("QAsymmU8") or a
+/// suffix of ShapeString ("qu8"), in any letter case. "int8" and "qi8" give QAsymmS8.
 constexpr DataType ParseDataType(std::string_view name) {
   return detail::FindType(detail::kEnforce, {name.data(), name.size()});
 }
@@ -136,10 +168,10 @@ constexpr DataType ParseDataType(std::string_view name) {
   return verdict.Code();
 }
 
-/// The full range of the type's storage. A type that holds no codes is an error.
+/// The full range of the type's storage. A type that holds no integer codes is an error.
 constexpr Limits LimitsOf(DataType type) { return detail::CodesOf(detail::kEnforce, type); }
 
-/// Whether the type holds codes, and they can have these parameters.
+/// Whether the type holds integer codes, and they can have these parameters.
 [[nodiscard]] constexpr ErrorCode Validate(QuantizationParams params, DataType type) noexcept {
   detail::Verdict verdict;
   detail::CheckParams(verdict, params, detail::CodesOf(verdict, type));

@@ -34,6 +34,8 @@ struct Scheme : IQuantizationScheme {
 using QAsymmU16Scheme = Scheme<DataType::QAsymmU16, 16, Symmetry::Asymmetric>;
 using QAsymmU4Scheme = Scheme<DataType::QAsymmU4, 4, Symmetry::Asymmetric>;
 using QSymmS4Scheme = Scheme<DataType::QSymmS4, 4, Symmetry::Symmetric>;
+using QAsymmU2Scheme = Scheme<DataType::QAsymmU2, 2, Symmetry::Asymmetric>;
+using QSymmS2Scheme = Scheme<DataType::QSymmS2, 2, Symmetry::Symmetric>;
 
 /// Never destroyed, so that the destructor of a global may still use it.
 template <class Concrete>
@@ -49,10 +51,10 @@ const IQuantizationScheme& Instance() {
 
 template <class Check>
 constexpr void CheckHasScheme(Check& check, DataType type) {
-  check(type >= DataType::QAsymmU8 && type <= DataType::QSymmS4, ErrorCode::BadType, "type", " is ",
+  check(InfoOf(check, type).name[0] == 'Q', ErrorCode::BadType, "type", " is ",
         InfoOf(check, type).name,
         ", which has no scheme; it must be QAsymmU8, QAsymmS8, QSymmS8, QSymmS16, QAsymmU16, "
-        "QAsymmU4 or QSymmS4");
+        "QAsymmU4, QSymmS4, QAsymmU2 or QSymmS2");
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -80,6 +82,8 @@ inline const IQuantizationScheme& SchemeFor(DataType type) {
     case DataType::QSymmS16: return detail::Instance<QSymm16QuantizationScheme>();
     case DataType::QAsymmU16: return detail::Instance<detail::QAsymmU16Scheme>();
     case DataType::QAsymmU4: return detail::Instance<detail::QAsymmU4Scheme>();
+    case DataType::QAsymmU2: return detail::Instance<detail::QAsymmU2Scheme>();
+    case DataType::QSymmS2: return detail::Instance<detail::QSymmS2Scheme>();
     default: return detail::Instance<detail::QSymmS4Scheme>();
   }
 }

@@ -30,10 +30,9 @@ template <class Convention>
 float DequantizeAccumulator(std::int32_t accumulator, QuantizationParams row,
                             FloatColumn column) noexcept {
   const std::int32_t steps = Saturate(accumulator - std::int64_t{row.zero_point} * column.sum);
-  const float value =
-      Scaled(static_cast<float>(steps), row.scale, column.scale, column.bias, Convention{});
-  // Zero times a product that has overflowed is NaN, whose sign would depend on the CPU.
-  return IsNaN(value) ? FloatFromBits(kQuietNaNBits) : value;
+  // Zero times a product that has overflowed is NaN.
+  return WithOneNaN(
+      Scaled(static_cast<float>(steps), row.scale, column.scale, column.bias, Convention{}));
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -7,6 +7,7 @@
 #include "quantmath/core/arithmetic.hpp"
 #include "quantmath/core/conventions.hpp"
 #include "quantmath/core/rounding.hpp"
+#include "quantmath/scalar/narrow.hpp"
 
 namespace quantmath {
 namespace detail {
@@ -115,10 +116,18 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Returns value / scale + zero_point, rounded as the convention does and clamped to the limits.
 /// NaN gives the zero point, clamped likewise; infinities and huge values saturate.
+///
+/// To an 8-bit or 6-bit float it is ToNarrow of the quotient. Then the zero point must be 0, an
+/// Overflow stands in place of the limits, and the convention only chooses between dividing and the
+/// reciprocal.
 template <class T, class Convention, detail::IfConvention<Convention> = 0>
 constexpr T Quantize(float value, QuantizationParams params, Convention /*convention*/,
-                     Limits limits = detail::EveryCodeOf<T>()) {
-  if constexpr (detail::AssertCode<T>() && detail::AssertConventionFor<Convention, T>()) {
+                     BoundsArg<T> limits = detail::WholeBounds<T>()) {
+  if constexpr (detail::kIsFloatCode<T> && !detail::kIsPacked<T>) {
+    detail::CheckParams(detail::kEnforce, params, detail::kOnlyZero);
+    return ToNarrow<T>(detail::ApplyScale<detail::kStepOf<Convention>>(value, params.scale),
+                       limits);
+  } else if constexpr (detail::AssertCode<T>() && detail::AssertConventionFor<Convention, T>()) {
     detail::CheckParams(detail::kEnforce, params, LimitsOf<T>());
     detail::CheckLimits(detail::kEnforce, limits, LimitsOf<T>());
     return static_cast<T>(detail::QuantizeValue<T, Convention>(value, params, limits));
@@ -130,28 +139,31 @@ constexpr T Quantize(float value, QuantizationParams params, Convention /*conven
 /// Quantize with kArmNN.
 template <class T>
 constexpr T Quantize(float value, QuantizationParams params,
-                     Limits limits = detail::EveryCodeOf<T>()) {
+                     BoundsArg<T> limits = detail::WholeBounds<T>()) {
   return Quantize<T>(value, params, kArmNN, limits);
 }
 
 /// Quantize with the parameters {scale, zero_point}.
 template <class T, class Convention, detail::IfConvention<Convention> = 0>
 constexpr T Quantize(float value, float scale, ZeroPointArg zero_point, Convention convention,
-                     Limits limits = detail::EveryCodeOf<T>()) {
+                     BoundsArg<T> limits = detail::WholeBounds<T>()) {
   return Quantize<T>(value, QuantizationParams{scale, zero_point.Value()}, convention, limits);
 }
 
 /// Quantize with the parameters {scale, zero_point} and kArmNN, as armnn::Quantize.
 template <class T>
 constexpr T Quantize(float value, float scale, ZeroPointArg zero_point,
-                     Limits limits = detail::EveryCodeOf<T>()) {
+                     BoundsArg<T> limits = detail::WholeBounds<T>()) {
   return Quantize<T>(value, scale, zero_point, kArmNN, limits);
 }
 
 /// Returns float(code - zero_point) * scale, subtracting without overflow. All runtimes agree.
 template <class T>
 constexpr float Dequantize(T code, QuantizationParams params) {
-  if constexpr (detail::AssertCode<T>()) {
+  if constexpr (detail::kIsFloatCode<T> && !detail::kIsPacked<T>) {
+    detail::CheckParams(detail::kEnforce, params, detail::kOnlyZero);
+    return detail::ApplyScale<detail::Step::Multiply>(ToFloat(code), params.scale);
+  } else if constexpr (detail::AssertCode<T>()) {
     detail::CheckParams(detail::kEnforce, params, LimitsOf<T>());
     return detail::DequantizeCode<T>(code, params);
   } else {
@@ -160,7 +172,7 @@ constexpr float Dequantize(T code, QuantizationParams params) {
 }
 
 /// Dequantize with the parameters {scale, zero_point}.
-template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
+template <class T, std::enable_if_t<std::is_arithmetic_v<T> || detail::kIsNarrow<T>, int> = 0>
 constexpr float Dequantize(T code, float scale, ZeroPointArg zero_point) {
   return Dequantize(code, QuantizationParams{scale, zero_point.Value()});
 }

@@ -49,6 +49,25 @@ inline std::int32_t ReduceMax(I32 a) noexcept {
   return Max(a, BitCast<I32>(_mm256_shuffle_epi32(Raw(a), 0xB1)))[0];
 }
 inline std::int32_t ReduceMin(I32 a) noexcept { return ~ReduceMax(~a); }
+inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
+  // Each step merges two registers, which leaves half as many lanes to each source.
+  const auto two = [](I32 x, I32 y) {
+    return Max(BitCast<I32>(_mm256_unpacklo_epi32(Raw(x), Raw(y))),
+               BitCast<I32>(_mm256_unpackhi_epi32(Raw(x), Raw(y))));
+  };
+  const auto four = [](I32 x, I32 y) {
+    return Max(BitCast<I32>(_mm256_unpacklo_epi64(Raw(x), Raw(y))),
+               BitCast<I32>(_mm256_unpackhi_epi64(Raw(x), Raw(y))));
+  };
+  const __m256i first = Raw(four(two(a.at[0], a.at[1]), two(a.at[2], a.at[3])));
+  const __m256i second = Raw(four(two(a.at[4], a.at[5]), two(a.at[6], a.at[7])));
+  return Max(BitCast<I32>(_mm256_blend_epi32(first, second, 0xF0)),
+             BitCast<I32>(_mm256_permute2x128_si256(first, second, 0x21)));
+}
+template <int kShift>
+QUANTMATH_DETAIL_INLINE I32 AddHalves(I32 a) noexcept {
+  return BitCast<I32>(_mm256_madd_epi16(Raw(a), Raw(Splat(0x10000 + (1 << kShift)))));
+}
 inline bool Any(I8 mask) noexcept { return _mm256_movemask_epi8(Raw(mask)) != 0; }
 
 // These pack each 128-bit half on its own.
@@ -62,6 +81,22 @@ inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
 inline U8 InOrder(U8 a) noexcept { return BitCast<U8>(_mm256_permute4x64_epi64(Raw(a), 0xD8)); }
 inline U8 InOrderAfterTwo(U8 a) noexcept {
   return BitCast<U8>(_mm256_permutevar8x32_epi32(Raw(a), Raw(I32{0, 4, 1, 5, 2, 6, 3, 7})));
+}
+
+inline Group<I16, 2> Widen(I8 a) noexcept {
+  return {{BitCast<I16>(_mm256_cvtepi8_epi16(_mm256_castsi256_si128(Raw(a)))),
+           BitCast<I16>(_mm256_cvtepi8_epi16(_mm256_extracti128_si256(Raw(a), 1)))}};
+}
+inline Group<I32, 2> WidenSixteen(I8x16 a) noexcept {
+  const auto bytes = BitCast<__m128i>(a);
+  return {{BitCast<I32>(_mm256_cvtepi8_epi32(bytes)),
+           BitCast<I32>(_mm256_cvtepi8_epi32(_mm_unpackhi_epi64(bytes, bytes)))}};
+}
+inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
+  return BitCast<U16>(_mm256_cvtepu8_epi16(Load16Bytes(source)));
+}
+inline I8x16 LookUpNibbles(I8x16 table, I8x16 indices) noexcept {
+  return BitCast<I8x16>(_mm_shuffle_epi8(BitCast<__m128i>(table), BitCast<__m128i>(indices)));
 }
 
 inline I32 LoadWidened(const std::int8_t* source) noexcept {
@@ -138,6 +173,10 @@ inline F32 LoadHalves(const Float16* source) noexcept {
 inline void StoreHalves(Float16* target, F32 a) noexcept {
   const __m128i halves = _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT);
   std::memcpy(target, &halves, sizeof(halves));
+}
+inline Group<F32, 2> FromHalves(I16 bits) noexcept {
+  return {{_mm256_cvtph_ps(_mm256_castsi256_si128(Raw(bits))),
+           _mm256_cvtph_ps(_mm256_extracti128_si256(Raw(bits), 1))}};
 }
 #endif
 

@@ -14,6 +14,7 @@ inline F32 Sum(F32 a, F32 b) noexcept { return Barrier<F32>(vaddq_f32(a, b)); }
 inline F32 Difference(F32 a, F32 b) noexcept { return Barrier<F32>(vsubq_f32(a, b)); }
 inline F32 Product(F32 a, F32 b) noexcept { return Barrier<F32>(vmulq_f32(a, b)); }
 inline F32 ToFloats(I32 a) noexcept { return vcvtq_f32_s32(a); }
+inline I32 Truncate(F32 a) noexcept { return vcvtq_s32_f32(a); }
 
 template <Ties kTies>
 QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
@@ -33,6 +34,10 @@ class SaturatingAdder {
 inline I16 AddSaturating(I16 a, I16 b) noexcept { return vqaddq_s16(a, b); }
 inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
 inline I32 ShiftRight(I32 a, I32 counts) noexcept { return a >> counts; }
+template <int kShift>
+QUANTMATH_DETAIL_INLINE I32 AddHalves(I32 a) noexcept {
+  return vsraq_n_s32(BitCast<I32>(BitCast<U16>(a) * BitCast<U16>(Splat(1 << kShift))), a, 16);
+}
 inline bool Any(I8 mask) noexcept { return (BitCast<I64>(mask)[0] | BitCast<I64>(mask)[1]) != 0; }
 
 inline I16 Narrow(I32 a, I32 b) noexcept { return vcombine_s16(vqmovn_s32(a), vqmovn_s32(b)); }
@@ -64,12 +69,26 @@ inline I32 LoadWidened(const std::uint16_t* source) noexcept {
 }
 
 template <class Byte>
-Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
-  const auto bytes = LoadRegister<U8>(source);
+QUANTMATH_DETAIL_INLINE Group<I32, 4> WidenAllBytes(U8 bytes) noexcept {
   const int16x8_t low = WidenBytes<Byte>(vget_low_u8(bytes));
   const int16x8_t high = WidenBytes<Byte>(vget_high_u8(bytes));
   return {{vmovl_s16(vget_low_s16(low)), vmovl_s16(vget_high_s16(low)),
            vmovl_s16(vget_low_s16(high)), vmovl_s16(vget_high_s16(high))}};
+}
+
+template <class Byte>
+Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
+  return WidenAllBytes<Byte>(LoadRegister<U8>(source));
+}
+
+inline Group<I16, 2> Widen(I8 a) noexcept {
+  return {{vmovl_s8(vget_low_s8(a)), vmovl_s8(vget_high_s8(a))}};
+}
+inline Group<I32, 4> WidenSixteen(I8x16 a) noexcept {
+  return WidenAllBytes<std::int8_t>(BitCast<U8>(a));
+}
+inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
+  return vmovl_u8(LoadRegister<uint8x8_t>(source));
 }
 
 inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
@@ -120,6 +139,10 @@ inline F32 LoadHalves(const Float16* source) noexcept {
 inline void StoreHalves(Float16* target, F32 a) noexcept {
   const uint16x4_t halves = vreinterpret_u16_f16(vcvt_f16_f32(a));
   std::memcpy(target, &halves, sizeof(halves));
+}
+inline Group<F32, 2> FromHalves(I16 bits) noexcept {
+  return {{vcvt_f32_f16(vreinterpret_f16_s16(vget_low_s16(bits))),
+           vcvt_f32_f16(vreinterpret_f16_s16(vget_high_s16(bits)))}};
 }
 #else
 inline constexpr bool kNeonConvertsHalves = false;

@@ -28,6 +28,9 @@ inline I32 RoundAway(F32 a) noexcept { return vcvtaq_s32_f32(a); }
 
 inline std::int32_t ReduceMin(I32 a) noexcept { return vminvq_s32(a); }
 inline std::int32_t ReduceMax(I32 a) noexcept { return vmaxvq_s32(a); }
+inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
+  return vpmaxq_s32(vpmaxq_s32(a.at[0], a.at[1]), vpmaxq_s32(a.at[2], a.at[3]));
+}
 
 inline F32 MinOrNaN(F32 a, F32 b) noexcept {
   F32 result;  // In assembly, because -ffast-math may pick the instruction that ignores NaN.
@@ -35,6 +38,10 @@ inline F32 MinOrNaN(F32 a, F32 b) noexcept {
   return result;
 }
 inline F32 MaxOfNumbers(F32 a, F32 b) noexcept { return vmaxq_f32(a, b); }
+
+inline I8x16 LookUpNibbles(I8x16 table, I8x16 indices) noexcept {
+  return vqtbl1q_s8(table, BitCast<U8>(indices));
+}
 
 inline U8 LookUp(const std::uint8_t* table, U8 indices) noexcept {
   // An instruction reaches 64 entries, and leaves alone the lanes whose index is beyond them.

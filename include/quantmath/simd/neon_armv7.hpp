@@ -37,6 +37,17 @@ inline std::int32_t ReduceMin(I32 a) noexcept {
   return vget_lane_s32(vpmin_s32(pair, pair), 0);
 }
 inline std::int32_t ReduceMax(I32 a) noexcept { return ~ReduceMin(~a); }
+inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
+  const auto folded = [](I32 x) { return vmax_s32(vget_low_s32(x), vget_high_s32(x)); };
+  return vcombine_s32(vpmax_s32(folded(a.at[0]), folded(a.at[1])),
+                      vpmax_s32(folded(a.at[2]), folded(a.at[3])));
+}
+
+inline I8x16 LookUpNibbles(I8x16 table, I8x16 indices) noexcept {
+  const int8x8x2_t halves{{vget_low_s8(table), vget_high_s8(table)}};
+  return vcombine_s8(vtbl2_s8(halves, vget_low_s8(indices)),
+                     vtbl2_s8(halves, vget_high_s8(indices)));
+}
 
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

@@ -27,6 +27,10 @@ using U16 = std::uint16_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYT
 using I8 = std::int8_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
 using U8 = std::uint8_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
 
+/// Sixteen bytes on every instruction set: the unit in which blocks keep their bit fields.
+using I8x16 = std::int8_t __attribute__((vector_size(16)));
+using U8x16 = std::uint8_t __attribute__((vector_size(16)));
+
 inline constexpr std::size_t kLanes = sizeof(I32) / 4;
 
 /// N registers of consecutive elements: four, two or one.
@@ -123,6 +127,9 @@ I32 RoundSmall(F32 a) noexcept;
 /// RoundEven, except that NaN and overflow may give INT32_MIN. Needed without saturating_round.
 I32 RoundUnchecked(F32 a) noexcept;
 
+/// Toward zero. Requires |a| < 2^31.
+I32 Truncate(F32 a) noexcept;
+
 /// A float that truncates to away(a). It adds the float just below 1/2: a tie still rounds up to
 /// the next integer, and the float just below a tie, which adding 1/2 could carry there, does not.
 template <class Floats>
@@ -137,6 +144,11 @@ I16 AddSaturating(I16 a, I16 b) noexcept;
 
 std::int32_t ReduceMin(I32 a) noexcept;
 std::int32_t ReduceMax(I32 a) noexcept;
+/// Lane i is the greatest lane of register i.
+I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept;
+/// The high half of each lane, plus its low half times 2^kShift. Requires halves below 2^15.
+template <int kShift>
+I32 AddHalves(I32 a) noexcept;
 /// Whether a lane of the result of a comparison is set.
 bool Any(I8 mask) noexcept;
 
@@ -147,6 +159,14 @@ I8 Narrow(I16 a, I16 b) noexcept;
 U8 NarrowUnsigned(I16 a, I16 b) noexcept;
 U8 InOrder(U8 a) noexcept;
 U8 InOrderAfterTwo(U8 a) noexcept;
+
+// Widening with the sign, in order.
+Group<I16, 2> Widen(I8 a) noexcept;
+Group<I32, 16 / kLanes> WidenSixteen(I8x16 a) noexcept;
+/// The bytes of half a register, each in 16 bits.
+U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept;
+/// table[index] for each lane. Requires indices in [0, 15].
+I8x16 LookUpNibbles(I8x16 table, I8x16 indices) noexcept;
 
 // Loads that widen to 32 bits. They read exactly the elements that they return.
 I32 LoadWidened(const std::int8_t* source) noexcept;
@@ -183,6 +203,7 @@ Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept;
 // With half_conversion: kLanes values; ties go to even.
 F32 LoadHalves(const Float16* source) noexcept;
 void StoreHalves(Float16* target, F32 a) noexcept;
+Group<F32, 2> FromHalves(I16 bits) noexcept;
 
 /// With byte_lookup: table[index] for each lane, from a table of 256 bytes.
 U8 LookUp(const std::uint8_t* table, U8 indices) noexcept;

@@ -46,6 +46,20 @@ inline I32 ShiftRight(I32 a, I32 counts) noexcept {
 
 inline std::int32_t ReduceMin(I32 a) noexcept { return Min(Min(a[0], a[1]), Min(a[2], a[3])); }
 inline std::int32_t ReduceMax(I32 a) noexcept { return Max(Max(a[0], a[1]), Max(a[2], a[3])); }
+inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
+  const auto two = [](I32 x, I32 y) {
+    return Raw(Max(BitCast<I32>(_mm_unpacklo_epi32(Raw(x), Raw(y))),
+                   BitCast<I32>(_mm_unpackhi_epi32(Raw(x), Raw(y)))));
+  };
+  const __m128i first = two(a.at[0], a.at[1]);
+  const __m128i second = two(a.at[2], a.at[3]);
+  return Max(BitCast<I32>(_mm_unpacklo_epi64(first, second)),
+             BitCast<I32>(_mm_unpackhi_epi64(first, second)));
+}
+template <int kShift>
+QUANTMATH_DETAIL_INLINE I32 AddHalves(I32 a) noexcept {
+  return BitCast<I32>(_mm_madd_epi16(Raw(a), Raw(Splat(0x10000 + (1 << kShift)))));
+}
 inline bool Any(I8 mask) noexcept { return _mm_movemask_epi8(Raw(mask)) != 0; }
 
 inline I16 Narrow(I32 a, I32 b) noexcept { return BitCast<I16>(_mm_packs_epi32(Raw(a), Raw(b))); }
@@ -77,13 +91,33 @@ inline I32 LoadWidened(const std::int16_t* source) noexcept { return LoadFour(so
 inline I32 LoadWidened(const std::uint16_t* source) noexcept { return LoadFour(source); }
 
 template <class Byte>
-Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
-  const __m128i bytes = Raw(LoadRegister<U8>(source));
+QUANTMATH_DETAIL_INLINE Group<I32, 4> WidenBytes(__m128i bytes) noexcept {
   const __m128i low = _mm_unpacklo_epi8(bytes, bytes);
   const __m128i high = _mm_unpackhi_epi8(bytes, bytes);
   return {{FromTop<Byte>(_mm_unpacklo_epi16(low, low)), FromTop<Byte>(_mm_unpackhi_epi16(low, low)),
            FromTop<Byte>(_mm_unpacklo_epi16(high, high)),
            FromTop<Byte>(_mm_unpackhi_epi16(high, high))}};
+}
+
+template <class Byte>
+Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
+  return WidenBytes<Byte>(Raw(LoadRegister<U8>(source)));
+}
+
+inline Group<I16, 2> Widen(I8 a) noexcept {
+  return {{BitCast<I16>(_mm_unpacklo_epi8(Raw(a), Raw(a))) >> 8,
+           BitCast<I16>(_mm_unpackhi_epi8(Raw(a), Raw(a))) >> 8}};
+}
+inline Group<I32, 4> WidenSixteen(I8x16 a) noexcept { return WidenBytes<std::int8_t>(Raw(a)); }
+inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
+  return BitCast<U16>(_mm_unpacklo_epi8(_mm_loadu_si64(source), __m128i{}));
+}
+/// There is no shuffle of bytes, so each entry goes to the lanes that have its index.
+inline I8x16 LookUpNibbles(I8x16 table, I8x16 indices) noexcept {
+  I8x16 entries{};
+#pragma GCC unroll 16
+  for (std::int8_t index = 0; index < 16; ++index) entries |= (indices == index) & table[index];
+  return entries;
 }
 
 inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
@@ -155,6 +189,9 @@ inline F32 LoadHalves(const Float16* source) noexcept {
 }
 inline void StoreHalves(Float16* target, F32 a) noexcept {
   StoreFirst<8>(target, BitCast<I16>(_mm_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)));
+}
+inline Group<F32, 2> FromHalves(I16 bits) noexcept {
+  return {{_mm_cvtph_ps(Raw(bits)), _mm_cvtph_ps(_mm_unpackhi_epi64(Raw(bits), Raw(bits)))}};
 }
 #endif
 

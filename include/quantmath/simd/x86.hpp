@@ -29,8 +29,6 @@ inline I32 MendConversion(I32 converted, F32 a) noexcept {
   return (converted ^ too_big) & is_number;
 }
 
-I32 Truncate(F32 a) noexcept;
-
 inline I32 RoundEven(F32 a) noexcept { return MendConversion(RoundUnchecked(a), a); }
 inline I32 RoundAway(F32 a) noexcept { return MendConversion(Truncate(AwayByHalf(a)), a); }
 

@@ -19,8 +19,10 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class Code>
 ErrorCode ValidateTensor(Verdict& verdict, std::size_t count, Layout layout, TensorParams params,
                          std::size_t* bad_index) noexcept {
+  AssertAnyCode<Code>();
   verdict(count == layout.Count(), ErrorCode::SizeMismatch, "count");
-  if (verdict.Code() == ErrorCode::Ok) CheckTensorParams(verdict, layout, params, LimitsOf<Code>());
+  if (verdict.Code() == ErrorCode::Ok)
+    CheckTensorParams(verdict, layout, params, ZeroPointsOf<Code>());
   return verdict.Code(bad_index);
 }
 
@@ -38,20 +40,20 @@ void EnforceTensorArguments(const char* in_name, const Array& in, const char* ou
 template <class Convention, class Values, class Codes>
 void QuantizeTensor(const Values& values, Codes& codes, Layout layout, TensorParams params,
                     LimitsArg<Codes> limits) {
-  if constexpr (AssertValuesAndCodes<const Values, Codes, Convention>()) {
+  if constexpr (AssertQuantizable<Values, Codes, Convention>()) {
     const Limits type = detail::EnforceCodeType<Convention>(codes);
     if constexpr (kIsAny<Values>) detail::EnforceSource(values);
     EnforceTensorArguments("values", detail::UntypedInput(values), "codes",
                            detail::UntypedInput(codes), layout, params, type);
-    const Limits clamp = EnforceLimits(limits, type);
-    if constexpr (kIsAny<Values> || kIsAny<Codes>) {
+    if constexpr (kTakesStrips<const Values> || kTakesStrips<Codes>) {
       detail::QuantizeUntyped<Convention>(detail::SourceOf<float>(values), codes, layout, params,
-                                          clamp);
+                                          EnforceBounds(limits, type));
     } else {
+      CheckLimits(kEnforce, limits, type);
       const auto* in = detail::Input(values).data();
       for (Walk walk(layout, params); !walk.IsDone();) {
         QuantizePiece<Convention, ElementOf<const Values>, ElementOf<Codes>>(
-            in, detail::Output(codes).data(), walk.Next(), clamp);
+            in, detail::Output(codes).data(), walk.Next(), limits);
       }
     }
   }
@@ -59,12 +61,12 @@ void QuantizeTensor(const Values& values, Codes& codes, Layout layout, TensorPar
 
 template <class Codes, class Values>
 void DequantizeTensor(const Codes& codes, Values& values, Layout layout, TensorParams params) {
-  if constexpr (AssertValuesAndCodes<Values, const Codes>()) {
+  if constexpr (AssertDequantizable<Codes, Values>()) {
     const Limits type = detail::EnforceCodeType(codes);
     if constexpr (kIsAny<Values>) detail::EnforceSink("values", values);
     EnforceTensorArguments("codes", detail::UntypedInput(codes), "values",
                            detail::UntypedInput(values), layout, params, type);
-    if constexpr (kIsAny<Values> || kIsAny<Codes>) {
+    if constexpr (kTakesStrips<Values> || kTakesStrips<const Codes>) {
       detail::DequantizeUntyped(codes, detail::EnforceSink("values", values), layout, params);
     } else {
       auto* out = detail::Output(values).data();

@@ -51,18 +51,33 @@ QuantizationParams QuantizeRow(const Value* values, Code* codes, std::size_t beg
   }
 }
 
+/// Whether any zero point can be other than 0.
+template <Symmetry kSymmetry, class Convention, class Code, class Bounds>
+bool EnforceRowBounds(Bounds bounds) {
+  CheckBounds(kEnforce, bounds, ZeroPointsOf<Code>());
+  if constexpr (kIsNarrow<Code> || kUsesRowFactor<kSymmetry, Convention>) {
+    return !kIsNarrow<Code>;
+  } else {
+    return EnforceLimitsToChoose<kSymmetry, Convention>(bounds);
+  }
+}
+
+template <class Value, class Code, class Convention>
+constexpr bool AssertRowTypes() noexcept {
+  if constexpr (AssertValue<Value>()) return AssertCodes<Span<Code>, Convention>();
+  return false;
+}
+
 template <Symmetry kSymmetry, class Convention, class Value, class Code>
 std::size_t QuantizeRows(Span<const Value> values, Span<Code> codes, Span<float> scales,
-                         Span<std::int32_t> zero_points, const Shape& shape, Limits limits) {
+                         Span<std::int32_t> zero_points, const Shape& shape,
+                         BoundsArg<Code> bounds) {
   std::size_t unusual_rows = 0;
-  if constexpr (AssertValueAndCode<Value, Code, Convention>()) {
+  if constexpr (AssertRowTypes<Value, Code, Convention>()) {
     const Layout last_axis = PerAxisLayout(kEnforce, shape, -1);
     const Layout rows{1, last_axis.outer, last_axis.length, 0};
-    CheckLimits(kEnforce, limits, LimitsOf<Code>());
-    bool needs_zero_points = true;
-    if constexpr (!kUsesRowFactor<kSymmetry, Convention>)
-      needs_zero_points = EnforceLimitsToChoose<kSymmetry, Convention>(limits);
-    EnforceRoomForParams(values, scales, zero_points, rows, needs_zero_points);
+    EnforceRoomForParams(values, scales, zero_points, rows,
+                         EnforceRowBounds<kSymmetry, Convention, Code>(bounds));
     EnforceElementwise("values", values, "codes", codes);
     EnforceApart("codes", codes, "scales", scales);
     EnforceApart("codes", codes, "zero_points", zero_points);
@@ -74,10 +89,17 @@ std::size_t QuantizeRows(Span<const Value> values, Span<Code> codes, Span<float>
         range = RangeOfSafeValues(values.data(), begin, end);
         ++unusual_rows;
       }
-      WriteParams(scales, zero_points, row,
-                  QuantizeRow<kSymmetry, Convention>(values.data(), codes.data(), begin, end, range,
-                                                     limits));
+      if constexpr (kIsNarrow<Code>) {
+        WriteParams(scales, zero_points, row, ChooseScale<Code>(range));
+      } else {
+        WriteParams(scales, zero_points, row,
+                    QuantizeRow<kSymmetry, Convention>(values.data(), codes.data(), begin, end,
+                                                       range, bounds));
+      }
     }
+    if constexpr (kIsNarrow<Code>)
+      QuantizeUntyped<Convention>(SourceOf<float>(values), codes, rows,
+                                  {ScalesArg(scales), ZeroPointsArg()}, bounds);
   }
   return unusual_rows;
 }
@@ -88,13 +110,21 @@ std::size_t QuantizeRows(Span<const Value> values, Span<Code> codes, Span<float>
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// FindRange, ChooseAsymmetric for the whole code type, then Quantize. Returns the parameters.
+/// Float codes take ChooseScale, and saturate.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 QuantizationParams QuantizeDynamic(const Values& values, Codes&& codes,
                                    Convention convention = {}) {
-  const QuantizationParams params = detail::Choose<detail::Symmetry::Asymmetric, Convention>(
-      detail::kEnforce, quantmath::FindRange(values), detail::EnforceCodeType<Convention>(codes),
-      "range of values");
+  using Code = detail::ElementOf<Codes>;
+  QuantizationParams params{};
+  if constexpr (detail::kIsFloatCode<Code>) {
+    params.scale = detail::ScaleToReach(detail::kEnforce, quantmath::FindRange(values),
+                                        detail::LargestOf<Code>(), "range of values");
+  } else if constexpr (detail::AssertAnyCode<Code>()) {
+    params = detail::Choose<detail::Symmetry::Asymmetric, Convention>(
+        detail::kEnforce, quantmath::FindRange(values), detail::EveryCodeOf<Code>(),
+        "range of values");
+  }
   quantmath::Quantize(values, codes, params, convention);
   return params;
 }
@@ -114,17 +144,19 @@ std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes, ArrayArg<
                                   Convention /*convention*/ = {}) {
   return detail::QuantizeRows<detail::Symmetry::Asymmetric, Convention>(
       detail::Input(values), detail::Output(codes), scales, zero_points, shape,
-      detail::EveryCodeOfArray<Codes>());
+      detail::WholeTypeOf<Codes>());
 }
 
-/// QuantizeDynamicPerRow with limits for both the choice and the clamp.
+/// QuantizeDynamicPerRow with limits for both the choice and the clamp, or the Overflow of float
+/// codes.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray, class Convention,
           detail::IfConvention<Convention> = 0>
 std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes, ArrayArg<float> scales,
                                   ArrayArg<std::int32_t> zero_points, ShapeArg shape,
-                                  Convention /*convention*/, Limits limits) {
+                                  Convention /*convention*/, LimitsArg<Codes> limits) {
   static_assert(
-      !detail::kUsesRowFactor<detail::Symmetry::Asymmetric, Convention>,
+      detail::kIsNarrow<detail::ElementOf<Codes>> ||
+          !detail::kUsesRowFactor<detail::Symmetry::Asymmetric, Convention>,
       "quantmath: pass no limits with kXnnpack or kKleidiAI; their rows use all of int8_t");
   return detail::QuantizeRows<detail::Symmetry::Asymmetric, Convention>(
       detail::Input(values), detail::Output(codes), scales, zero_points, shape, limits);
@@ -137,7 +169,7 @@ std::size_t QuantizeDynamicSymmetricPerRow(const Values& values, Codes&& codes,
                                            ArrayArg<float> scales,
                                            ArrayArg<std::int32_t> zero_points, ShapeArg shape,
                                            Convention /*convention*/ = {},
-                                           Limits limits = detail::EveryCodeOfArray<Codes>()) {
+                                           LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
   return detail::QuantizeRows<detail::Symmetry::Symmetric, Convention>(
       detail::Input(values), detail::Output(codes), scales, zero_points, shape, limits);
 }

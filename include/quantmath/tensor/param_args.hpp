@@ -13,19 +13,28 @@ namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// Whether T can be a scale, for float, or a zero point.
+template <class Wide, class T>
+inline constexpr bool kIsParam =
+    std::is_same_v<Wide, float> ? kIsValue<T> || kIsOneOf<T, Float8E4M3, Float8E8M0>
+                                : kWidensTo<Wide, T>;
+
 template <class Wide>
 struct ParamArg : Source<Wide> {
   ParamArg() noexcept : ParamArg(Span<const Wide>()) {}
   ParamArg(std::initializer_list<Wide> list) noexcept : ParamArg(Span(list.begin(), list.size())) {}
-  template <class T, std::enable_if_t<kWidensTo<Wide, T> && !kIsPacked<T>, int> = 0>
+  template <class T, std::enable_if_t<kIsParam<Wide, T> && !kIsPacked<T>, int> = 0>
   ParamArg(const T& one) noexcept : ParamArg(Span(&one, 1)) {}
 
   template <class Array, IfArray<const Array> = 0>
   ParamArg(const Array& stored) noexcept : Source<Wide>(detail::SourceOf<Wide>(stored)) {
     using T = std::conditional_t<kIsAny<Array>, Wide, ElementOf<const Array>>;
-    static_assert(
-        !AssertArrays<T>() || kWidensTo<Wide, T>,
-        "quantmath: use float scales or narrower ones, and zero points of a code type or int64_t");
+    static_assert(!AssertArrays<T>() || kIsParam<Wide, T>,
+                  "quantmath: use float scales, or Float16, BFloat16, Float8E4M3 or Float8E8M0 "
+                  "ones, and zero points of a code type or int64_t");
+    detail::VisitElement(stored, [&](auto element) {
+      if (!kIsParam<Wide, decltype(element)>) this->unfit_type = detail::TypeNameOf(stored);
+    });
   }
   template <class T, class Count>
   ParamArg(T* pointer, Count /*count*/) noexcept : ParamArg(pointer) {}  // It is refused there.
@@ -67,11 +76,15 @@ bool CheckZeroPoints(Check& check, const Source<std::int32_t>& zero_points, std:
     }
     return valid;
   }
-  ForEachStrip(zero_points, count,
-               [&](std::size_t first, const std::int32_t* strip, std::size_t size) {
-                 valid = valid && CheckAllWithin(check, ErrorCode::BadZeroPoint, "zero_points",
-                                                 Span(strip, size), type, first);
-               });
+  ForEachStrip(
+      zero_points, count, [&](std::size_t first, const std::int32_t* strip, std::size_t size) {
+        for (std::size_t i = 0; zero_points.is_narrow && valid && i < size; ++i) {
+          valid = check(strip[i] == 0, ErrorCode::BadZeroPoint, Name("zero_points", first + i),
+                        " is ", BitCast<float>(strip[i]), "; as a float it must be 0");
+        }
+        valid = valid && CheckAllWithin(check, ErrorCode::BadZeroPoint, "zero_points",
+                                        Span(strip, size), type, first);
+      });
   return valid;
 }
 
@@ -83,10 +96,12 @@ bool CheckTensorParams(Check& check, Layout layout, TensorParams params, Limits 
   const std::size_t zero_point_count = zero_points.empty()      ? 0
                                        : ServesAll(zero_points) ? 1
                                                                 : layout.ParamCount();
-  bool valid = CheckHoldsFloats(check, "scales", params.scales.type_name) &&
-               check(zero_points.empty() || params.zero_points.type_name == nullptr,
-                     ErrorCode::BadType, "zero_points", " has type ", params.zero_points.type_name,
-                     "; it must be a type of integer codes") &&
+  bool valid = check(params.scales.unfit_type == nullptr, ErrorCode::BadType, "scales",
+                     " has type ", params.scales.unfit_type,
+                     "; it must be Float32, Float16, BFloat16, Float8E4M3 or Float8E8M0") &&
+               check(zero_points.empty() || params.zero_points.unfit_type == nullptr,
+                     ErrorCode::BadType, "zero_points", " has type ", params.zero_points.unfit_type,
+                     "; it must be a code type") &&
                CheckSize(check, "scales", scales, scale_count, layout.ParamReason()) &&
                CheckSize(check, "zero_points", zero_points, zero_point_count,
                          zero_points.bits < 8 ? " or be empty: a packed zero point never serves all"
@@ -105,7 +120,8 @@ bool CheckTensorParams(Check& check, Layout layout, TensorParams params, Limits 
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Takes an array of float, Float16 or BFloat16, an AnySpan, a braced list, or a single scale.
+/// Takes an array of float, Float16, BFloat16, Float8E4M3 or Float8E8M0, an AnySpan, a braced list,
+/// or a single scale.
 using ScalesArg = detail::ParamArg<float>;
 
 /// Takes an array of any code type or int64_t, an AnySpan, a braced list, a single zero point, or

@@ -29,15 +29,13 @@ class ParamWindow {
   }
 
  private:
-  static constexpr std::size_t kRoom = kStrip + kWholeBytes;
-
   template <class Wide>
   [[nodiscard]] bool IsInPlace(const Source<Wide>& source) const noexcept {
     return source.direct != nullptr && source.array.size() == count_;
   }
 
   void MoveTo(std::size_t first) noexcept {
-    begin_ = first - first % kWholeBytes;
+    begin_ = first;
     end_ = Min(first + most_, count_);
     arrays_ = {View(stored_.scales, scales_), stored_.zero_points.array.empty()
                                                   ? nullptr
@@ -57,8 +55,8 @@ class ParamWindow {
   std::size_t count_, most_;
   std::size_t begin_ = 0, end_ = 0;
   ParamArrays arrays_{};
-  float scales_[kRoom];
-  std::int32_t zero_points_[kRoom];
+  float scales_[kStrip];
+  std::int32_t zero_points_[kStrip];
 };
 
 }  // namespace QUANTMATH_DETAIL_TARGET

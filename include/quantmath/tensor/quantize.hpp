@@ -10,29 +10,30 @@
 namespace quantmath {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// codes[i] = Quantize(values[i], params, convention, limits). Values are float, Float16 or
-/// BFloat16. Codes are integers of 8, 16 or 32 bits, or packed ones such as Int4x2. Either may be
-/// an AnySpan.
+/// codes[i] = Quantize(values[i], params, convention, limits). Values are float, Float16, BFloat16
+/// or narrow floats. Codes are integers of 8, 16 or 32 bits, packed ones such as Int4x2, or signed
+/// narrow floats. Either may be an AnySpan. To Float4x2, -0 gives +0, as in ONNX.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray, class Convention,
           detail::IfArray<const Values> = 0, detail::IfConvention<Convention> = 0>
 void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
               Convention /*convention*/, LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
-  if constexpr (detail::AssertValuesAndCodes<const Values, Codes, Convention>()) {
+  if constexpr (detail::AssertQuantizable<Values, Codes, Convention>()) {
     const Limits type = detail::EnforceCodeType<Convention>(codes);
     detail::CheckParams(detail::kEnforce, params, type);
-    const Limits clamp = detail::EnforceLimits(limits, type);
-    if constexpr (detail::kIsAny<Values> || detail::kIsAny<Codes>) {
+    if constexpr (detail::kTakesStrips<const Values> || detail::kTakesStrips<Codes>) {
+      const detail::AnyBounds bounds = detail::EnforceBounds(limits, type);
       const detail::Source<float> in = detail::EnforceSource(values);
       const std::size_t count =
           detail::EnforceElementwise("values", in.array, "codes", detail::UntypedInput(codes));
       detail::QuantizeUntyped<Convention>(
           in, codes, {1, 1, count, 0}, {ScalesArg(params.scale), ZeroPointsArg(params.zero_point)},
-          clamp);
+          bounds);
     } else {
+      detail::CheckLimits(detail::kEnforce, limits, type);
       const auto in = detail::Input(values);
       const auto out = detail::Output(codes);
       const std::size_t count = detail::EnforceElementwise("values", in, "codes", out);
-      detail::kernels::Quantize<Convention>(in.data(), out.data(), 0, count, params, clamp);
+      detail::kernels::Quantize<Convention>(in.data(), out.data(), 0, count, params, limits);
     }
   }
 }
@@ -62,14 +63,14 @@ void Quantize(const Values& values, Codes&& codes, float scale, ZeroPointArg zer
   quantmath::Quantize(values, codes, scale, zero_point, kArmNN, limits);
 }
 
-/// values[i] = Dequantize(codes[i], params), rounded once more if the values have 16 bits. Either
-/// may be an AnySpan.
+/// values[i] = Dequantize(codes[i], params), rounded once more if the values are narrower than
+/// float. Either may be an AnySpan.
 template <class Codes = detail::NotAnArray, class Values = detail::NotAnArray,
           detail::IfArray<const Codes> = 0>
 void Dequantize(const Codes& codes, Values&& values, QuantizationParams params) {
-  if constexpr (detail::AssertValuesAndCodes<Values, const Codes>()) {
+  if constexpr (detail::AssertDequantizable<Codes, Values>()) {
     detail::CheckParams(detail::kEnforce, params, detail::EnforceCodeType(codes));
-    if constexpr (detail::kIsAny<Values> || detail::kIsAny<Codes>) {
+    if constexpr (detail::kTakesStrips<Values> || detail::kTakesStrips<const Codes>) {
       const detail::Sink out = detail::EnforceSink("values", values);
       const std::size_t count =
           detail::EnforceElementwise("codes", detail::UntypedInput(codes), "values", out.array);

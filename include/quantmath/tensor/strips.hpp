@@ -16,33 +16,55 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// more.
 inline constexpr std::size_t kStrip = kernels::kLeastRun == 0 ? 64 : 1024;
 
-/// A multiple of this many elements starts on a whole byte, however they are packed.
-inline constexpr std::size_t kWholeBytes = 8;
-
 inline bool IsAligned(const void* address, std::size_t alignment) noexcept {
   return reinterpret_cast<std::uintptr_t>(address) % alignment == 0;
 }
 
+/// Whether a Source<Wide> can read T. A narrow float can be a zero point, as in ONNX's files.
+template <class Wide, class T>
+inline constexpr bool kWidensTo =
+    std::is_same_v<Wide, float> ? kIsValue<T> || kIsNarrow<T>
+                                : kIsInteger<T> || kIsInt64<T> || kIsFloatCode<T>;
+
+/// A float that is read as a zero point gives 0 if it is one, and else its bits.
 template <class T, class Wide>
 void ReadStrip(const void* data, std::size_t first, std::size_t count, Wide* out) noexcept {
-  const void* start = static_cast<const char*>(data) + UnitsFor<T>(first) * sizeof(T);
-  T aligned[kStrip + kWholeBytes];
-  if (!IsAligned(start, alignof(T))) start = std::memcpy(aligned, start, count * sizeof(T));
-  const auto* in = static_cast<const T*>(start);
-  if constexpr (kIsInt64<T>) {
-    for (std::size_t i = 0; i < count; ++i) out[i] = Saturate(in[i]);
-  } else if constexpr (kIsInteger<T>) {
-    kernels::CopyCodes(in, out, 0, count);
+  constexpr std::size_t kPerUnit = Element<T>::kPerUnit;
+  if constexpr (kIsNarrow<T> && !std::is_same_v<Wide, float>) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const float value = Element<T>::Read(static_cast<const T*>(data), first + i);
+      out[i] = IsZero(value) ? 0 : BitCast<std::int32_t>(BitsOf(value));
+    }
   } else {
-    kernels::Cast(in, out, 0, count);
+    if constexpr (kIsPacked<T>) {
+      for (; first % kPerUnit != 0 && count != 0; ++first, --count)
+        *out++ = Element<T>::Read(static_cast<const T*>(data), first);
+    }
+    const void* start = static_cast<const char*>(data) + first / kPerUnit * sizeof(T);
+    T aligned[alignof(T) == 1 ? 1 : kStrip];
+    if (!IsAligned(start, alignof(T))) start = std::memcpy(aligned, start, count * sizeof(T));
+    const auto* in = static_cast<const T*>(start);
+    if constexpr (kIsInt64<T>) {
+      for (std::size_t i = 0; i < count; ++i) out[i] = Saturate(in[i]);
+    } else if constexpr (kIsInteger<T>) {
+      kernels::CopyCodes(in, out, 0, count);
+    } else {
+      kernels::Cast(in, out, 0, count);
+    }
   }
 }
 
 template <class T>
-void WriteStrip(const float* in, void* data, std::size_t first, std::size_t count) noexcept {
-  void* start = static_cast<char*>(data) + first * sizeof(T);
-  if (IsAligned(start, alignof(T))) return kernels::Cast(in, static_cast<T*>(start), 0, count);
-  T aligned[kStrip];
+void WriteStrip(const float* in, void* data, std::size_t first, std::size_t count,
+                Overflow overflow) noexcept {
+  if constexpr (kIsPacked<T>) {
+    for (; first % Element<T>::kPerUnit != 0 && count != 0; ++first, --count)
+      Element<T>::Write(static_cast<T*>(data), first, LoadNumber(in++));
+  }
+  void* start = static_cast<char*>(data) + UnitsFor<T>(first) * sizeof(T);
+  if (IsAligned(start, alignof(T)))
+    return kernels::Cast(in, static_cast<T*>(start), 0, count, overflow);
+  T aligned[alignof(T) == 1 ? 1 : kStrip];
   kernels::Cast(in, aligned, 0, count);
   std::memcpy(start, aligned, count * sizeof(T));
 }
@@ -50,8 +72,7 @@ void WriteStrip(const float* in, void* data, std::size_t first, std::size_t coun
 /// An array that is read as Wide.
 template <class Wide>
 struct Source {
-  /// The elements from `first` on, which starts a byte: in place, or else in `room`, and then fewer
-  /// than kStrip + kWholeBytes.
+  /// `count` elements from `first` on: in place, or else in `room`, and then at most kStrip.
   const Wide* Read(std::size_t first, std::size_t count, Wide* room) const noexcept {
     if (direct != nullptr) return direct + first;
     read_strip(array.data(), first, count, room);
@@ -59,23 +80,21 @@ struct Source {
   }
 
   Untyped array;
-  const char* type_name;  ///< Null if the type fits.
-  const Wide* direct;     ///< The array, if it is of aligned Wide.
+  const char* unfit_type;  ///< The name of a type that cannot be read so, or null.
+  bool is_narrow;
+  const Wide* direct;  ///< The array, if it is of aligned Wide.
   void (*read_strip)(const void* data, std::size_t first, std::size_t count, Wide* out) noexcept;
 };
 
-/// Whether a Source<Wide> can read T.
-template <class Wide, class T>
-inline constexpr bool kWidensTo =
-    std::is_same_v<Wide, float> ? kIsValue<T> : kIsInteger<T> || kIsInt64<T>;
-
 template <class Wide, class Array>
 Source<Wide> SourceOf(const Array& array) noexcept {
-  Source<Wide> source{detail::UntypedInput(array), detail::TypeNameOf(array), nullptr, nullptr};
+  Source<Wide> source{detail::UntypedInput(array), detail::TypeNameOf(array), false, nullptr,
+                      nullptr};
   detail::VisitElement(array, [&](auto element) {
     using T = decltype(element);
     if constexpr (kWidensTo<Wide, T>) {
-      source.type_name = nullptr;
+      source.unfit_type = nullptr;
+      source.is_narrow = kIsNarrow<T>;
       if constexpr (kIsAny<Array> || !std::is_same_v<T, Wide>)
         source.read_strip = ReadStrip<T, Wide>;
       if (std::is_same_v<T, Wide> &&
@@ -87,31 +106,42 @@ Source<Wide> SourceOf(const Array& array) noexcept {
   return source;
 }
 
-template <class Check>
-bool CheckHoldsFloats(Check& check, const char* name, const char* unfit_type) {
-  return check(unfit_type == nullptr, ErrorCode::BadType, name, " has type ", unfit_type,
-               "; it must be Float32, Float16 or BFloat16");
+template <class Array>
+Source<float> EnforceSource(const Array& values) {
+  const Source<float> source = detail::SourceOf<float>(values);
+  kEnforce(source.unfit_type == nullptr, ErrorCode::BadType, "values", " has type ",
+           source.unfit_type, "; it must be Float32, Float16, BFloat16 or a narrow float");
+  return source;
 }
 
-/// An array of values that is written from floats.
+/// An array of any float type that is written from floats.
 struct Sink {
+  /// Takes at most kStrip values. Packed ones must come in rising order.
+  void Write(const float* values, std::size_t first, std::size_t count) const noexcept {
+    write_strip(values, data, first, count, overflow);
+  }
+
   Untyped array;
   void* data;
+  Overflow overflow;
   float* direct;  ///< The array, if it is of aligned floats.
-  void (*write_strip)(const float* in, void* data, std::size_t first, std::size_t count) noexcept;
+  void (*write_strip)(const float* in, void* data, std::size_t first, std::size_t count,
+                      Overflow overflow) noexcept;
 };
 
 template <class Array>
-Sink EnforceSink(const char* name, Array& array) {
-  Sink sink{detail::UntypedInput(array), detail::EnforceWritable(name, array), nullptr, nullptr};
+Sink EnforceSink(const char* name, Array& array, Overflow overflow = Overflow::Saturate) {
+  Sink sink{detail::UntypedInput(array), detail::EnforceWritable(name, array), overflow, nullptr,
+            nullptr};
   detail::VisitElement(array, [&](auto element) {
     using T = decltype(element);
-    if constexpr (kIsValue<T>) sink.write_strip = WriteStrip<T>;
+    if constexpr (kIsValue<T> || kHasFormat<T>) sink.write_strip = WriteStrip<T>;
     if (std::is_same_v<T, float> && IsAligned(sink.data, alignof(T)))
       sink.direct = static_cast<float*>(sink.data);
   });
-  CheckHoldsFloats(kEnforce, name,
-                   sink.write_strip != nullptr ? nullptr : detail::TypeNameOf(array));
+  kEnforce(sink.write_strip != nullptr, ErrorCode::BadType, name, " has type ",
+           detail::TypeNameOf(array),
+           "; it must be Float32, Float16, BFloat16 or a narrow float other than Float8E8M0");
   return sink;
 }
 

@@ -1,12 +1,14 @@
-// Quantize and dequantize where the values or the codes are an AnySpan.
+// Quantize and dequantize where the values or the codes are an AnySpan or narrow floats.
 //
-// Kernels are compiled once for each code type, with floats as their values. Other values, and
-// whatever is misaligned, pass through strips.
+// Kernels are compiled once for each integer code type, with floats as their values. Other values,
+// and whatever is misaligned, pass through strips. Float codes are a scaled Cast, and need no
+// kernels of their own.
 #pragma once
 
 #include <cstddef>
 #include <cstring>
 
+#include "quantmath/tensor/array_types.hpp"
 #include "quantmath/tensor/walk.hpp"
 
 namespace quantmath::detail {
@@ -31,10 +33,22 @@ struct CodeStrip {
   std::size_t bytes;  ///< If they are not packed, and so can be misaligned.
 };
 
-/// Requires valid arguments.
+template <Step kStep>
+void ScaleStrips(const Source<float>& in, const Sink& out, Layout layout, TensorParams params) {
+  // ONNX adds the zero point to FP4 codes alone, which turns -0 into +0.
+  const bool add_zero = kStep != Step::Multiply && out.array.bits == 4;
+  for (Walk walk(layout, params, Walk::Pieces::Strips); !walk.IsDone();) {
+    const Piece strip = walk.Next();
+    float room[kStrip];
+    float* scaled = out.direct != nullptr ? out.direct + strip.begin : room;
+    kernels::ScaleRow<kStep>(in.Read(strip.begin, strip.width, room), scaled, strip, add_zero);
+    if (out.direct == nullptr) out.Write(scaled, strip.begin, strip.width);
+  }
+}
+
 template <class Convention, class Codes>
-void QuantizeUntyped(const Source<float>& values, Codes& codes, Layout layout, TensorParams params,
-                     Limits limits) {
+void QuantizeToIntegers(const Source<float>& values, Codes& codes, Layout layout,
+                        TensorParams params, Limits limits) {
   void (*quantize)(const float*, void*, const Piece&, Limits) noexcept = nullptr;
   detail::VisitElement(codes, [&](auto code) {
     using Code = decltype(code);
@@ -64,9 +78,9 @@ void QuantizeUntyped(const Source<float>& values, Codes& codes, Layout layout, T
   }
 }
 
-/// Requires valid arguments.
 template <class Codes>
-void DequantizeUntyped(const Codes& codes, const Sink& values, Layout layout, TensorParams params) {
+void DequantizeIntegers(const Codes& codes, const Sink& values, Layout layout,
+                        TensorParams params) {
   void (*dequantize)(const void*, float*, const Piece&) noexcept = nullptr;
   detail::VisitElement(codes, [&](auto code) {
     if constexpr (kIsInteger<decltype(code)>) dequantize = DequantizePiece<decltype(code), float>;
@@ -85,8 +99,32 @@ void DequantizeUntyped(const Codes& codes, const Sink& values, Layout layout, Te
     const void* in = static_cast<const char*>(array.data()) + strip.offset;
     if (!IsAligned(array)) in = std::memcpy(aligned, in, strip.bytes);
     dequantize(in, floats, strip.local);
-    values.write_strip(floats + strip.local.begin, values.data, piece.begin, piece.width);
+    values.Write(floats + strip.local.begin, piece.begin, piece.width);
   }
+}
+
+// These two require valid arguments, but for an output that is const.
+
+template <class Convention, class Codes>
+void QuantizeUntyped(const Source<float>& values, Codes& codes, Layout layout, TensorParams params,
+                     AnyBounds bounds) {
+  if constexpr (kTakesStrips<Codes>) {
+    if (detail::HoldsFloatCodes(codes))
+      return ScaleStrips<kStepOf<Convention>>(
+          values, detail::EnforceSink("codes", codes, bounds.overflow), layout, params);
+  }
+  if constexpr (!kIsNarrow<ElementOf<Codes>>)
+    detail::QuantizeToIntegers<Convention>(values, codes, layout, params, bounds.limits);
+}
+
+template <class Codes>
+void DequantizeUntyped(const Codes& codes, const Sink& values, Layout layout, TensorParams params) {
+  if constexpr (kTakesStrips<const Codes>) {
+    if (detail::HoldsFloatCodes(codes))
+      return ScaleStrips<Step::Multiply>(detail::SourceOf<float>(codes), values, layout, params);
+  }
+  if constexpr (!kIsNarrow<ElementOf<const Codes>>)
+    detail::DequantizeIntegers(codes, values, layout, params);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -13,14 +13,16 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class Values = detail::NotAnArray>
 Range FindRange(const Values& values) {
   detail::Extremes found = detail::kNoExtremes;
-  if constexpr (detail::kIsAny<Values>) {
+  if constexpr (!detail::AssertFloats<const Values>()) {
+    return {};
+  } else if constexpr (detail::kTakesStrips<const Values>) {
     const detail::Source<float> in = detail::EnforceSource(values);
     detail::CheckPointer(detail::kEnforce, "values", in.array);
-    detail::ForEachStrip(in, values.size(),
+    detail::ForEachStrip(in, in.array.size(),
                          [&](std::size_t /*first*/, const float* strip, std::size_t count) {
                            found = Merge(found, detail::kernels::FindExtremes(strip, 0, count));
                          });
-  } else if constexpr (detail::AssertValue<detail::ElementOf<const Values>>()) {
+  } else {
     const auto in = detail::Input(values);
     detail::CheckPointer(detail::kEnforce, "values", in);
     found = detail::kernels::FindExtremes(in.data(), 0, in.size());
@@ -29,14 +31,16 @@ Range FindRange(const Values& values) {
 }
 
 /// out[i] = values[i], rounded once to the nearest of its type, with ties to even. Both are of
-/// float, Float16 or BFloat16, or an AnySpan. Overflow gives infinity.
+/// float, Float16, BFloat16 or a narrow float, or an AnySpan; Float8E8M0 is only read. Overflow
+/// gives infinity in 16 bits, and follows `overflow` in 8.
 template <class Values = detail::NotAnArray, class Out = detail::NotAnArray>
-void Cast(const Values& values, Out&& out) {
-  if constexpr (detail::AssertValue<detail::CheckedAs<const Values, float>>() &&
-                detail::AssertValue<detail::CheckedAs<Out, float>>()) {
+void Cast(const Values& values, Out&& out, Overflow overflow = Overflow::Saturate) {
+  if constexpr (detail::AssertFloats<const Values, false, true>() &&
+                detail::AssertFloats<Out, true, true>()) {
+    detail::CheckOverflow(detail::kEnforce, overflow);
     if constexpr (detail::kIsAny<Values> || detail::kIsAny<Out>) {
       const detail::Source<float> source = detail::EnforceSource(values);
-      const detail::Sink sink = detail::EnforceSink("out", out);
+      const detail::Sink sink = detail::EnforceSink("out", out, overflow);
       const std::size_t count =
           detail::EnforceElementwise("values", source.array, "out", sink.array);
       float
@@ -45,14 +49,13 @@ void Cast(const Values& values, Out&& out) {
         const std::size_t size = detail::Min(detail::kStrip, count - first);
         const float* strip =
             source.Read(first, size, sink.direct != nullptr ? sink.direct + first : room);
-        if (sink.direct == nullptr || source.direct != nullptr)
-          sink.write_strip(strip, sink.data, first, size);
+        if (sink.direct == nullptr || source.direct != nullptr) sink.Write(strip, first, size);
       }
     } else {
       const auto source = detail::Input(values);
       const auto target = detail::Output(out);
       const std::size_t count = detail::EnforceElementwise("values", source, "out", target);
-      detail::kernels::Cast(source.data(), target.data(), 0, count);
+      detail::kernels::Cast(source.data(), target.data(), 0, count, overflow);
     }
   }
 }

@@ -10,6 +10,9 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// A multiple of this many elements starts on a whole byte, however they are packed.
+inline constexpr std::size_t kWholeBytes = 8;
+
 /// Every layout is a sequence of bands of equal lines. The lines of a band share their parameters,
 /// and along a line the parameter index steps once every `run` elements.
 ///

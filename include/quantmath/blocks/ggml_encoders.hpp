@@ -1,0 +1,201 @@
+// The vector encoders of ggml's blocks, for EncodeBlocks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "quantmath/blocks/encode_blocks.hpp"
+#include "quantmath/formats/ggml_fp4.hpp"
+#include "quantmath/formats/ggml_q4_q5.hpp"
+#include "quantmath/formats/ggml_q8.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+inline constexpr std::size_t kPerSixteen = 16 / kLanes;  ///< Registers.
+
+/// Sixteen values from element i on, each made an integer by `to_integer` and saturated to a byte.
+template <class Value, class ToInteger>
+QUANTMATH_DETAIL_INLINE I8x16 SixteenBytes(const Value* values, std::size_t i,
+                                           ToInteger to_integer) noexcept {
+  Group<I32, kPerSixteen> integers;
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < kPerSixteen; ++r)
+    integers.at[r] = to_integer(LoadValueLanes(values, i + r * kLanes));
+  const Group<I16, 2> shorts = NarrowGroup(integers);
+  const U8 bytes = InOrderAfterTwo(BitCast<U8>(Narrow(shorts.at[0], shorts.at[1])));
+  return LoadRegister<I8x16>(&bytes);
+}
+
+/// Stores 32 codes as S(4, 16).
+QUANTMATH_DETAIL_INLINE void StoreNibbles(std::uint8_t* target, I8x16 first,
+                                          I8x16 second) noexcept {
+  using Shorts = std::uint16_t __attribute__((vector_size(16)));
+  StoreFirst<16>(target, BitCast<Shorts>(first) | BitCast<Shorts>(second) << 4);
+}
+
+/// What the encoders share. The types that specialize GgmlEncoder have a vector path.
+template <class Block, class Value>
+struct GgmlArrays {
+  static constexpr std::size_t kPart = Codec<Block>::kGroup;
+  static constexpr std::size_t kParts = Block::kCount / kPart;
+  static constexpr bool kSigned = false;
+
+  [[nodiscard]] QUANTMATH_DETAIL_KERNEL bool Rest(std::size_t block) const noexcept {
+    return EncodeBlock(values + block * Block::kCount, blocks[block]);
+  }
+
+  const Value* values;
+  Block* blocks;
+};
+
+template <class Block, class Value>
+struct GgmlEncoder {
+  static constexpr std::size_t kPart = 0;
+};
+
+/// No half overflows for a peak up to this.
+inline constexpr float kGreatestUnderHalf = 0x1p18f;
+
+QUANTMATH_DETAIL_INLINE PartScales HalfScales(F32 peaks, float steps) noexcept {
+  const F32 scales = Quotient(peaks, Splat(steps));
+  return {ToHalfBits(scales), UnlessZero(peaks, Quotient(Splat(1.0f), scales))};
+}
+
+template <class Value>
+struct GgmlEncoder<ggml::Q8_0, Value> : GgmlArrays<ggml::Q8_0, Value> {
+  static constexpr float kGreatest = kGreatestUnderHalf;
+
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    return HalfScales(peaks, 127);
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t half,
+                                     F32 factor) const noexcept {
+    const auto round = [factor](F32 x) { return RoundFinite<Ties::Away>(Product(x, factor)); };
+    const I8x16 first = SixteenBytes(this->values, 32 * part, round);
+    const I8x16 second = SixteenBytes(this->values, 32 * part + 16, round);
+    ggml::Q8_0& block = this->blocks[part];
+    std::memcpy(block.d, &half, 2);
+    StoreFirst<16>(block.q, first);
+    StoreFirst<16>(block.q + 16, second);
+  }
+};
+
+template <class Value>
+struct GgmlEncoder<ggml::Q4_0, Value> : GgmlArrays<ggml::Q4_0, Value> {
+  static constexpr bool kSigned = true;
+  static constexpr float kGreatest = kGreatestUnderHalf;
+
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    return HalfScales(peaks, -8);
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t half,
+                                     F32 factor) const noexcept {
+    const auto codes = [&](std::size_t i) {
+      const I8x16 whole = SixteenBytes(this->values, i, [factor](F32 x) {
+        return Truncate(Sum(Product(x, factor), Splat(8.5f)));
+      });
+      return BitCast<I8x16>(Min(BitCast<U8x16>(whole), U8x16{} + 15));
+    };
+    StoreNibbles(this->blocks[part].q, codes(32 * part), codes(32 * part + 16));
+    std::memcpy(this->blocks[part].d, &half, 2);
+  }
+};
+
+template <class Value>
+struct GgmlEncoder<ggml::Q8_K, Value> : GgmlArrays<ggml::Q8_K, Value> {
+  static constexpr bool kSigned = true;
+  static constexpr float kGreatest = 0x1p64f;
+
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    const F32 factors = Quotient(Splat(-127.0f), peaks);
+    return {BitCast<I32>(UnlessZero(peaks, Quotient(Splat(1.0f), factors))),
+            UnlessZero(peaks, factors)};
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t scale,
+                                     F32 factor) const noexcept {
+    ggml::Q8_K& block = this->blocks[part];
+    for (std::size_t i = 0; i < 256; i += 16) {
+      StoreFirst<16>(block.q + i, SixteenBytes(this->values, 256 * part + i, [factor](F32 x) {
+                       return RoundFinite<Ties::Even>(Product(x, factor));
+                     }));
+    }
+    std::memcpy(block.d, &scale, 4);
+    Codec<ggml::Q8_K>::WriteSums(block);
+  }
+};
+
+/// Multiplying by this gives the next float toward zero.
+inline constexpr float kJustBelowOne = 0x1.FFFFFEp-1f;
+
+/// NearestFp4, from how many whole half steps lie strictly between the value and zero.
+///
+/// In half steps, the midpoints of kDoubledFp4 are the whole numbers 1, 3, 5, 7, 10, 14 and 20, and
+/// a value on one goes down. The definition's distances order as the exact ones do: near a midpoint
+/// both are exact, but for that from the first step, which stays above half a step if it is.
+QUANTMATH_DETAIL_INLINE I8x16 Fp4Codes(I8x16 half_steps) noexcept {
+  const I8x16 is_negative = half_steps < 0;
+  const I8x16 size = is_negative ? -half_steps : half_steps;
+  constexpr I8x16 kCodes{0, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6};
+  return (LookUpNibbles(kCodes, Min(size, I8x16{} + 15)) - (size > 19)) | (is_negative & 8);
+}
+
+template <class Value>
+struct GgmlEncoder<ggml::MXFP4, Value> : GgmlArrays<ggml::MXFP4, Value> {
+  static constexpr float kGreatest = 0x1p64f;
+
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    const I32 exponents = BitCast<I32>(peaks) >> 23;
+    const I32 near_power = (BitCast<I32>(peaks) + std::int32_t{kMostRoundedUp}) >> 23 != exponents;
+    // A half step is 2^(exponent - 131); the factor is the float just below its reciprocal.
+    const auto factors = BitCast<F32>(((258 - Max(exponents, Splat(4))) << 23) - 1);
+    return {Max(exponents - 2, I32{}), factors, near_power};
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t exponent,
+                                     F32 factor) const noexcept {
+    const auto truncate = [factor](F32 x) { return Truncate(Product(x, factor)); };
+    StoreNibbles(this->blocks[part].q, Fp4Codes(SixteenBytes(this->values, 32 * part, truncate)),
+                 Fp4Codes(SixteenBytes(this->values, 32 * part + 16, truncate)));
+    this->blocks[part].e = static_cast<std::uint8_t>(exponent);
+  }
+};
+
+template <class Value>
+struct GgmlEncoder<ggml::NVFP4, Value> : GgmlArrays<ggml::NVFP4, Value> {
+  static constexpr float kGreatest = 6 * 247;
+
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    const F32 wanted = Quotient(peaks, Splat(6.0f));
+    const I32 is_subnormal = BitCast<I32>(wanted) < BitCast<std::int32_t>(0x1p-6f);
+    const I32 subnormal = Min(Truncate(Sum(Product(wanted, Splat(512.0f)), Splat(0.5f))), Splat(7));
+    const I32 normal = (BitCast<I32>(wanted) + (1 << 19)) >> 20;
+    // With a scale of 0 any value is far below a half step of 1.
+    const I32 small_half_step = subnormal == 0
+                                    ? BitCast<I32>(Splat(1.0f))
+                                    : BitCast<I32>(Product(ToFloats(subnormal), Splat(0x1p-11f)));
+    return {is_subnormal ? subnormal : normal - (120 << 3),
+            BitCast<F32>(is_subnormal ? small_half_step : (normal - (2 << 3)) << 20)};
+  }
+  /// A midpoint is a float, so the quotient is on it only if the value is.
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t scale,
+                                     F32 half_step) const noexcept {
+    const I8x16 codes = Fp4Codes(SixteenBytes(this->values, 16 * part, [half_step](F32 x) {
+      return Truncate(Product(Quotient(x, half_step), Splat(kJustBelowOne)));
+    }));
+    using Halves = std::uint64_t __attribute__((vector_size(16)));
+    const std::uint64_t nibbles = BitCast<Halves>(codes)[0] | BitCast<Halves>(codes)[1] << 4;
+    ggml::NVFP4& block = this->blocks[part / 4];
+    std::memcpy(block.q + part % 4 * 8, &nibbles, 8);
+    block.u[part % 4] = static_cast<std::uint8_t>(scale);
+  }
+};
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

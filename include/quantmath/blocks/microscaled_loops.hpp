@@ -1,0 +1,245 @@
+// The loops over MX and NVFP4 blocks. formats/mx.hpp and formats/nvfp4.hpp have the definitions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/blocks/encode_blocks.hpp"
+#include "quantmath/formats/mx.hpp"
+#include "quantmath/formats/nvfp4.hpp"
+#include "quantmath/kernels/kernels.hpp"
+#include "quantmath/lanes/narrow.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+namespace plain {
+
+// These do the values before `end`, from the block that starts at `begin` on.
+
+template <class Value, class Code>
+QUANTMATH_DETAIL_KERNEL void QuantizeMx(const Value* values, Code* codes, Float8E8M0* scales,
+                                        std::size_t end, MxScale rule,
+                                        std::size_t begin = 0) noexcept {
+  for (std::size_t i = begin; i < end; i += kMxBlock)
+    scales[i / kMxBlock] = EncodeMx(values, codes, i, Min(i + kMxBlock, end), rule);
+}
+
+template <class Code, class Value>
+QUANTMATH_DETAIL_KERNEL void DequantizeMx(const Code* codes, const Float8E8M0* scales,
+                                          Value* values, std::size_t end,
+                                          std::size_t begin = 0) noexcept {
+  for (std::size_t i = begin; i < end; ++i)
+    Element<Value>::Write(values, i, DecodeMx(codes, scales, i));
+}
+
+template <class Value>
+QUANTMATH_DETAIL_KERNEL void QuantizeNvfp4(const Value* values, Float4x2* codes, Float8E4M3* scales,
+                                           std::size_t end, float tensor_scale,
+                                           std::size_t begin = 0) noexcept {
+  for (std::size_t i = begin; i < end; i += kNvfp4Block)
+    scales[i / kNvfp4Block] =
+        EncodeNvfp4(values, codes, i, Min(i + kNvfp4Block, end), tensor_scale);
+}
+
+template <class Value>
+QUANTMATH_DETAIL_KERNEL void DequantizeNvfp4(const Float4x2* codes, const Float8E4M3* scales,
+                                             Value* values, std::size_t end, float tensor_scale,
+                                             std::size_t begin = 0) noexcept {
+  for (std::size_t i = begin; i < end; ++i)
+    Element<Value>::Write(values, i, DecodeNvfp4(codes, scales, i, tensor_scale));
+}
+
+}  // namespace plain
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+namespace vectors {
+
+/// Writes the codes of kCount values times a factor, from element `first` on.
+template <std::size_t kCount, class Value, class Code>
+QUANTMATH_DETAIL_INLINE void StoreScaled(const Value* values, Code* codes, std::size_t first,
+                                         F32 factor) noexcept {
+  constexpr std::size_t kRegisters = Min(kCount, kGroupSize) / kLanes;
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t done = 0; done < kCount; done += kRegisters * kLanes) {
+    Group<F32, kRegisters> steps = LoadValues<kRegisters>(values, first + done);
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < kRegisters; ++r) steps.at[r] = Product(steps.at[r], factor);
+    if constexpr (kIsNarrow<Code>) {
+      StoreNarrow(codes, first + done, steps);
+    } else {
+      Group<I32, kRegisters> whole;
+      QUANTMATH_DETAIL_UNROLL
+      for (std::size_t r = 0; r < kRegisters; ++r)
+        whole.at[r] = RoundFinite<Ties::Even>(steps.at[r]);
+      StoreCodes(codes, first + done, whole, Repeat<kRegisters>(I32{}), kMxInt8Limits);
+    }
+  }
+}
+
+template <class Value, class Code>
+struct MxEncoder {
+  static constexpr std::size_t kPart = kMxBlock;
+  static constexpr std::size_t kParts = 1;
+  static constexpr bool kSigned = false;
+  static constexpr float kGreatest = 0x1p100f;
+
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    I32 exponents = Max((BitCast<I32>(peaks) >> 23) - kTopBinade<Code>, I32{});
+    if constexpr (kIsNarrow<Code>) {
+      if (rule == MxScale::RoundUp)
+        exponents =
+            (BitCast<I32>(Product(peaks, Splat(Quotient(1.0f, LargestOf<Code>())))) + 0x7FFFFF) >>
+            23;
+    }
+    const auto factors = BitCast<F32>((254 - exponents) << 23);
+    return {exponents,
+            kIsNarrow<Code> ? factors : Product(UnlessZero(peaks, factors), Splat(kMxInt8Steps))};
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t block, std::int32_t exponent,
+                                     F32 factor) const noexcept {
+    StoreScaled<kPart>(values, codes, block * kPart, factor);
+    scales[block] = {static_cast<std::uint8_t>(exponent)};
+  }
+  [[nodiscard]] bool Rest(std::size_t block) const noexcept {
+    plain::QuantizeMx(values, codes, scales, (block + 1) * kPart, rule, block * kPart);
+    return false;
+  }
+
+  const Value* values;
+  Code* codes;
+  Float8E8M0* scales;
+  MxScale rule;
+};
+
+template <class Value, class Code>
+QUANTMATH_DETAIL_KERNEL void QuantizeMx(const Value* values, Code* codes, Float8E8M0* scales,
+                                        std::size_t end, MxScale rule) noexcept {
+  EncodeBlocks(MxEncoder<Value, Code>{values, codes, scales, rule}, values, end / kMxBlock);
+  plain::QuantizeMx(values, codes, scales, end, rule, end - end % kMxBlock);
+}
+
+/// With such a tensor scale, no factor overflows and no subnormal matters.
+inline bool IsOrdinaryTensorScale(float scale) noexcept {
+  return !IsLess(scale, 0x1p-60f) && IsLess(scale, 0x1p60f);
+}
+
+/// A normal Float8E4M3 is a float's bits from this one up, less kE4M3Rebias.
+inline constexpr int kE4M3Shift = 20;
+inline constexpr std::int32_t kE4M3Rebias = (127 - 7) << 3;
+
+template <class Value>
+struct Nvfp4Encoder {
+  static constexpr std::size_t kPart = kNvfp4Block;
+  static constexpr std::size_t kParts = 1;
+  static constexpr bool kSigned = false;
+  static constexpr float kGreatest = 0x1p60f;
+
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    const auto wanted =
+        BitCast<I32>(Quotient(Quotient(peaks, Splat(kLargestFp4)), Splat(tensor_scale)));
+    const I32 rounded = ShiftRightToEven<kE4M3Shift>(Clamp(
+        wanted, BitCast<I32>(Splat(kNvfp4Scales.min)), BitCast<I32>(Splat(kNvfp4Scales.max))));
+    return {rounded - kE4M3Rebias,
+            Quotient(Splat(Quotient(1.0f, tensor_scale)), BitCast<F32>(rounded << kE4M3Shift))};
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t block, std::int32_t scale,
+                                     F32 factor) const noexcept {
+    StoreScaled<kPart>(values, codes, block * kPart, factor);
+    scales[block] = {static_cast<std::uint8_t>(scale)};
+  }
+  [[nodiscard]] bool Rest(std::size_t block) const noexcept {
+    plain::QuantizeNvfp4(values, codes, scales, (block + 1) * kPart, tensor_scale, block * kPart);
+    return false;
+  }
+
+  const Value* values;
+  Float4x2* codes;
+  Float8E4M3* scales;
+  float tensor_scale;
+};
+
+template <class Value>
+QUANTMATH_DETAIL_KERNEL void QuantizeNvfp4(const Value* values, Float4x2* codes, Float8E4M3* scales,
+                                           std::size_t end, float tensor_scale) noexcept {
+  const std::size_t blocks = IsOrdinaryTensorScale(tensor_scale) ? end / kNvfp4Block : 0;
+  EncodeBlocks(Nvfp4Encoder<Value>{values, codes, scales, tensor_scale}, values, blocks);
+  plain::QuantizeNvfp4(values, codes, scales, end, tensor_scale, blocks * kNvfp4Block);
+}
+
+/// Writes 32 values from element `first` on: the codes, in the units of LoadNarrow, times the
+/// factor of their 16. Returns false, and leaves them to be redone, if a code is not finite.
+template <class Code, class Value>
+QUANTMATH_DETAIL_INLINE bool TryThirtyTwo(const Code* codes, Value* values, std::size_t first,
+                                          F32 first_factor, F32 second_factor) noexcept {
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t done = 0; done < 32; done += kGroupSize) {
+    Decoded<4> decoded{};
+    if constexpr (kIsNarrow<Code>) {
+      decoded = LoadNarrow<4>(codes, first + done);
+      if (decoded.has_specials) return false;
+    } else {
+      const Group<I32, 4> whole = LoadCodes<4>(codes, first + done);
+      QUANTMATH_DETAIL_UNROLL
+      for (std::size_t r = 0; r < 4; ++r) decoded.units.at[r] = ToFloats(whole.at[r]);
+    }
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < 4; ++r)
+      decoded.units.at[r] =
+          Product(decoded.units.at[r], done + r * kLanes < 16 ? first_factor : second_factor);
+    StoreValues(values, first + done, decoded.units);
+  }
+  return true;
+}
+
+template <class Code, class Value>
+QUANTMATH_DETAIL_KERNEL void DequantizeMx(const Code* codes, const Float8E8M0* scales,
+                                          Value* values, std::size_t end) noexcept {
+  // For these scales the factor is a normal float, and so is every product but 0 and overflow.
+  // Under a lower one only zeros are safe.
+  constexpr Limits kOrdinary{32, 238};
+  constexpr auto kUnit = BitCast<std::int32_t>(kIsNarrow<Code> ? kUnitOf<Code> : 1 / kMxInt8Steps) -
+                         BitCast<std::int32_t>(1.0f);
+  const std::size_t blocks = end / kMxBlock;
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const std::size_t i = block * kMxBlock;
+    std::int32_t exponent = scales[block].bits;
+    if (__builtin_expect(exponent == 0, 0) &&
+        AreAllZero(codes + UnitsFor<Code>(i), UnitsFor<Code>(kMxBlock)))
+      exponent = kOrdinary.min;
+    if (__builtin_expect(Contains(kOrdinary, exponent), 1)) {
+      const auto factor = BitCast<F32>(Splat((exponent << 23) + kUnit));
+      if (__builtin_expect(TryThirtyTwo(codes, values, i, factor, factor), 1)) continue;
+    }
+    plain::DequantizeMx(codes, scales, values, i + kMxBlock, i);
+  }
+  plain::DequantizeMx(codes, scales, values, end, blocks * kMxBlock);
+}
+
+template <class Value>
+QUANTMATH_DETAIL_KERNEL void DequantizeNvfp4(const Float4x2* codes, const Float8E4M3* scales,
+                                             Value* values, std::size_t end,
+                                             float tensor_scale) noexcept {
+  constexpr Limits kNormal{0x08, 0x7E};
+  const std::size_t stop = IsOrdinaryTensorScale(tensor_scale) ? end - end % 32 : 0;
+  // The unit is a power of two, so it may come first.
+  const F32 per_unit = Splat(Product(tensor_scale, kUnitOf<Float4x2>));
+  const auto factor = [per_unit](std::int32_t scale) {
+    return Product(per_unit, BitCast<F32>(Splat((scale + kE4M3Rebias) << kE4M3Shift)));
+  };
+  for (std::size_t i = 0; i < stop; i += 32) {
+    const std::int32_t first = scales[i / kNvfp4Block].bits;
+    const std::int32_t second = scales[i / kNvfp4Block + 1].bits;
+    if (!Contains(kNormal, first) || !Contains(kNormal, second) ||
+        !TryThirtyTwo(codes, values, i, factor(first), factor(second))) {
+      plain::DequantizeNvfp4(codes, scales, values, i + 32, tensor_scale, i);
+    }
+  }
+  plain::DequantizeNvfp4(codes, scales, values, end, tensor_scale, stop);
+}
+
+}  // namespace vectors
+#endif
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

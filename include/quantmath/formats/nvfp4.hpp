@@ -1,0 +1,45 @@
+// The definition of NVIDIA's NVFP4, as torchao has it.
+//
+//   t        one float for the tensor
+//   scales   one Float8E4M3 byte b for each 16 values
+//   codes    a flat array of Float4x2
+//   value    code * (t * b)
+#pragma once
+
+#include <cstddef>
+
+#include "quantmath/formats/block_values.hpp"
+#include "quantmath/scalar/narrow.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+inline constexpr std::size_t kNvfp4Block = 16;
+inline constexpr float kLargestFp4 = 6;
+/// The normal numbers of Float8E4M3.
+inline constexpr Range kNvfp4Scales{0x1p-6f, 448};
+
+/// Encodes one block, the values [begin, end), and returns its scale.
+template <class Value>
+Float8E4M3 EncodeNvfp4(const Value* values, Float4x2* codes, std::size_t begin, std::size_t end,
+                       float tensor_scale) noexcept {
+  const FiniteValues x(values + begin, end - begin);
+  const float wanted = Quotient(Quotient(x.Greatest(), kLargestFp4), tensor_scale);
+  const float bounded =
+      IsFinite(wanted) ? Clamp(wanted, kNvfp4Scales.min, kNvfp4Scales.max) : kNvfp4Scales.max;
+  const auto scale = ToNarrow<Float8E4M3>(bounded);
+  const float factor = Quotient(Quotient(1.0f, tensor_scale), ToFloat(scale));
+  const bool as_zeros = !IsFinite(factor);
+  for (std::size_t i = begin; i < end; ++i)
+    Element<Float4x2>::Write(codes, i, as_zeros ? FloatFromBits(0) : Product(x[i - begin], factor));
+  return as_zeros ? ToNarrow<Float8E4M3>(kNvfp4Scales.min) : scale;
+}
+
+inline float DecodeNvfp4(const Float4x2* codes, const Float8E4M3* scales, std::size_t i,
+                         float tensor_scale) noexcept {
+  return WithOneNaN(Product(Element<Float4x2>::Read(codes, i),
+                            Product(tensor_scale, ToFloat(scales[i / kNvfp4Block]))));
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

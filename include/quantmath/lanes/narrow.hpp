@@ -1,0 +1,135 @@
+// Narrow floats into lanes of float, and back. None of this takes NaN, or a code that is not
+// finite.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/elements/floats.hpp"
+#include "quantmath/elements/narrow.hpp"
+#include "quantmath/lanes/codes.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+/// Encode for N registers, one code to a byte.
+///
+/// Let 2^e be a value's binade, or the format's lowest. Floats around 2^(e + 23 - m) are one step
+/// of that binade apart, so adding that power rounds the magnitude to whole steps, and leaves their
+/// number in the low half of the sum. Its high half has e, 7 bits up. The two only need joining.
+/// What overflows becomes infinity, whose high half is greater than any.
+template <class Code, std::size_t N>
+QUANTMATH_DETAIL_INLINE U8 EncodeLanes(const Group<F32, N>& values, Overflow overflow) noexcept {
+  constexpr NarrowFormat kFormat = kFormatOf<Code>;
+  constexpr int kSpare = 7 - kFormat.fraction_bits;
+  constexpr auto kLowest = BitCast<std::int32_t>(PowerOfTwo(1 - kFormat.bias));
+  constexpr float kRaise = PowerOfTwo(23 - kFormat.fraction_bits);
+  constexpr auto kBase =
+      static_cast<std::int16_t>(BitCast<std::int32_t>(PowerOfTwo(1 - kFormat.bias) * kRaise) >> 16);
+  Group<I32, N> bits;
+  Group<I32, N> joined;
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < N; ++r) {
+    bits.at[r] = BitCast<I32>(values.at[r]);
+    const auto binade =
+        BitCast<I16>(bits.at[r] & static_cast<std::int32_t>(Format<float>::kInfinity));
+    const auto power = BitCast<F32>(Max(binade, BitCast<I16>(Splat(kLowest))));
+    const F32 sum = MultiplyAdd(power, Splat(kRaise), BitCast<F32>(bits.at[r] & INT32_MAX));
+    joined.at[r] = AddHalves<kSpare>(BitCast<I32>(sum));
+  }
+  const Group<I16, 2> shorts = NarrowGroup(joined);
+  const U8 magnitudes =
+      Min(NarrowUnsigned((shorts.at[0] - kBase) >> kSpare, (shorts.at[1] - kBase) >> kSpare),
+          U8{} + static_cast<std::uint8_t>(kFormat.Top(overflow)));
+  const Group<I16, 2> signed_shorts = NarrowGroup(bits);
+  I8 signs = Narrow(signed_shorts.at[0], signed_shorts.at[1]);
+  if constexpr (kFormat.bits < 8) signs = signs < 0;
+  if constexpr (kFormat.specials == Specials::NegativeZero) signs &= magnitudes != 0;
+  return InOrderAfterTwo(magnitudes |
+                         (BitCast<U8>(signs) & static_cast<std::uint8_t>(kFormat.Sign())));
+}
+
+template <class Code, std::size_t N>
+QUANTMATH_DETAIL_INLINE void StoreNarrow(Code* codes, std::size_t i, const Group<F32, N>& values,
+                                         Overflow overflow = Overflow::Saturate) noexcept {
+  StoreByteCodes<N>(RawCodes(codes), i, EncodeLanes<Code>(values, overflow));
+}
+
+// A code is decoded as the half that has its sign, exponent and fraction. That is its value in
+// these units, subnormal or not.
+template <class Code>
+inline constexpr float kUnitOf = PowerOfTwo(15 - kFormatOf<Code>.bias);
+
+template <std::size_t N>
+struct Decoded {
+  Group<F32, N> units;
+  bool has_specials;  ///< If so, the units are not to be used.
+};
+
+/// Which codes are not finite, in lanes of any width.
+template <class Code, class Lanes>
+QUANTMATH_DETAIL_INLINE auto SpecialLanes(Lanes codes) noexcept {
+  constexpr NarrowFormat kFormat = kFormatOf<Code>;
+  if constexpr (kFormat.specials == Specials::NegativeZero) {
+    return codes == INT8_MIN;
+  } else {
+    return (codes & INT8_MAX) > static_cast<std::int8_t>(kFormat.largest);
+  }
+}
+
+/// A group of codes, one to a byte, with the sign as its top bit.
+template <class Code>
+QUANTMATH_DETAIL_INLINE I8 LoadAtTop(const Code* codes, std::size_t i) noexcept {
+  if constexpr (kIsPacked<Code>) {
+    const U16 pairs = LoadBytesAsShorts(&codes[i / 2].bits);
+    return BitCast<I8>(((pairs << 4) | (pairs << 8)) & 0xF0F0);
+  } else {
+    return BitCast<I8>(LoadRegister<U8>(codes + i) << (8 - kFormatOf<Code>.bits));
+  }
+}
+
+template <std::size_t N, class Code>
+QUANTMATH_DETAIL_INLINE Decoded<N> LoadNarrow(const Code* codes, std::size_t i) noexcept {
+  constexpr NarrowFormat kFormat = kFormatOf<Code>;
+  constexpr int kExponentBits = kFormat.bits - 1 - kFormat.fraction_bits;
+  constexpr bool kFitsHalf = kFormat.largest >> kFormat.fraction_bits < 31;
+  Decoded<N> decoded;
+  I8 specials{};
+  if constexpr (N == 4 && kIsa.half_conversion && kFitsHalf) {
+    const I8 bytes = LoadAtTop(codes, i);
+    specials = SpecialLanes<Code>(bytes);
+    const Group<I16, 2> shorts = Widen(bytes);
+    constexpr std::uint16_t kSignAndMagnitude = 0x8000 | (0x7F << (3 + kExponentBits));
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t h = 0; h < 2; ++h) {
+      const auto floats = FromHalves(
+          BitCast<I16>((BitCast<U16>(shorts.at[h]) << (3 + kExponentBits)) & kSignAndMagnitude));
+      decoded.units.at[2 * h] = floats.at[0];
+      decoded.units.at[2 * h + 1] = floats.at[1];
+    }
+  } else {
+    const Group<I32, N> raw = LoadCodes<N>(RawCodes(codes), i);
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < N; ++r) {
+      const I32 at_top = ShiftLeft(raw.at[r], 32 - kFormat.bits);
+      specials |= BitCast<I8>(SpecialLanes<Code>(at_top >> 24));
+      // Read as a normal number n, a subnormal is worth 2n - 2^-14. For the others that is not less
+      // than n.
+      const I32 normal = ((at_top & INT32_MAX) >> (8 - kExponentBits)) + kHalfRebias;
+      const F32 subnormal = MultiplyAdd(BitCast<F32>(normal), Splat(2.0f), Splat(-0x1p-14f));
+      decoded.units.at[r] =
+          BitCast<F32>(Min(normal, BitCast<I32>(subnormal)) | (at_top & INT32_MIN));
+    }
+  }
+  decoded.has_specials = kFormat.specials != Specials::None && Any(specials);
+  return decoded;
+}
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

@@ -1,0 +1,105 @@
+// The narrow floats and block formats by the names that the data files give them.
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include "support/common.hpp"
+
+using Bytes = std::vector<std::uint8_t>;
+
+/// Views bytes as narrow floats or codes.
+template <class T, class Array>
+auto ViewAs(Array& bytes) {
+  return qm::Span(
+      reinterpret_cast<std::conditional_t<std::is_const_v<Array>, const T, T>*>(bytes.data()),
+      bytes.size());
+}
+
+template <class T>
+std::vector<T> Times(std::size_t copies, const std::vector<T>& elements) {
+  std::vector<T> all;
+  while (copies-- > 0) all.insert(all.end(), elements.begin(), elements.end());
+  return all;
+}
+
+/// The data files have one NaN for all.
+inline std::vector<std::uint32_t> BitsWithOneNaN(const std::vector<float>& values) {
+  std::vector<std::uint32_t> bits;
+  for (const float value : values) bits.push_back(IsNaN(value) ? 0x7FC00000 : Bits(value));
+  return bits;
+}
+
+/// Checks the 64-bit FNV-1a hash of the bytes.
+template <class T>
+void CheckHash(const std::vector<T>& elements, const std::string& expected) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  for (const unsigned char byte : qm::Span(reinterpret_cast<const unsigned char*>(elements.data()),
+                                           elements.size() * sizeof(T)))
+    hash = (hash ^ byte) * 0x100000001B3;
+  CHECK(hash == std::stoull(expected, nullptr, 16));
+}
+
+/// Calls visit with a value of the named type, which for e2m1 is an Fp4.
+template <class Fp4, class Visit>
+void WithNarrowType(const std::string& name, Visit visit) {
+  if (name == "e4m3fn") return visit(qm::Float8E4M3{});
+  if (name == "e5m2") return visit(qm::Float8E5M2{});
+  if (name == "e4m3fnuz") return visit(qm::Float8E4M3Fnuz{});
+  if (name == "e5m2fnuz") return visit(qm::Float8E5M2Fnuz{});
+  if (name == "e2m3") return visit(qm::Float6E2M3{});
+  if (name == "e3m2") return visit(qm::Float6E3M2{});
+  REQUIRE(name == "e2m1");
+  visit(Fp4{});
+}
+
+/// QuantizeMx and DequantizeMx for one code type, on bytes.
+struct MxFormat {
+  std::size_t per_byte;
+  void (*quantize)(const std::vector<float>& values, Bytes& codes, Bytes& scales, qm::MxScale rule);
+  void (*dequantize)(const Bytes& codes, const Bytes& scales, std::vector<float>& values);
+};
+
+template <class Code>
+MxFormat MxFormatOf() {
+  return {kPerUnit<Code>,
+          [](const std::vector<float>& values, Bytes& codes, Bytes& scales, qm::MxScale rule) {
+            qm::QuantizeMx(values, ViewAs<Code>(codes), ViewAs<qm::Float8E8M0>(scales), rule);
+          },
+          [](const Bytes& codes, const Bytes& scales, std::vector<float>& values) {
+            qm::DequantizeMx(ViewAs<Code>(codes), ViewAs<qm::Float8E8M0>(scales), values);
+          }};
+}
+
+template <int = 0>
+MxFormat MxFormatNamed(const std::string& name) {
+  const std::map<std::string, MxFormat> formats{
+      {"e4m3fn", MxFormatOf<qm::Float8E4M3>()}, {"e5m2", MxFormatOf<qm::Float8E5M2>()},
+      {"e2m3", MxFormatOf<qm::Float6E2M3>()},   {"e3m2", MxFormatOf<qm::Float6E3M2>()},
+      {"e2m1", MxFormatOf<qm::Float4x2>()},     {"int8", MxFormatOf<std::int8_t>()}};
+  return formats.at(name);
+}
+
+struct GgmlFormat {
+  const char* name;
+  int number;
+  std::size_t count, bytes;
+  bool is_written;
+
+  [[nodiscard]] qm::ggml::Type Type() const { return static_cast<qm::ggml::Type>(number); }
+};
+
+inline constexpr GgmlFormat kGgmlFormats[] = {
+    {"q4_0", 2, 32, 18, true},     {"q4_1", 3, 32, 20, true},       {"q5_0", 6, 32, 22, true},
+    {"q5_1", 7, 32, 24, true},     {"q8_0", 8, 32, 34, true},       {"q8_1", 9, 32, 36, true},
+    {"q2_K", 10, 256, 84, false},  {"q3_K", 11, 256, 110, false},   {"q4_K", 12, 256, 144, true},
+    {"q5_K", 13, 256, 176, true},  {"q6_K", 14, 256, 210, true},    {"q8_K", 15, 256, 292, true},
+    {"iq4_nl", 20, 32, 18, false}, {"iq4_xs", 23, 256, 136, false}, {"mxfp4", 39, 32, 17, true},
+    {"nvfp4", 40, 64, 36, true}};
+
+inline const GgmlFormat& GgmlFormatNamed(const std::string& name) {
+  const auto* found = std::find_if(std::begin(kGgmlFormats), std::end(kGgmlFormats),
+                                   [&](const GgmlFormat& format) { return name == format.name; });
+  REQUIRE(found != std::end(kGgmlFormats));
+  return *found;
+}
