@@ -14,6 +14,7 @@ TEMPLATE_TEST_CASE("All floats: to a narrow float", "", EVERY_FLOAT_CODE) {
   std::vector<std::int32_t> expected(kPart);
   auto codes = RoomFor<TestType>(kPart);
   for (const qm::Overflow overflow : {qm::Overflow::Saturate, qm::Overflow::NonFinite}) {
+    if (overflow == qm::Overflow::NonFinite && format.Largest() < 100) break;  // It cannot differ.
     for (std::uint64_t first = 0; first >> 32 == 0; first += kPart) {
       for (std::uint32_t i = 0; i < kPart; ++i) {
         values[i] = Reinterpret<float>(static_cast<std::uint32_t>(first + i));

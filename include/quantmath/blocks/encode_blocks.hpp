@@ -59,7 +59,8 @@ QUANTMATH_DETAIL_INLINE I32 FindPeaks(const Value* values, std::size_t count) no
   if constexpr (!kSigned) return above;
   const I32 below = ReduceMaxOfEach(negative);
   I32 peaks = below > Max(above, I32{}) ? below | INT32_MIN : Max(above, I32{});
-  if (const I32 tied = (above == below) & (above != 0); Any(BitCast<I8>(tied))) {
+  if (const I32 tied = (above == below) & (above != 0);
+      __builtin_expect(Any(BitCast<I8>(tied)), 0)) {
     for (std::size_t lane = 0; lane < count; ++lane) {
       if (tied[lane] != 0) peaks[lane] = BitCast<std::int32_t>(Peak(values + lane * kPart, kPart));
     }
@@ -80,6 +81,7 @@ QUANTMATH_DETAIL_INLINE std::size_t EncodeBlocks(const Encoder& encoder, const V
     std::int32_t stored[kChunk];
     float factors[kChunk];
     std::int32_t unusual[kChunk];
+    I32 any_unusual{};
     for (std::size_t i = 0; i < count; i += kLanes) {
       const I32 peaks =
           FindPeaks<kPart, Encoder::kSigned>(values + (first + i) * kPart, Min(kLanes, count - i));
@@ -90,17 +92,15 @@ QUANTMATH_DETAIL_INLINE std::size_t EncodeBlocks(const Encoder& encoder, const V
       StoreFirst<sizeof(I32)>(stored + i, scales.stored);
       StoreFirst<sizeof(I32)>(factors + i, scales.factor);
       StoreFirst<sizeof(I32)>(unusual + i, scales.unusual | outside);
+      any_unusual |= scales.unusual | outside;
     }
+    // The unusual parts are written too, and then redone, so that this loop has no branch.
+    for (std::size_t i = 0; i < count; ++i) encoder.Store(first + i, stored[i], Splat(factors[i]));
+    if (!Any(BitCast<I8>(any_unusual))) continue;
     for (std::size_t i = 0; i < count; i += kParts) {
-      std::int32_t any_unusual = 0;
-      for (std::size_t part = i; part < i + kParts; ++part) any_unusual |= unusual[part];
-      if (__builtin_expect(any_unusual, 0) != 0) {
-        counted += encoder.Rest((first + i) / kParts) ? 1U : 0U;
-        continue;
-      }
-      QUANTMATH_DETAIL_UNROLL
-      for (std::size_t part = 0; part < kParts; ++part)
-        encoder.Store(first + i + part, stored[i + part], Splat(factors[i + part]));
+      if (!AreAllZero(unusual + i, kParts * sizeof(unusual[0])) &&
+          encoder.Rest((first + i) / kParts))
+        ++counted;
     }
   }
   return counted;

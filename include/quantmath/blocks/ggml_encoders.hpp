@@ -16,26 +16,41 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
-inline constexpr std::size_t kPerSixteen = 16 / kLanes;  ///< Registers.
+/// kCount bytes, in as many registers as they need.
+template <std::size_t kCount>
+using ByteRegisters = Group<I8, DivideRoundingUp(kCount, kGroupSize)>;
 
-/// Sixteen values from element i on, each made an integer by `to_integer` and saturated to a byte.
-template <class Value, class ToInteger>
-QUANTMATH_DETAIL_INLINE I8x16 SixteenBytes(const Value* values, std::size_t i,
-                                           ToInteger to_integer) noexcept {
-  Group<I32, kPerSixteen> integers;
+/// kCount values from element i on, each made an integer by `to_integer` and saturated to a byte.
+template <std::size_t kCount, class Value, class ToInteger>
+QUANTMATH_DETAIL_INLINE ByteRegisters<kCount> ToBytes(const Value* values, std::size_t i,
+                                                      ToInteger to_integer) noexcept {
+  constexpr std::size_t kRegisters = Min(kCount, kGroupSize) / kLanes;
+  ByteRegisters<kCount> all;
   QUANTMATH_DETAIL_UNROLL
-  for (std::size_t r = 0; r < kPerSixteen; ++r)
-    integers.at[r] = to_integer(LoadValueLanes(values, i + r * kLanes));
-  const Group<I16, 2> shorts = NarrowGroup(integers);
-  const U8 bytes = InOrderAfterTwo(BitCast<U8>(Narrow(shorts.at[0], shorts.at[1])));
-  return LoadRegister<I8x16>(&bytes);
+  for (I8& bytes : all.at) {
+    Group<I32, kRegisters> integers;
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < kRegisters; ++r, i += kLanes)
+      integers.at[r] = to_integer(LoadValueLanes(values, i));
+    const Group<I16, 2> shorts = NarrowGroup(integers);
+    bytes = BitCast<I8>(InOrderAfterTwo(BitCast<U8>(Narrow(shorts.at[0], shorts.at[1]))));
+  }
+  return all;
+}
+
+QUANTMATH_DETAIL_INLINE void StoreBytes(std::int8_t* target,
+                                        const ByteRegisters<32>& codes) noexcept {
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < 32 / kGroupSize; ++r)
+    StoreFirst<sizeof(I8)>(target + r * kGroupSize, codes.at[r]);
 }
 
 /// Stores 32 codes as S(4, 16).
-QUANTMATH_DETAIL_INLINE void StoreNibbles(std::uint8_t* target, I8x16 first,
-                                          I8x16 second) noexcept {
+QUANTMATH_DETAIL_INLINE void StoreNibbles(std::uint8_t* target,
+                                          const ByteRegisters<32>& codes) noexcept {
   using Shorts = std::uint16_t __attribute__((vector_size(16)));
-  StoreFirst<16>(target, BitCast<Shorts>(first) | BitCast<Shorts>(second) << 4);
+  const auto halves = BitCast<Group<Shorts, 2>>(codes);
+  StoreFirst<16>(target, halves.at[0] | halves.at[1] << 4);
 }
 
 /// What the encoders share. The types that specialize GgmlEncoder have a vector path.
@@ -76,12 +91,8 @@ struct GgmlEncoder<ggml::Q8_0, Value> : GgmlArrays<ggml::Q8_0, Value> {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t half,
                                      F32 factor) const noexcept {
     const auto round = [factor](F32 x) { return RoundFinite<Ties::Away>(Product(x, factor)); };
-    const I8x16 first = SixteenBytes(this->values, 32 * part, round);
-    const I8x16 second = SixteenBytes(this->values, 32 * part + 16, round);
-    ggml::Q8_0& block = this->blocks[part];
-    std::memcpy(block.d, &half, 2);
-    StoreFirst<16>(block.q, first);
-    StoreFirst<16>(block.q + 16, second);
+    StoreBytes(this->blocks[part].q, ToBytes<32>(this->values, 32 * part, round));
+    std::memcpy(this->blocks[part].d, &half, 2);
   }
 };
 
@@ -95,13 +106,12 @@ struct GgmlEncoder<ggml::Q4_0, Value> : GgmlArrays<ggml::Q4_0, Value> {
   }
   QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t half,
                                      F32 factor) const noexcept {
-    const auto codes = [&](std::size_t i) {
-      const I8x16 whole = SixteenBytes(this->values, i, [factor](F32 x) {
-        return Truncate(Sum(Product(x, factor), Splat(8.5f)));
-      });
-      return BitCast<I8x16>(Min(BitCast<U8x16>(whole), U8x16{} + 15));
-    };
-    StoreNibbles(this->blocks[part].q, codes(32 * part), codes(32 * part + 16));
+    auto codes = ToBytes<32>(this->values, 32 * part, [factor](F32 x) {
+      return Truncate(Sum(Product(x, factor), Splat(8.5f)));
+    });
+    QUANTMATH_DETAIL_UNROLL
+    for (I8& bytes : codes.at) bytes = BitCast<I8>(Min(BitCast<U8>(bytes), U8{} + 15));
+    StoreNibbles(this->blocks[part].q, codes);
     std::memcpy(this->blocks[part].d, &half, 2);
   }
 };
@@ -119,10 +129,10 @@ struct GgmlEncoder<ggml::Q8_K, Value> : GgmlArrays<ggml::Q8_K, Value> {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t scale,
                                      F32 factor) const noexcept {
     ggml::Q8_K& block = this->blocks[part];
-    for (std::size_t i = 0; i < 256; i += 16) {
-      StoreFirst<16>(block.q + i, SixteenBytes(this->values, 256 * part + i, [factor](F32 x) {
-                       return RoundFinite<Ties::Even>(Product(x, factor));
-                     }));
+    for (std::size_t i = 0; i < 256; i += 32) {
+      StoreBytes(block.q + i, ToBytes<32>(this->values, 256 * part + i, [factor](F32 x) {
+                   return RoundFinite<Ties::Even>(Product(x, factor));
+                 }));
     }
     std::memcpy(block.d, &scale, 4);
     Codec<ggml::Q8_K>::WriteSums(block);
@@ -137,11 +147,17 @@ inline constexpr float kJustBelowOne = 0x1.FFFFFEp-1f;
 /// In half steps, the midpoints of kDoubledFp4 are the whole numbers 1, 3, 5, 7, 10, 14 and 20, and
 /// a value on one goes down. The definition's distances order as the exact ones do: near a midpoint
 /// both are exact, but for that from the first step, which stays above half a step if it is.
-QUANTMATH_DETAIL_INLINE I8x16 Fp4Codes(I8x16 half_steps) noexcept {
-  const I8x16 is_negative = half_steps < 0;
-  const I8x16 size = is_negative ? -half_steps : half_steps;
-  constexpr I8x16 kCodes{0, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6};
-  return (LookUpNibbles(kCodes, Min(size, I8x16{} + 15)) - (size > 19)) | (is_negative & 8);
+template <std::size_t N>
+QUANTMATH_DETAIL_INLINE Group<I8, N> Fp4Codes(Group<I8, N> half_steps) noexcept {
+  const I8 table = Repeated(I8x16{0, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6});
+  QUANTMATH_DETAIL_UNROLL
+  for (I8& bytes : half_steps.at) {
+    const U8 size = Min(BitCast<U8>(bytes), -BitCast<U8>(bytes));
+    const I8 magnitude =
+        LookUpNibbles(table, BitCast<I8>(Min(size, U8{} + 15))) - (BitCast<I8>(size) > 19);
+    bytes = magnitude | ((bytes < 0) & 8);
+  }
+  return half_steps;
 }
 
 template <class Value>
@@ -158,8 +174,7 @@ struct GgmlEncoder<ggml::MXFP4, Value> : GgmlArrays<ggml::MXFP4, Value> {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t exponent,
                                      F32 factor) const noexcept {
     const auto truncate = [factor](F32 x) { return Truncate(Product(x, factor)); };
-    StoreNibbles(this->blocks[part].q, Fp4Codes(SixteenBytes(this->values, 32 * part, truncate)),
-                 Fp4Codes(SixteenBytes(this->values, 32 * part + 16, truncate)));
+    StoreNibbles(this->blocks[part].q, Fp4Codes(ToBytes<32>(this->values, 32 * part, truncate)));
     this->blocks[part].e = static_cast<std::uint8_t>(exponent);
   }
 };
@@ -183,11 +198,12 @@ struct GgmlEncoder<ggml::NVFP4, Value> : GgmlArrays<ggml::NVFP4, Value> {
   /// A midpoint is a float, so the quotient is on it only if the value is.
   QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t scale,
                                      F32 half_step) const noexcept {
-    const I8x16 codes = Fp4Codes(SixteenBytes(this->values, 16 * part, [half_step](F32 x) {
+    const auto codes = Fp4Codes(ToBytes<16>(this->values, 16 * part, [half_step](F32 x) {
       return Truncate(Product(Quotient(x, half_step), Splat(kJustBelowOne)));
     }));
-    using Halves = std::uint64_t __attribute__((vector_size(16)));
-    const std::uint64_t nibbles = BitCast<Halves>(codes)[0] | BitCast<Halves>(codes)[1] << 4;
+    const auto words = BitCast<I64>(codes.at[0]);
+    const std::uint64_t nibbles =
+        static_cast<std::uint64_t>(words[0]) | static_cast<std::uint64_t>(words[1]) << 4;
     ggml::NVFP4& block = this->blocks[part / 4];
     std::memcpy(block.q + part % 4 * 8, &nibbles, 8);
     block.u[part % 4] = static_cast<std::uint8_t>(scale);

@@ -196,24 +196,26 @@ template <class Code, class Value>
 QUANTMATH_DETAIL_KERNEL void DequantizeMx(const Code* codes, const Float8E8M0* scales,
                                           Value* values, std::size_t end) noexcept {
   // For these scales the factor is a normal float, and so is every product but 0 and overflow.
-  // Under a lower one only zeros are safe.
+  // Under the others only zeros are safe.
   constexpr Limits kOrdinary{32, 238};
   constexpr auto kUnit = BitCast<std::int32_t>(kIsNarrow<Code> ? kUnitOf<Code> : 1 / kMxInt8Steps) -
                          BitCast<std::int32_t>(1.0f);
   const std::size_t blocks = end / kMxBlock;
-  for (std::size_t block = 0; block < blocks; ++block) {
+  const auto attempt = [=](std::size_t block) {
     const std::size_t i = block * kMxBlock;
     std::int32_t exponent = scales[block].bits;
-    if (__builtin_expect(exponent == 0, 0) &&
-        AreAllZero(codes + UnitsFor<Code>(i), UnitsFor<Code>(kMxBlock)))
+    if (__builtin_expect(!Contains(kOrdinary, exponent), 0)) {
+      if (exponent == UINT8_MAX || !AreAllZero(codes + UnitsFor<Code>(i), UnitsFor<Code>(kMxBlock)))
+        return false;
       exponent = kOrdinary.min;
-    if (__builtin_expect(Contains(kOrdinary, exponent), 1)) {
-      const auto factor = BitCast<F32>(Splat((exponent << 23) + kUnit));
-      if (__builtin_expect(TryThirtyTwo(codes, values, i, factor, factor), 1)) continue;
     }
-    plain::DequantizeMx(codes, scales, values, i + kMxBlock, i);
+    const auto factor = BitCast<F32>(Splat((exponent << 23) + kUnit));
+    return TryThirtyTwo(codes, values, i, factor, factor);
+  };
+  for (std::size_t block = 0; block * kMxBlock < end; ++block) {
+    while (block < blocks && attempt(block)) ++block;
+    plain::DequantizeMx(codes, scales, values, Min((block + 1) * kMxBlock, end), block * kMxBlock);
   }
-  plain::DequantizeMx(codes, scales, values, end, blocks * kMxBlock);
 }
 
 template <class Value>
@@ -227,15 +229,16 @@ QUANTMATH_DETAIL_KERNEL void DequantizeNvfp4(const Float4x2* codes, const Float8
   const auto factor = [per_unit](std::int32_t scale) {
     return Product(per_unit, BitCast<F32>(Splat((scale + kE4M3Rebias) << kE4M3Shift)));
   };
-  for (std::size_t i = 0; i < stop; i += 32) {
+  const auto attempt = [=](std::size_t i) {
     const std::int32_t first = scales[i / kNvfp4Block].bits;
     const std::int32_t second = scales[i / kNvfp4Block + 1].bits;
-    if (!Contains(kNormal, first) || !Contains(kNormal, second) ||
-        !TryThirtyTwo(codes, values, i, factor(first), factor(second))) {
-      plain::DequantizeNvfp4(codes, scales, values, i + 32, tensor_scale, i);
-    }
+    return Contains(kNormal, first) && Contains(kNormal, second) &&
+           TryThirtyTwo(codes, values, i, factor(first), factor(second));
+  };
+  for (std::size_t i = 0; i < end; i += 32) {
+    while (i < stop && attempt(i)) i += 32;
+    plain::DequantizeNvfp4(codes, scales, values, Min(i + 32, end), tensor_scale, i);
   }
-  plain::DequantizeNvfp4(codes, scales, values, end, tensor_scale, stop);
 }
 
 }  // namespace vectors

@@ -14,7 +14,7 @@
 #include <cstring>
 
 #include "quantmath/formats/block_values.hpp"
-#include "quantmath/simd/simd.hpp"
+#include "quantmath/lanes/values.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -43,7 +43,7 @@ struct InGroupsOf {
   static constexpr std::size_t kGroup = kValues;
   static constexpr Offsets kOffsets = kSort;
 
-  /// Whether a value can be subnormal, which with halves as scales none can.
+  /// Whether the scale is below 2^-102 and matters. No half is.
   template <class Block>
   static bool IsTiny(const Block& /*b*/) noexcept {
     return false;
@@ -71,7 +71,7 @@ inline Float16 HalfAt(const std::uint8_t* bytes) noexcept {
   return {static_cast<std::uint16_t>(bytes[0] | bytes[1] << 8)};
 }
 inline bool IsFiniteHalf(const std::uint8_t* bytes) noexcept {
-  return (HalfAt(bytes).bits & kHalfInfinity) != kHalfInfinity;
+  return (bytes[1] & (kHalfInfinity >> 8)) != kHalfInfinity >> 8;
 }
 inline void WriteHalf(std::uint8_t* bytes, float value) noexcept {
   WriteLittleEndian(bytes, 2, ToFloat16(value).bits);
@@ -79,8 +79,7 @@ inline void WriteHalf(std::uint8_t* bytes, float value) noexcept {
 
 inline float ReadHalf(const std::uint8_t* bytes) noexcept {
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
-  if constexpr (kIsa.half_conversion)
-    return FromHalves(BitCast<I16>(U16{} + HalfAt(bytes).bits)).at[0][0];
+  if constexpr (kIsa.half_conversion) return vectors::SplatHalf(HalfAt(bytes))[0];
 #endif
   return ToFloat(HalfAt(bytes));
 }
@@ -115,41 +114,53 @@ void SetField(std::uint8_t* bytes, std::size_t i, std::int32_t field) noexcept {
   bytes[S::Byte(i)] |= static_cast<std::uint8_t>((field & S::kMask) << S::Bit(i));
 }
 
+/// The number whose low kBits bits are `low`, and whose others are `high`.
+template <int kBits>
+int Joined(int low, int high) noexcept {
+  return low + (high << kBits);
+}
+
 inline int SignedByte(const std::int8_t* bytes, std::size_t i) noexcept { return bytes[i]; }
 inline int Level(const std::int8_t (&levels)[16], int index) noexcept { return levels[index]; }
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
-/// In place of an index: the 16 values from a multiple of 16 on. With these overloads, one StepsAt
-/// is both the definition and the vector path.
+/// In place of an index: the 16 values from a multiple of 16 on, a byte each and Repeated. With
+/// these overloads, one StepsAt is both the definition and the vector path.
 struct Sixteen {
   std::size_t first;
 };
 
 template <int kWidth, std::size_t kRun>
-QUANTMATH_DETAIL_INLINE I8x16 Field(const std::uint8_t* bytes, Sixteen at) noexcept {
+QUANTMATH_DETAIL_INLINE I8 Field(const std::uint8_t* bytes, Sixteen at) noexcept {
   using S = Stripes<kWidth, kRun>;
   using Halves = std::uint64_t __attribute__((vector_size(16)));
   const std::uint8_t* start = bytes + S::Byte(at.first);
   if constexpr (kRun >= 16) {
-    return BitCast<I8x16>(LoadRegister<Halves>(start) >> S::Bit(at.first)) & S::kMask;
+    return BitCast<I8>(BitCast<U16>(Repeated(LoadRegister<I8x16>(start))) >> S::Bit(at.first)) &
+           S::kMask;
   } else if constexpr (kRun == 8 && kWidth == 4) {
     const auto both = LoadRegister<std::uint64_t>(start);
-    return BitCast<I8x16>(Halves{both, both >> 4}) & S::kMask;
+    return Repeated(BitCast<I8x16>(Halves{both, both >> 4})) & S::kMask;
   } else {
     static_assert(kRun == 1 && kWidth == 1);
-    constexpr std::uint64_t kInEachByte = 0x0101010101010101;
-    const Halves own_bit =
-        Halves{start[0] * kInEachByte, start[1] * kInEachByte} & 0x8040201008040201;
-    return (BitCast<I8x16>(own_bit) != 0) & 1;
+    const I8 two_bytes = BitCast<I8>(U16{} + LoadRegister<std::uint16_t>(start));
+    const I8 own_byte =
+        LookUpNibbles(two_bytes, Repeated(BitCast<I8x16>(Halves{0, 0x0101010101010101})));
+    return ((own_byte & BitCast<I8>(I64{} + BitCast<std::int64_t>(0x8040201008040201))) != 0) & 1;
   }
 }
 
-QUANTMATH_DETAIL_INLINE I8x16 SignedByte(const std::int8_t* bytes, Sixteen at) noexcept {
-  return LoadRegister<I8x16>(bytes + at.first);
+template <int kBits>
+QUANTMATH_DETAIL_INLINE I8 Joined(I8 low, I8 high) noexcept {
+  return low | BitCast<I8>(BitCast<U16>(high) << kBits);
 }
-QUANTMATH_DETAIL_INLINE I8x16 Level(const std::int8_t (&levels)[16], I8x16 indices) noexcept {
-  return LookUpNibbles(LoadRegister<I8x16>(levels), indices);
+
+QUANTMATH_DETAIL_INLINE I8 SignedByte(const std::int8_t* bytes, Sixteen at) noexcept {
+  return Repeated(LoadRegister<I8x16>(bytes + at.first));
+}
+QUANTMATH_DETAIL_INLINE I8 Level(const std::int8_t (&levels)[16], I8 indices) noexcept {
+  return LookUpNibbles(Repeated(LoadRegister<I8x16>(levels)), indices);
 }
 
 #endif

@@ -72,7 +72,7 @@ template <>
 struct Codec<ggml::MXFP4> : InGroupsOf<32> {
   static bool IsFinite(const ggml::MXFP4& /*b*/) noexcept { return true; }
   static bool IsTiny(const ggml::MXFP4& b) noexcept {
-    return b.e < 2 && !AreAllZero(b.q, sizeof(b.q));
+    return b.e < 26 && !AreAllZero(b.q, sizeof(b.q));
   }
   static Line LineOf(const ggml::MXFP4& b, std::size_t /*group*/) noexcept {
     return {

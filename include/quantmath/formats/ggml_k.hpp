@@ -133,7 +133,7 @@ template <>
 struct Codec<ggml::Q5_K> : SixBitScaleCodec<ggml::Q5_K, 5> {
   template <class At>
   static auto StepsAt(const ggml::Q5_K& b, At i) noexcept {
-    return Field<4, 32>(b.q, i) + 16 * Field<1, 32>(b.high, i);
+    return Joined<4>(Field<4, 32>(b.q, i), Field<1, 32>(b.high, i));
   }
 };
 
@@ -145,7 +145,7 @@ struct Codec<ggml::Q6_K> : InGroupsOf<16> {
   }
   template <class At>
   static auto StepsAt(const ggml::Q6_K& b, At i) noexcept {
-    return Field<4, 64>(b.q, i) + 16 * Field<2, 32>(b.high, i) - 32;
+    return Joined<4>(Field<4, 64>(b.q, i), Field<2, 32>(b.high, i)) - 32;
   }
 
   static ggml::Q6_K Encode(const float* x) noexcept {

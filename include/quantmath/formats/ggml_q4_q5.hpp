@@ -124,7 +124,7 @@ template <>
 struct Codec<ggml::Q5_0> : SignedScaleCodec<ggml::Q5_0, 5> {
   template <class At>
   static auto StepsAt(const ggml::Q5_0& b, At i) noexcept {
-    return Field<4, 16>(b.q, i) + 16 * Field<1, 1>(b.high, i) - 16;
+    return Joined<4>(Field<4, 16>(b.q, i), Field<1, 1>(b.high, i)) - 16;
   }
 };
 
@@ -132,7 +132,7 @@ template <>
 struct Codec<ggml::Q5_1> : OffsetCodec<ggml::Q5_1, 5> {
   template <class At>
   static auto StepsAt(const ggml::Q5_1& b, At i) noexcept {
-    return Field<4, 16>(b.q, i) + 16 * Field<1, 1>(b.high, i);
+    return Joined<4>(Field<4, 16>(b.q, i), Field<1, 1>(b.high, i));
   }
 };
 

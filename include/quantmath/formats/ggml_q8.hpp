@@ -110,7 +110,7 @@ struct Codec<ggml::Q8_K> : ByteCodec<ggml::Q8_K> {
   }
 
   static bool IsTiny(const ggml::Q8_K& b) noexcept {
-    return MagnitudeBits(LineOf(b, 0).scale) - 1 < Format<float>::kLeadingOne - 1;
+    return MagnitudeBits(LineOf(b, 0).scale) - 1 < BitCast<std::uint32_t>(0x1p-102f) - 1;
   }
 
   static void WriteSums(ggml::Q8_K& b) noexcept {

@@ -80,7 +80,7 @@ template <>
 struct Codec<ggml::IQ4_XS> : InGroupsOf<32> {
   static bool IsFinite(const ggml::IQ4_XS& b) noexcept { return IsFiniteHalf(b.d); }
   static Line LineOf(const ggml::IQ4_XS& b, std::size_t group) noexcept {
-    return {HalfTimes(b.d, Field<4, 1>(b.s, group) + 16 * Field<2, 1>(b.s_high, group) - 32)};
+    return {HalfTimes(b.d, Joined<4>(Field<4, 1>(b.s, group), Field<2, 1>(b.s_high, group)) - 32)};
   }
   template <class At>
   static auto StepsAt(const ggml::IQ4_XS& b, At i) noexcept {
@@ -106,11 +106,11 @@ template <>
 struct Codec<ggml::Q3_K> : InGroupsOf<16> {
   static bool IsFinite(const ggml::Q3_K& b) noexcept { return IsFiniteHalf(b.d); }
   static Line LineOf(const ggml::Q3_K& b, std::size_t group) noexcept {
-    return {HalfTimes(b.d, Field<4, 8>(b.s, group) + 16 * Field<2, 4>(b.s_high, group) - 32)};
+    return {HalfTimes(b.d, Joined<4>(Field<4, 8>(b.s, group), Field<2, 4>(b.s_high, group)) - 32)};
   }
   template <class At>
   static auto StepsAt(const ggml::Q3_K& b, At i) noexcept {
-    return Field<2, 32>(b.q, i) + 4 * Field<1, 32>(b.high, i) - 4;
+    return Joined<2>(Field<2, 32>(b.q, i), Field<1, 32>(b.high, i)) - 4;
   }
 };
 

@@ -22,19 +22,18 @@ struct DequantizeRowKernel {
 
   template <std::size_t N>
   [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<F32, N> Compute(std::size_t i) const noexcept {
-    const Group<I32, N> lanes = LoadCodes<N>(accumulators, i);
-    const Group<I32, N> sums = LoadOrZeros<N>(columns.sums, i);
-    const Group<F32, N> scales = LoadValues<N>(columns.scales, i);
-    const Group<F32, N> bias =
-        columns.bias != nullptr ? LoadValues<N>(columns.bias, i) : Repeat<N>(F32{});
     const F32 row_scale = Splat(row.scale);
     Group<F32, N> results;
     QUANTMATH_DETAIL_UNROLL
-    for (std::size_t r = 0; r < N; ++r) {
-      const F32 steps = ToFloats(SaturatingAdder(sums.at[r] * -row.zero_point)(lanes.at[r]));
+    for (std::size_t r = 0; r < N; ++r, i += kLanes) {
+      const I32 sums = columns.sums != nullptr ? LoadCodeLanes(columns.sums, i) : I32{};
+      const F32 bias = columns.bias != nullptr ? LoadValueLanes(columns.bias, i) : F32{};
+      const F32 scales = LoadValueLanes(columns.scales, i);
+      const F32 steps =
+          ToFloats(SaturatingAdder(sums * -row.zero_point)(LoadCodeLanes(accumulators, i)));
       results.at[r] = std::is_same_v<Convention, Xnnpack>
-                          ? MultiplyAdd(Product(steps, row_scale), scales.at[r], bias.at[r])
-                          : Sum(Product(steps, Product(row_scale, scales.at[r])), bias.at[r]);
+                          ? MultiplyAdd(Product(steps, row_scale), scales, bias)
+                          : Sum(Product(steps, Product(row_scale, scales)), bias);
     }
     return results;
   }

@@ -47,18 +47,22 @@ struct CastKernel {
         lanes.at[r] = BitCast<F32>(Max(codes.at[r] << 23, Splat(1 << 22)));
       return {lanes, AnyAbove(lanes, Format<float>::kInfinity - 1)};
     } else {
-      const Group<F32, N> lanes = LoadValues<N>(in, i);
+      Group<F32, N> lanes = LoadValues<N>(in, i);
       return {lanes, AnyAbove(lanes, Format<float>::kInfinity)};
     }
   }
   /// Instruction sets differ in what they make of the bits of a NaN, so those take the definition.
   template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Decoded<N>& values) const noexcept {
-    if (values.has_specials) return Rest(i, i + N * kLanes);
+    values.has_specials ? Rest(i, i + N * kLanes) : StoreNumbers(i, values.units);
+  }
+  template <std::size_t N>
+  QUANTMATH_DETAIL_INLINE void StoreNumbers(std::size_t i,
+                                            const Group<F32, N>& values) const noexcept {
     if constexpr (kIsNarrow<Target>) {
-      StoreNarrow(out, i, values.units, overflow);
+      StoreNarrow(out, i, values, overflow);
     } else {
-      StoreValues(out, i, values.units);
+      StoreValues(out, i, values);
     }
   }
   QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
@@ -70,11 +74,21 @@ struct CastKernel {
   Overflow overflow;
 };
 
+/// Requires that `begin` starts a byte.
 template <class In, class Out>
 QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin, std::size_t end,
                                   Overflow overflow = Overflow::Saturate) noexcept {
   const CastKernel<In, Out> kernel{in, out, overflow};
-  Sweep(kernel, begin, end);
+  for (std::size_t i = begin, stop = 0; i < end; i = stop) {
+    // Sweep would do it all, but a loop that calls nothing keeps its constants in registers.
+    for (; end - i >= kGroupSize; i += kGroupSize) {
+      Decoded<4> values = kernel.template Compute<4>(i);  // If const, GCC would keep it in memory.
+      if (values.has_specials) break;
+      kernel.StoreNumbers(i, values.units);
+    }
+    stop = i + Min(kGroupSize, end - i);
+    Sweep<Pairing::Never>(kernel, i, stop);
+  }
 }
 
 /// The scales are one for each element, or else one for all.

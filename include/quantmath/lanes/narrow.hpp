@@ -80,17 +80,6 @@ QUANTMATH_DETAIL_INLINE auto SpecialLanes(Lanes codes) noexcept {
   }
 }
 
-/// A group of codes, one to a byte, with the sign as its top bit.
-template <class Code>
-QUANTMATH_DETAIL_INLINE I8 LoadAtTop(const Code* codes, std::size_t i) noexcept {
-  if constexpr (kIsPacked<Code>) {
-    const U16 pairs = LoadBytesAsShorts(&codes[i / 2].bits);
-    return BitCast<I8>(((pairs << 4) | (pairs << 8)) & 0xF0F0);
-  } else {
-    return BitCast<I8>(LoadRegister<U8>(codes + i) << (8 - kFormatOf<Code>.bits));
-  }
-}
-
 template <std::size_t N, class Code>
 QUANTMATH_DETAIL_INLINE Decoded<N> LoadNarrow(const Code* codes, std::size_t i) noexcept {
   constexpr NarrowFormat kFormat = kFormatOf<Code>;
@@ -98,18 +87,22 @@ QUANTMATH_DETAIL_INLINE Decoded<N> LoadNarrow(const Code* codes, std::size_t i) 
   constexpr bool kFitsHalf = kFormat.largest >> kFormat.fraction_bits < 31;
   Decoded<N> decoded;
   I8 specials{};
-  if constexpr (N == 4 && kIsa.half_conversion && kFitsHalf) {
-    const I8 bytes = LoadAtTop(codes, i);
+  if constexpr (N == 4 && kIsa.half_conversion && kIsPacked<Code>) {
+    // All of such a half is in its high byte.
+    const I8 high_bytes =
+        Repeated(I8x16{0, 2, 4, 6, 8, 10, 12, 14, -128, -126, -124, -122, -120, -118, -116, -114});
+    const U16 pairs = LoadBytesAsShorts(&codes[i / 2].bits);
+    decoded.units =
+        FromHalves(Spread(LookUpNibbles(high_bytes, BitCast<I8>((pairs | (pairs << 4)) & 0x0F0F))));
+  } else if constexpr (N == 4 && kIsa.half_conversion && kFitsHalf) {
+    const auto bytes = BitCast<I8>(LoadRegister<U8>(codes + i) << (8 - kFormat.bits));
     specials = SpecialLanes<Code>(bytes);
-    const Group<I16, 2> shorts = Widen(bytes);
-    constexpr std::uint16_t kSignAndMagnitude = 0x8000 | (0x7F << (3 + kExponentBits));
+    Group<I16, 2> halves = Spread(bytes);
+    constexpr auto kSignAndMagnitude =
+        static_cast<std::int16_t>(INT16_MIN | (0x7F << (3 + kExponentBits)));
     QUANTMATH_DETAIL_UNROLL
-    for (std::size_t h = 0; h < 2; ++h) {
-      const auto floats = FromHalves(
-          BitCast<I16>((BitCast<U16>(shorts.at[h]) << (3 + kExponentBits)) & kSignAndMagnitude));
-      decoded.units.at[2 * h] = floats.at[0];
-      decoded.units.at[2 * h + 1] = floats.at[1];
-    }
+    for (I16& half : halves.at) half = (half >> (5 - kExponentBits)) & kSignAndMagnitude;
+    decoded.units = FromHalves(halves);
   } else {
     const Group<I32, N> raw = LoadCodes<N>(RawCodes(codes), i);
     QUANTMATH_DETAIL_UNROLL

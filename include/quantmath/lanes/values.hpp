@@ -28,6 +28,13 @@ QUANTMATH_DETAIL_INLINE F32 FromHalfBits(I32 bits) noexcept {
                       ((bits >= kHalfSign) & INT32_MIN));
 }
 
+/// ToFloat in every lane.
+QUANTMATH_DETAIL_INLINE F32 SplatHalf(Float16 half) noexcept {
+  if constexpr (kIsa.half_conversion)
+    return FromHalves(Repeat<2>(BitCast<I16>(U16{} + half.bits))).at[0];
+  return FromHalfBits(Splat(std::int32_t{half.bits}));
+}
+
 /// Returns a / 2^kShift with ties to even. Requires a sum that does not overflow.
 template <int kShift>
 QUANTMATH_DETAIL_INLINE I32 ShiftRightToEven(I32 a) noexcept {

@@ -83,20 +83,24 @@ inline U8 InOrderAfterTwo(U8 a) noexcept {
   return BitCast<U8>(_mm256_permutevar8x32_epi32(Raw(a), Raw(I32{0, 4, 1, 5, 2, 6, 3, 7})));
 }
 
-inline Group<I16, 2> Widen(I8 a) noexcept {
-  return {{BitCast<I16>(_mm256_cvtepi8_epi16(_mm256_castsi256_si128(Raw(a)))),
-           BitCast<I16>(_mm256_cvtepi8_epi16(_mm256_extracti128_si256(Raw(a), 1)))}};
-}
-inline Group<I32, 2> WidenSixteen(I8x16 a) noexcept {
-  const auto bytes = BitCast<__m128i>(a);
-  return {{BitCast<I32>(_mm256_cvtepi8_epi32(bytes)),
-           BitCast<I32>(_mm256_cvtepi8_epi32(_mm_unpackhi_epi64(bytes, bytes)))}};
+inline Group<I16, 2> Spread(I8 a) noexcept {
+  return {{BitCast<I16>(_mm256_unpacklo_epi8(__m256i{}, Raw(a))),
+           BitCast<I16>(_mm256_unpackhi_epi8(__m256i{}, Raw(a)))}};
 }
 inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
   return BitCast<U16>(_mm256_cvtepu8_epi16(Load16Bytes(source)));
 }
-inline I8x16 LookUpNibbles(I8x16 table, I8x16 indices) noexcept {
-  return BitCast<I8x16>(_mm_shuffle_epi8(BitCast<__m128i>(table), BitCast<__m128i>(indices)));
+
+inline I8 Repeated(I8x16 a) noexcept {
+  return BitCast<I8>(_mm256_broadcastsi128_si256(BitCast<__m128i>(a)));
+}
+inline Group<I32, 2> SpreadSixteen(I8 repeated) noexcept {
+  const I32 first = (I32{0, 1, 2, 3, 4, 5, 6, 7} << 24) | 0x808080;  // An index of 80 gives 0.
+  return {{BitCast<I32>(_mm256_shuffle_epi8(Raw(repeated), Raw(first))),
+           BitCast<I32>(_mm256_shuffle_epi8(Raw(repeated), Raw(first + (8 << 24))))}};
+}
+inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
+  return BitCast<I8>(_mm256_shuffle_epi8(Raw(table), Raw(indices)));
 }
 
 inline I32 LoadWidened(const std::int8_t* source) noexcept {
@@ -129,8 +133,7 @@ inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
            BitCast<I32>(InOrder(BitCast<U8>(_mm256_shuffle_ps(a, b, 0xDD))))}};
 }
 
-// A Wide holds the even lanes, then the odd ones. These are not the shuffles of floats, because
-// under -ffast-math GCC takes a constant INT32_MIN in those for -0, and so for 0.
+// A Wide holds the even lanes, then the odd ones.
 template <class Register>
 QUANTMATH_DETAIL_INLINE __m256i OddToEven(Register a) noexcept {
   return _mm256_shuffle_epi32(Raw(a), 0xF5);
@@ -139,13 +142,19 @@ template <class Register>
 QUANTMATH_DETAIL_INLINE __m256i EvenToOdd(Register a) noexcept {
   return _mm256_shuffle_epi32(Raw(a), 0xA0);
 }
+/// The shuffle of floats is faster, but not for constants: under -ffast-math GCC takes INT32_MIN in
+/// it for -0, and so for 0.
+template <class Register>
+QUANTMATH_DETAIL_INLINE __m256i OddToEvenOfData(Register a) noexcept {
+  return Raw(_mm256_movehdup_ps(BitCast<F32>(a)));
+}
 inline __m256i Interleave(__m256i even, __m256i odd) noexcept {
   return _mm256_blend_epi32(even, odd, 0xAA);
 }
 
 inline Wide MultiplyWide(I32 a, I32 b) noexcept {
   return {BitCast<I64>(_mm256_mul_epi32(Raw(a), Raw(b))),
-          BitCast<I64>(_mm256_mul_epi32(OddToEven(a), OddToEven(b)))};
+          BitCast<I64>(_mm256_mul_epi32(OddToEvenOfData(a), OddToEvenOfData(b)))};
 }
 inline Wide Join(I32 low, I32 high) noexcept {
   return {BitCast<I64>(Interleave(Raw(low), EvenToOdd(high))),
@@ -155,7 +164,7 @@ inline I32 LowWords(Wide a) noexcept {
   return BitCast<I32>(Interleave(Raw(a.first), EvenToOdd(a.second)));
 }
 inline I32 HighWords(Wide a) noexcept {
-  return BitCast<I32>(Interleave(OddToEven(a.first), Raw(a.second)));
+  return BitCast<I32>(Interleave(OddToEvenOfData(a.first), Raw(a.second)));
 }
 inline I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept {
   // In assembly, because GCC puts a comparison before the intrinsic.
@@ -174,9 +183,10 @@ inline void StoreHalves(Float16* target, F32 a) noexcept {
   const __m128i halves = _mm256_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT);
   std::memcpy(target, &halves, sizeof(halves));
 }
-inline Group<F32, 2> FromHalves(I16 bits) noexcept {
-  return {{_mm256_cvtph_ps(_mm256_castsi256_si128(Raw(bits))),
-           _mm256_cvtph_ps(_mm256_extracti128_si256(Raw(bits), 1))}};
+inline Group<F32, 4> FromHalves(const Group<I16, 2>& spread) noexcept {
+  const auto low = [](I16 a) { return _mm256_cvtph_ps(_mm256_castsi256_si128(Raw(a))); };
+  const auto high = [](I16 a) { return _mm256_cvtph_ps(_mm256_extracti128_si256(Raw(a), 1)); };
+  return {{low(spread.at[0]), low(spread.at[1]), high(spread.at[0]), high(spread.at[1])}};
 }
 #endif
 

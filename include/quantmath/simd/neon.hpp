@@ -69,26 +69,29 @@ inline I32 LoadWidened(const std::uint16_t* source) noexcept {
 }
 
 template <class Byte>
-QUANTMATH_DETAIL_INLINE Group<I32, 4> WidenAllBytes(U8 bytes) noexcept {
+Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
+  const auto bytes = LoadRegister<U8>(source);
   const int16x8_t low = WidenBytes<Byte>(vget_low_u8(bytes));
   const int16x8_t high = WidenBytes<Byte>(vget_high_u8(bytes));
   return {{vmovl_s16(vget_low_s16(low)), vmovl_s16(vget_high_s16(low)),
            vmovl_s16(vget_low_s16(high)), vmovl_s16(vget_high_s16(high))}};
 }
 
-template <class Byte>
-Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
-  return WidenAllBytes<Byte>(LoadRegister<U8>(source));
-}
-
-inline Group<I16, 2> Widen(I8 a) noexcept {
-  return {{vmovl_s8(vget_low_s8(a)), vmovl_s8(vget_high_s8(a))}};
-}
-inline Group<I32, 4> WidenSixteen(I8x16 a) noexcept {
-  return WidenAllBytes<std::int8_t>(BitCast<U8>(a));
+inline Group<I16, 2> Spread(I8 a) noexcept {
+  return {{vshll_n_s8(vget_low_s8(a), 8), vshll_n_s8(vget_high_s8(a), 8)}};
 }
 inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
   return vmovl_u8(LoadRegister<uint8x8_t>(source));
+}
+
+inline I8 Repeated(I8x16 a) noexcept { return a; }
+/// An index beyond the table gives 0.
+inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
+  const auto from = [repeated](std::int32_t first) {
+    return BitCast<I32>(
+        LookUpNibbles(repeated, BitCast<I8>(((I32{0, 1, 2, 3} + first) << 24) | 0x808080)));
+  };
+  return {{from(0), from(4), from(8), from(12)}};
 }
 
 inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
@@ -140,9 +143,10 @@ inline void StoreHalves(Float16* target, F32 a) noexcept {
   const uint16x4_t halves = vreinterpret_u16_f16(vcvt_f16_f32(a));
   std::memcpy(target, &halves, sizeof(halves));
 }
-inline Group<F32, 2> FromHalves(I16 bits) noexcept {
-  return {{vcvt_f32_f16(vreinterpret_f16_s16(vget_low_s16(bits))),
-           vcvt_f32_f16(vreinterpret_f16_s16(vget_high_s16(bits)))}};
+inline Group<F32, 4> FromHalves(const Group<I16, 2>& spread) noexcept {
+  const auto low = [](I16 a) { return vcvt_f32_f16(vreinterpret_f16_s16(vget_low_s16(a))); };
+  const auto high = [](I16 a) { return vcvt_f32_f16(vreinterpret_f16_s16(vget_high_s16(a))); };
+  return {{low(spread.at[0]), high(spread.at[0]), low(spread.at[1]), high(spread.at[1])}};
 }
 #else
 inline constexpr bool kNeonConvertsHalves = false;

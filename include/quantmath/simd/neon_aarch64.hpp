@@ -39,7 +39,7 @@ inline F32 MinOrNaN(F32 a, F32 b) noexcept {
 }
 inline F32 MaxOfNumbers(F32 a, F32 b) noexcept { return vmaxq_f32(a, b); }
 
-inline I8x16 LookUpNibbles(I8x16 table, I8x16 indices) noexcept {
+inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   return vqtbl1q_s8(table, BitCast<U8>(indices));
 }
 

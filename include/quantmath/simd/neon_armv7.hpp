@@ -43,7 +43,7 @@ inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
                       vpmax_s32(folded(a.at[2]), folded(a.at[3])));
 }
 
-inline I8x16 LookUpNibbles(I8x16 table, I8x16 indices) noexcept {
+inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   const int8x8x2_t halves{{vget_low_s8(table), vget_high_s8(table)}};
   return vcombine_s8(vtbl2_s8(halves, vget_low_s8(indices)),
                      vtbl2_s8(halves, vget_high_s8(indices)));

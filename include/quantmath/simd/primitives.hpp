@@ -29,7 +29,6 @@ using U8 = std::uint8_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES
 
 /// Sixteen bytes on every instruction set: the unit in which blocks keep their bit fields.
 using I8x16 = std::int8_t __attribute__((vector_size(16)));
-using U8x16 = std::uint8_t __attribute__((vector_size(16)));
 
 inline constexpr std::size_t kLanes = sizeof(I32) / 4;
 
@@ -41,6 +40,8 @@ struct Group {
 
 /// The elements of a full group. Its four registers of 32-bit lanes narrow into one of bytes.
 inline constexpr std::size_t kGroupSize = 4 * kLanes;
+
+inline constexpr std::size_t kPerSixteen = 16 / kLanes;  ///< Registers.
 
 /// Stands before a loop over the registers of a group, which unrolled can stay in registers.
 #define QUANTMATH_DETAIL_UNROLL _Pragma("GCC unroll 4")
@@ -160,13 +161,17 @@ U8 NarrowUnsigned(I16 a, I16 b) noexcept;
 U8 InOrder(U8 a) noexcept;
 U8 InOrderAfterTwo(U8 a) noexcept;
 
-// Widening with the sign, in order.
-Group<I16, 2> Widen(I8 a) noexcept;
-Group<I32, 16 / kLanes> WidenSixteen(I8x16 a) noexcept;
+/// Each byte as the high byte of 16 bits. The lanes may come out permuted, which FromHalves undoes.
+Group<I16, 2> Spread(I8 a) noexcept;
 /// The bytes of half a register, each in 16 bits.
 U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept;
-/// table[index] for each lane. Requires indices in [0, 15].
-I8x16 LookUpNibbles(I8x16 table, I8x16 indices) noexcept;
+
+/// Fills a register with copies of the sixteen bytes.
+I8 Repeated(I8x16 a) noexcept;
+/// Each of the sixteen as the top byte of a lane, in order.
+Group<I32, kPerSixteen> SpreadSixteen(I8 repeated) noexcept;
+/// table[index] for each byte, from a repeated table. Requires indices in [0, 15].
+I8 LookUpNibbles(I8 table, I8 indices) noexcept;
 
 // Loads that widen to 32 bits. They read exactly the elements that they return.
 I32 LoadWidened(const std::int8_t* source) noexcept;
@@ -203,7 +208,7 @@ Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept;
 // With half_conversion: kLanes values; ties go to even.
 F32 LoadHalves(const Float16* source) noexcept;
 void StoreHalves(Float16* target, F32 a) noexcept;
-Group<F32, 2> FromHalves(I16 bits) noexcept;
+Group<F32, 4> FromHalves(const Group<I16, 2>& spread) noexcept;
 
 /// With byte_lookup: table[index] for each lane, from a table of 256 bytes.
 U8 LookUp(const std::uint8_t* table, U8 indices) noexcept;

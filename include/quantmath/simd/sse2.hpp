@@ -91,7 +91,8 @@ inline I32 LoadWidened(const std::int16_t* source) noexcept { return LoadFour(so
 inline I32 LoadWidened(const std::uint16_t* source) noexcept { return LoadFour(source); }
 
 template <class Byte>
-QUANTMATH_DETAIL_INLINE Group<I32, 4> WidenBytes(__m128i bytes) noexcept {
+Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
+  const __m128i bytes = Raw(LoadRegister<U8>(source));
   const __m128i low = _mm_unpacklo_epi8(bytes, bytes);
   const __m128i high = _mm_unpackhi_epi8(bytes, bytes);
   return {{FromTop<Byte>(_mm_unpacklo_epi16(low, low)), FromTop<Byte>(_mm_unpackhi_epi16(low, low)),
@@ -99,22 +100,24 @@ QUANTMATH_DETAIL_INLINE Group<I32, 4> WidenBytes(__m128i bytes) noexcept {
            FromTop<Byte>(_mm_unpackhi_epi16(high, high))}};
 }
 
-template <class Byte>
-Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
-  return WidenBytes<Byte>(Raw(LoadRegister<U8>(source)));
+inline Group<I16, 2> Spread(I8 a) noexcept {
+  return {{BitCast<I16>(_mm_unpacklo_epi8(__m128i{}, Raw(a))),
+           BitCast<I16>(_mm_unpackhi_epi8(__m128i{}, Raw(a)))}};
 }
-
-inline Group<I16, 2> Widen(I8 a) noexcept {
-  return {{BitCast<I16>(_mm_unpacklo_epi8(Raw(a), Raw(a))) >> 8,
-           BitCast<I16>(_mm_unpackhi_epi8(Raw(a), Raw(a))) >> 8}};
-}
-inline Group<I32, 4> WidenSixteen(I8x16 a) noexcept { return WidenBytes<std::int8_t>(Raw(a)); }
 inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
   return BitCast<U16>(_mm_unpacklo_epi8(_mm_loadu_si64(source), __m128i{}));
 }
+
+inline I8 Repeated(I8x16 a) noexcept { return a; }
+inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
+  const auto low = [](I16 a) { return BitCast<I32>(_mm_unpacklo_epi16(__m128i{}, Raw(a))); };
+  const auto high = [](I16 a) { return BitCast<I32>(_mm_unpackhi_epi16(__m128i{}, Raw(a))); };
+  const Group<I16, 2> shorts = Spread(repeated);
+  return {{low(shorts.at[0]), high(shorts.at[0]), low(shorts.at[1]), high(shorts.at[1])}};
+}
 /// There is no shuffle of bytes, so each entry goes to the lanes that have its index.
-inline I8x16 LookUpNibbles(I8x16 table, I8x16 indices) noexcept {
-  I8x16 entries{};
+inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
+  I8 entries{};
 #pragma GCC unroll 16
   for (std::int8_t index = 0; index < 16; ++index) entries |= (indices == index) & table[index];
   return entries;
@@ -190,8 +193,10 @@ inline F32 LoadHalves(const Float16* source) noexcept {
 inline void StoreHalves(Float16* target, F32 a) noexcept {
   StoreFirst<8>(target, BitCast<I16>(_mm_cvtps_ph(a, _MM_FROUND_TO_NEAREST_INT)));
 }
-inline Group<F32, 2> FromHalves(I16 bits) noexcept {
-  return {{_mm_cvtph_ps(Raw(bits)), _mm_cvtph_ps(_mm_unpackhi_epi64(Raw(bits), Raw(bits)))}};
+inline Group<F32, 4> FromHalves(const Group<I16, 2>& spread) noexcept {
+  const auto high = [](I16 a) { return _mm_cvtph_ps(_mm_unpackhi_epi64(Raw(a), Raw(a))); };
+  return {{_mm_cvtph_ps(Raw(spread.at[0])), high(spread.at[0]), _mm_cvtph_ps(Raw(spread.at[1])),
+           high(spread.at[1])}};
 }
 #endif
 

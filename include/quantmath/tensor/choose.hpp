@@ -16,9 +16,12 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// 0.
 template <Symmetry kSymmetry, class Convention>
 bool EnforceLimitsToChoose(Limits limits) {
-  const std::int32_t usual =
-      Choose<kSymmetry, Convention>(kEnforce, Range{0, 1}, limits).zero_point;
-  return kSymmetry == Symmetry::Asymmetric || limits.min >= 0 || usual != 0;
+  CheckLimitsToChoose<kSymmetry, Convention>(kEnforce, limits);
+  if constexpr (kSymmetry == Symmetry::Symmetric && kChoosesSymmetric<Convention>) {
+    return limits.min >= 0 || Symmetric({0, 1}, limits, Convention{}).zero_point != 0;
+  } else {
+    return true;
+  }
 }
 
 /// Enforces that there is room for the parameters that a scheme chooses.
