@@ -21,32 +21,55 @@ ITERATIONS = 1000
 
 
 @dataclass(frozen=True)
+class Loop:
+    """How to know a loop: by an instruction, of which it has `per_16` for 16 elements."""
+
+    marker: str
+    per_16: float = 4
+    needs: str = ""
+
+
+@dataclass(frozen=True)
 class Kernel:
-    """A call, and how to know its main loop: by an instruction it has four of per 16 elements."""
+    """A call, and the loops that each element goes through. A peer may lack some figures."""
 
     name: str
     call: str
-    marker: str
+    loops: tuple[Loop, ...]
     peer: str
-    peer_cycles: tuple[float, float, float]
-    needs: str = ""
+    peer_cycles: tuple[float | None, float, float]
 
 
 # The peers' cycles are from the same model, for their NEON kernels compiled with Clang 19.
 XNNPACK_QUANTIZE = (28, 10.5, 5.3)
+XNNPACK_DEQUANTIZE = (18.5, 11, 5.5)
+GGML_Q8_0 = (None, 23, 10.5)
+PEAKS = Loop("umax", 3.5)
 KERNELS = (
     Kernel("Quantize, `kArmNN`", "qm::Quantize(values, codes, params)",
-           "fcvtas", "XNNPACK", XNNPACK_QUANTIZE, needs="fmla"),
+           (Loop("fcvtas", needs="fmla"),), "XNNPACK", XNNPACK_QUANTIZE),
     Kernel("Quantize, `kOnnx`", "qm::Quantize(values, codes, params, qm::kOnnx)",
-           "fcvtns", "XNNPACK", XNNPACK_QUANTIZE, needs="fmla"),
+           (Loop("fcvtns", needs="fmla"),), "XNNPACK", XNNPACK_QUANTIZE),
     Kernel("Quantize, reciprocal", "qm::Quantize(values, codes, params, qm::kXnnpack)",
-           "fcvtns", "XNNPACK", XNNPACK_QUANTIZE),
+           (Loop("fcvtns"),), "XNNPACK", XNNPACK_QUANTIZE),
     Kernel("Dequantize", "qm::Dequantize(codes, values, params)",
-           "fmul", "XNNPACK", (18.5, 11, 5.5)),
+           (Loop("fmul"),), "XNNPACK", XNNPACK_DEQUANTIZE),
     Kernel("Requantize", "qm::Requantize(sums, codes, multiplier, params.zero_point)",
-           "sqrdmulh", "gemmlowp", (43.5, 14.5, 7.3)),
+           (Loop("sqrdmulh"),), "gemmlowp", (43.5, 14.5, 7.3)),
     Kernel("`FindRange`", "values[0] = qm::FindRange(values).min",
-           "fmin", "XNNPACK", (21, 4, 2)),
+           (Loop("fmin"),), "XNNPACK", (21, 4, 2)),
+    Kernel("To Q8_0", "qm::ggml::Quantize(values, As<qm::ggml::Q8_0>(codes))",
+           (PEAKS, Loop("fcvtas")), "ggml's Q8_0", GGML_Q8_0),
+    Kernel("To Q4_0", "qm::ggml::Quantize(values, As<qm::ggml::Q4_0>(codes))",
+           (PEAKS, Loop("fcvtzs")), "ggml's Q8_0", GGML_Q8_0),
+    Kernel("To E4M3", "qm::Cast(values, As<qm::Float8E4M3>(codes))",
+           (Loop("fmla"),), "ggml's Q8_0", GGML_Q8_0),
+    Kernel("From Q8_0", "qm::ggml::Dequantize(As<qm::ggml::Q8_0>(codes), values)",
+           (Loop("scvtf"),), "XNNPACK", XNNPACK_DEQUANTIZE),
+    Kernel("From Q4_0", "qm::ggml::Dequantize(As<qm::ggml::Q4_0>(codes), values)",
+           (Loop("scvtf"),), "XNNPACK", XNNPACK_DEQUANTIZE),
+    Kernel("From E4M3", "qm::Cast(As<qm::Float8E4M3>(codes), values)",
+           (Loop("fmul"),), "XNNPACK", XNNPACK_DEQUANTIZE),
 )  # fmt: skip
 
 
@@ -55,7 +78,10 @@ def run(command: list[str], text: str = "") -> str:
 
 
 def inner_loops(assembly: str) -> Iterator[list[str]]:
-    """Yields the instructions of each loop that has no branch but its last."""
+    """Yields the instructions of each loop that calls nothing and holds no other.
+
+    It may have exits, which are taken to fall through. It may also be entered in its middle.
+    """
     body: list[str] = []
     labels: dict[str, int] = {}
     for line in (raw.split("//")[0].strip() for raw in assembly.splitlines()):
@@ -63,32 +89,41 @@ def inner_loops(assembly: str) -> Iterator[list[str]]:
             labels[line[:-1]] = len(body)
         elif line and line[0] not in ".#":
             body.append(line)
-            if re.match(r"(b|bl|b\.?(eq|ne|hi|hs|lo|ls|cc|cs|[gl][te])|[ct]bn?z|ret)\b", line):
-                if line.split()[-1] in labels:
-                    yield body[labels[line.split()[-1]] :]
+            branches = re.match(r"(b|b\.?(eq|ne|hi|hs|lo|ls|cc|cs|[gl][te])|[ct]bn?z)\b", line)
+            closes = branches and line.split()[-1] in labels
+            if closes:
+                yield body[labels[line.split()[-1]] :]
+            if closes or line.split()[0] in ("b", "bl", "br", "ret"):
                 body, labels = [], {}
 
 
-def count(loop: list[str], mnemonic: str) -> int:
-    return sum(line.split()[0] == mnemonic for line in loop)
+def count(instructions: list[str], mnemonic: str) -> int:
+    return sum(line.split()[0] == mnemonic for line in instructions)
 
 
-def main_loop(kernel: Kernel, compiler: list[str]) -> list[str]:
-    """The shortest loop over whole blocks: the one for limits that are the whole type."""
+def compiled(kernel: Kernel, compiler: list[str]) -> str:
     source = [str(HERE / "one_call.cpp"), f"-I{HERE.parent / 'include'}"]
-    flags = ["-std=c++17", "-O2", "-S", "-o-", f"-DCALL={kernel.call}"]
-    loops = [
-        loop
-        for loop in inner_loops(run([*compiler, *flags, *source]))
-        if count(loop, kernel.marker) >= 4 and (not kernel.needs or count(loop, kernel.needs))
+    return run([*compiler, "-std=c++17", "-O2", "-S", "-o-", f"-DCALL={kernel.call}", *source])
+
+
+def find(loop: Loop, assembly: str) -> list[str]:
+    """The shortest loop over whole groups: the one for limits that are the whole type."""
+    found = [
+        body
+        for body in inner_loops(assembly)
+        if count(body, loop.marker) >= 4 and (not loop.needs or count(body, loop.needs))
     ]
-    return min(loops, key=lambda loop: len(loop) / count(loop, kernel.marker))
+    return min(found, key=lambda body: len(body) / count(body, loop.marker))
 
 
-def cycles_per_16(loop: list[str], marker: str, cpu: str) -> float:
+def cycles_per_16(loop: Loop, body: list[str], cpu: str) -> float:
     command = ["llvm-mca-19", "-mtriple=aarch64", f"-mcpu={cpu}", f"-iterations={ITERATIONS}"]
-    total = re.findall(r"Total Cycles:\s+(\d+)", run(command, "\n".join(loop)))[0]
-    return int(total) / ITERATIONS / (count(loop, marker) / 4)
+    total = re.findall(r"Total Cycles:\s+(\d+)", run(command, "\n".join(body)))[0]
+    return int(total) / ITERATIONS / (count(body, loop.marker) / loop.per_16)
+
+
+def cell(ours: float, theirs: float | None) -> str:
+    return f"{ours} / {theirs} = {ours / theirs:.2f}" if theirs else str(ours)
 
 
 def main() -> None:
@@ -96,13 +131,16 @@ def main() -> None:
     print("|---|---|---|---|---|---|")
     for kernel in KERNELS:
         for name, compiler in COMPILERS.items():
-            loop = main_loop(kernel, compiler)
-            cycles = [round(cycles_per_16(loop, kernel.marker, cpu), 1) for cpu in CPUS]
-            pairs = zip(cycles, kernel.peer_cycles, strict=True)
-            cells = " | ".join(f"{ours} / {theirs} = {ours / theirs:.2f}" for ours, theirs in pairs)
+            assembly = compiled(kernel, compiler)
+            bodies = {loop: find(loop, assembly) for loop in kernel.loops}
+            cycles = [
+                round(sum(cycles_per_16(loop, body, cpu) for loop, body in bodies.items()), 1)
+                for cpu in CPUS
+            ]
+            cells = " | ".join(map(cell, cycles, kernel.peer_cycles))
             print(f"| {kernel.name} | {kernel.peer} | {name} | {cells} |")
             if "--loops" in sys.argv:
-                print("\n".join(loop), file=sys.stderr)
+                print("\n\n".join(map("\n".join, bodies.values())), file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,11 @@
 
 namespace qm = quantmath;
 
+template <class T>
+qm::Span<T> As(qm::Span<std::int8_t> bytes) {
+  return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
 void Call([[maybe_unused]] qm::Span<float> values, [[maybe_unused]] qm::Span<std::int32_t> sums,
           [[maybe_unused]] qm::Span<std::int8_t> codes,
           [[maybe_unused]] qm::QuantizationParams params,

@@ -1,45 +1,26 @@
-// Quantizes a tensor under several schemes, and reports what each loses.
-//
-//   quantize_weights [FILE [CHANNELS]]
-//
-// FILE holds raw float32 values; without it a tensor is made up. CHANNELS is its first dimension.
+// Quantizes a tensor in several formats, and reports what each takes and loses.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
+#include <new>
 #include <numeric>
 #include <quantmath/quantmath.hpp>
 #include <random>
 #include <string>
 #include <vector>
 
+#include "read_weights.hpp"
+
 namespace qm = quantmath;
 using Floats = std::vector<float>;
 
-Floats ReadFloats(const std::string& path) {
-  std::error_code error;
-  const auto bytes = std::filesystem::file_size(path, error);
-  if (error) throw std::runtime_error("cannot read " + path + ": " + error.message());
-  if (bytes == 0) throw std::runtime_error(path + " is empty");
-  if (bytes % sizeof(float) != 0) {
-    throw std::runtime_error(path + " is truncated: its size is not a multiple of 4 bytes");
-  }
-  Floats values(static_cast<std::size_t>(bytes / sizeof(float)));
-  std::ifstream file(path, std::ios::binary);
-  if (!file.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(bytes))) {
-    throw std::runtime_error("cannot read " + path);
-  }
-  const auto bad =
-      std::find_if(values.begin(), values.end(), [](float x) { return !std::isfinite(x); });
-  if (bad != values.end()) {
-    throw std::runtime_error(path + " has " + (std::isnan(*bad) ? "NaN" : "infinity") +
-                             " at index " + std::to_string(bad - values.begin()));
-  }
-  return values;
-}
+constexpr const char* kUsage =
+    "usage: quantize_weights [FILE [CHANNELS]]\n"
+    "Quantizes a tensor in several formats, and reports what each takes and loses.\n"
+    "  FILE      a float32 .npy, or raw float32 values; without it a tensor is made up\n"
+    "  CHANNELS  the tensor's first dimension; a .npy has its own";
 
 /// 16 channels of unequal spread, as trained weights have.
 Floats MakeFloats() {
@@ -52,8 +33,9 @@ Floats MakeFloats() {
   return values;
 }
 
-void Report(const char* scheme, const Floats& scales, std::int32_t zero_point, const Floats& values,
-            const Floats& restored) {
+/// `bytes` are those of the codes and all their parameters.
+void Report(const char* format, std::size_t bytes, const Floats& values, const Floats& restored,
+            const qm::QuantizationParams* params = nullptr) {
   double largest = 0;
   double signal = 0;
   double noise = 0;
@@ -65,17 +47,25 @@ void Report(const char* scheme, const Floats& scales, std::int32_t zero_point, c
     noise += error * error;
   }
   const double decibels = noise == 0 ? HUGE_VAL : 10 * std::log10(signal / noise);
-  std::printf("%-20s %7zu %14.6g %11d %14.6g %9.2f\n", scheme, scales.size(),
-              static_cast<double>(qm::FindRange(scales).max), zero_point, largest, decibels);
+  const double bits = 8 * static_cast<double>(bytes) / static_cast<double>(values.size());
+  std::printf("%-20s %11.2f %14.6g %9.2f", format, bits, largest, decibels);
+  if (params != nullptr)
+    std::printf(" %14.6g %11d", static_cast<double>(params->scale), params->zero_point);
+  std::printf("\n");
+}
+
+template <class T>
+std::size_t BytesOf(const std::vector<T>& array) {
+  return array.size() * sizeof(T);
 }
 
 template <class Code>
-void PerTensor(const char* scheme, const Floats& values, qm::QuantizationParams params) {
+void PerTensor(const char* format, const Floats& values, qm::QuantizationParams params) {
   std::vector<Code> codes(values.size());
   Floats restored(values.size());
   qm::Quantize(values, codes, params);
   qm::Dequantize(codes, restored, params);
-  Report(scheme, {params.scale}, params.zero_point, values, restored);
+  Report(format, BytesOf(codes) + sizeof(params), values, restored, &params);
 }
 
 void PerChannelInt8(const Floats& values, const std::vector<std::size_t>& shape) {
@@ -86,7 +76,7 @@ void PerChannelInt8(const Floats& values, const std::vector<std::size_t>& shape)
 
   Floats restored(values.size());
   qm::DequantizePerAxis(codes, restored, shape, 0, scales, {});
-  Report("int8 per channel", scales, 0, values, restored);
+  Report("int8 per channel", BytesOf(codes) + BytesOf(scales), values, restored);
 }
 
 void BlockedInt4(const Floats& values, const std::vector<std::size_t>& shape) {
@@ -97,15 +87,72 @@ void BlockedInt4(const Floats& values, const std::vector<std::size_t>& shape) {
 
   Floats restored(values.size());
   qm::DequantizeBlocked(codes, restored, shape, -1, 32, scales, {});
-  Report("int4 in blocks of 32", scales, 0, values, restored);
+  Report("int4 in blocks of 32", BytesOf(codes) + BytesOf(scales), values, restored);
+}
+
+template <class Code>
+void Mx(const char* format, const Floats& values, std::size_t per_byte) {
+  std::vector<Code> codes((values.size() + per_byte - 1) / per_byte);
+  std::vector<qm::Float8E8M0> scales((values.size() + 31) / 32);
+  Floats restored(values.size());
+  qm::QuantizeMx(values, codes, scales);
+  qm::DequantizeMx(codes, scales, restored);
+  Report(format, BytesOf(codes) + BytesOf(scales), values, restored);
+}
+
+void Nvfp4(const Floats& values, float tensor_scale) {
+  std::vector<qm::Float4x2> codes((values.size() + 1) / 2);
+  std::vector<qm::Float8E4M3> scales((values.size() + 15) / 16);
+  Floats restored(values.size());
+  qm::QuantizeNvfp4(values, codes, scales, tensor_scale);
+  qm::DequantizeNvfp4(codes, scales, restored, tensor_scale);
+  Report("NVFP4", BytesOf(codes) + BytesOf(scales) + sizeof(tensor_scale), values, restored);
+}
+
+/// ggml takes whole blocks, so the last is filled with zeros.
+template <class Block>
+void Ggml(const char* format, const Floats& values) {
+  std::vector<Block> blocks((values.size() + Block::kCount - 1) / Block::kCount);
+  Floats padded = values;
+  padded.resize(blocks.size() * Block::kCount);
+  if (const std::size_t overflowed = qm::ggml::Quantize(padded, blocks); overflowed != 0) {
+    std::printf("%-20s %zu blocks are too large for a 16-bit scale\n", format, overflowed);
+    return;
+  }
+  qm::ggml::Dequantize(blocks, padded);
+  Report(format, BytesOf(blocks), values, padded);
+}
+
+/// The channels are MatMulNBits' columns, so the tensor is transposed.
+void MatMulNBits(const Floats& values, const std::vector<std::size_t>& shape) {
+  const qm::nbits::Layout layout{shape[1], shape[0], 4, 32};
+  Floats matrix(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    matrix[i % layout.k * layout.n + i / layout.k] = values[i];
+  std::vector<std::uint8_t> codes(layout.CodeBytes());
+  std::vector<std::uint8_t> zero_points(layout.ZeroPointBytes());
+  Floats scales(layout.ScaleCount());
+  Floats restored(values.size());
+  qm::nbits::Quantize(matrix, codes, scales, zero_points, layout);
+  qm::nbits::Dequantize(codes, scales, zero_points, restored, layout);
+  Report("MatMulNBits 4 by 32", BytesOf(codes) + BytesOf(scales) + BytesOf(zero_points), matrix,
+         restored);
 }
 
 int main(int argc, char** argv) try {
-  if (argc > 3) throw std::runtime_error("usage: quantize_weights [FILE [CHANNELS]]");
-  const Floats values = argc > 1 ? ReadFloats(argv[1]) : MakeFloats();
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  if (std::any_of(arguments.begin(), arguments.end(),
+                  [](const std::string& word) { return word == "--help" || word == "-h"; })) {
+    std::puts(kUsage);
+    return 0;
+  }
+  if (argc > 3) throw std::runtime_error(kUsage);
+  const Weights weights = argc > 1 ? ReadWeights(argv[1]) : Weights{MakeFloats()};
+  const Floats& values = weights.values;
   char* rest = nullptr;
-  const std::size_t channels =
-      argc > 2 ? std::strtoul(argv[2], &rest, 10) : std::gcd(values.size(), std::size_t{16});
+  const std::size_t channels = argc > 2                ? std::strtoul(argv[2], &rest, 10)
+                               : weights.channels != 0 ? weights.channels
+                                                       : std::gcd(values.size(), std::size_t{16});
   if (channels == 0 || values.size() % channels != 0 || (rest != nullptr && *rest != '\0')) {
     throw std::runtime_error("CHANNELS must be a number that divides the count of values, " +
                              std::to_string(values.size()));
@@ -115,13 +162,29 @@ int main(int argc, char** argv) try {
   const qm::Range range = qm::FindRange(values);
   std::printf("back end %s; %zu x %zu values in [%g, %g]\n\n", qm::BackendName(), shape[0],
               shape[1], static_cast<double>(range.min), static_cast<double>(range.max));
-  std::printf("scheme                scales  largest scale  zero point  largest error  SNR (dB)\n");
+  std::printf(
+      "format               bits/weight  largest error  SNR (dB)          scale  zero point\n");
   PerTensor<std::uint8_t>("uint8 asymmetric", values, qm::ChooseAsymmetric(range, {0, 255}));
   PerTensor<std::int8_t>("int8 asymmetric", values, qm::ChooseAsymmetric(range, {-128, 127}));
   PerTensor<std::int8_t>("int8 symmetric", values, qm::ChooseSymmetric(range, {-127, 127}));
   PerTensor<std::int16_t>("int16 symmetric", values, qm::ChooseSymmetric(range, {-32767, 32767}));
   PerChannelInt8(values, shape);
   BlockedInt4(values, shape);
+  PerTensor<qm::Float8E4M3>("FP8 E4M3", values, qm::ChooseScale<qm::Float8E4M3>(range));
+  PerTensor<qm::Float8E5M2>("FP8 E5M2", values, qm::ChooseScale<qm::Float8E5M2>(range));
+  Mx<qm::Float8E4M3>("MXFP8", values, 1);
+  Mx<qm::Float4x2>("MXFP4", values, 2);
+  Nvfp4(values, qm::Nvfp4TensorScale(range));
+  Ggml<qm::ggml::Q8_0>("ggml Q8_0", values);
+  Ggml<qm::ggml::Q6_K>("ggml Q6_K", values);
+  Ggml<qm::ggml::Q5_K>("ggml Q5_K", values);
+  Ggml<qm::ggml::Q4_K>("ggml Q4_K", values);
+  Ggml<qm::ggml::Q4_0>("ggml Q4_0", values);
+  MatMulNBits(values, shape);
+} catch (const std::bad_alloc&) {
+  std::fprintf(stderr,
+               "quantize_weights: the file is too large: a few copies of it must fit in memory\n");
+  return 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "quantize_weights: %s\n", error.what());
   return 1;
