@@ -27,11 +27,19 @@ constexpr float UnflushedSingle(double value) noexcept {
   return FloatFromBits(steps | (HasSignBit(value) ? Format<float>::kSign : 0));
 }
 
+constexpr float UnflushedSum(float a, float b) noexcept {
+  return UnflushedSingle(Sum(UnflushedDouble(a), UnflushedDouble(b)));
+}
+
 constexpr float UnflushedProduct(float a, float b) noexcept {
+  if (__builtin_is_constant_evaluated()) return Product(a, b);
+
   return UnflushedSingle(Product(UnflushedDouble(a), UnflushedDouble(b)));
 }
 
 constexpr float UnflushedQuotient(float a, float b) noexcept {
+  if (__builtin_is_constant_evaluated()) return Quotient(a, b);
+
   return UnflushedSingle(Quotient(UnflushedDouble(a), UnflushedDouble(b)));
 }
 

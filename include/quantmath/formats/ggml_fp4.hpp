@@ -41,11 +41,14 @@ inline constexpr std::int8_t kDoubledFp4[16] = {0, 1,  2,  3,  4,  6,  8,  12,
 
 /// The first code whose value is nearest to x, with the distances taken in float.
 inline std::int32_t NearestFp4(float x, float scale) noexcept {
+  const bool is_tiny = !IsZero(scale) && IsLess(scale, 0x1p-100f);  // Distances may be subnormal.
   std::int32_t nearest = 0;
   std::uint32_t least = MagnitudeBits(x);
   for (std::int32_t code = 1; code < 16; ++code) {
+    const auto level = static_cast<float>(kDoubledFp4[code]);
     const std::uint32_t distance =
-        MagnitudeBits(Difference(Product(static_cast<float>(kDoubledFp4[code]), scale), x));
+        MagnitudeBits(is_tiny ? UnflushedSum(UnflushedProduct(level, scale), Negated(x))
+                              : Difference(Product(level, scale), x));
     if (distance < least) {
       least = distance;
       nearest = code;

@@ -68,11 +68,13 @@ inline Fit<32> FitWithOffset(const float* x, OffsetSearch search) noexcept {
     sum_w = Sum(sum_w, w[i]);
     sum_x = Sum(sum_x, Product(w[i], x[i]));
   }
+  const bool is_tiny = IsLess(typical, 0x1p-24f);  // The errors, being cubes, may be subnormal.
   const auto error_of = [&](const Fit<32>& fit) {
     float error = 0;
     for (std::size_t i = 0; i < 32; ++i) {
       const float miss = Difference(Sum(Product(fit.line.scale, fit.q[i]), fit.line.offset), x[i]);
-      error = Sum(error, Product(w[i], Product(miss, miss)));
+      error = is_tiny ? UnflushedSum(error, UnflushedProduct(w[i], UnflushedProduct(miss, miss)))
+                      : Sum(error, Product(w[i], Product(miss, miss)));
     }
     return error;
   };

@@ -106,7 +106,11 @@ struct ScaleKernel {
       const F32 factor = kStep == Step::Reciprocal ? Quotient(Splat(1.0f), scale) : scale;
       const auto bits = BitCast<I32>(kStep == Step::Divide ? Quotient(lanes.at[r], scale)
                                                            : Product(lanes.at[r], factor));
-      lanes.at[r] = BitCast<F32>(kStep == Step::Multiply ? bits : bits & (bits != dropped));
+      // A number that became 0 may have been flushed, and is marked as NaN.
+      const I32 vanished =
+          ((bits & INT32_MAX) == 0) & ((BitCast<I32>(lanes.at[r]) & INT32_MAX) != 0);
+      lanes.at[r] =
+          BitCast<F32>((kStep == Step::Multiply ? bits : bits & (bits != dropped)) | vanished);
     }
     return lanes;
   }

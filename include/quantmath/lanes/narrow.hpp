@@ -27,25 +27,28 @@ QUANTMATH_DETAIL_INLINE U8 EncodeLanes(const Group<F32, N>& values, Overflow ove
   constexpr int kSpare = 7 - kFormat.fraction_bits;
   constexpr auto kLowest = BitCast<std::int32_t>(PowerOfTwo(1 - kFormat.bias));
   constexpr float kRaise = PowerOfTwo(23 - kFormat.fraction_bits);
-  constexpr auto kBase =
-      static_cast<std::int16_t>(BitCast<std::int32_t>(PowerOfTwo(1 - kFormat.bias) * kRaise) >> 16);
+  constexpr auto kBase = static_cast<std::uint16_t>(
+      BitCast<std::int32_t>(PowerOfTwo(1 - kFormat.bias) * kRaise) >> 16);
   Group<I32, N> bits;
-  Group<I32, N> joined;
+  Group<I32, N> sums;
   QUANTMATH_DETAIL_UNROLL
   for (std::size_t r = 0; r < N; ++r) {
     bits.at[r] = BitCast<I32>(values.at[r]);
     const auto binade =
         BitCast<I16>(bits.at[r] & static_cast<std::int32_t>(Format<float>::kInfinity));
     const auto power = BitCast<F32>(Max(binade, BitCast<I16>(Splat(kLowest))));
-    const F32 sum = MultiplyAdd(power, Splat(kRaise), BitCast<F32>(bits.at[r] & INT32_MAX));
-    joined.at[r] = AddHalves<kSpare>(BitCast<I32>(sum));
+    sums.at[r] =
+        BitCast<I32>(MultiplyAdd(power, Splat(kRaise), BitCast<F32>(bits.at[r] & INT32_MAX)));
   }
-  const Group<I16, 2> shorts = NarrowGroup(joined);
-  const U8 magnitudes =
-      Min(NarrowUnsigned((shorts.at[0] - kBase) >> kSpare, (shorts.at[1] - kBase) >> kSpare),
-          U8{} + static_cast<std::uint8_t>(kFormat.Top(overflow)));
-  const Group<I16, 2> signed_shorts = NarrowGroup(bits);
-  I8 signs = Narrow(signed_shorts.at[0], signed_shorts.at[1]);
+  const auto joined = [&](std::size_t r) {
+    return BitCast<I16>(
+               BitCast<U16>(NarrowAddingHalves<kSpare>(sums.at[r % N], sums.at[(r + 1) % N])) -
+               kBase) >>
+           kSpare;
+  };
+  const U8 magnitudes = Min(NarrowUnsigned(joined(0), joined(2)),
+                            U8{} + static_cast<std::uint8_t>(kFormat.Top(overflow)));
+  I8 signs = NarrowToSigns(bits.at[0], bits.at[1 % N], bits.at[2 % N], bits.at[3 % N]);
   if constexpr (kFormat.bits < 8) signs = signs < 0;
   if constexpr (kFormat.specials == Specials::NegativeZero) signs &= magnitudes != 0;
   return InOrderAfterTwo(magnitudes |

@@ -5,6 +5,7 @@
 
 #include "quantmath/checks/params.hpp"
 #include "quantmath/core/arithmetic.hpp"
+#include "quantmath/core/unflushed.hpp"
 #include "quantmath/elements/narrow.hpp"
 
 namespace quantmath {
@@ -42,14 +43,14 @@ inline constexpr Step kStepOf =
 template <Step kStep>
 constexpr float ApplyScale(float x, float scale) noexcept {
   if constexpr (kStep == Step::Multiply) {
-    const float value = Product(x, scale);
+    const float value = UnflushedProduct(x, scale);
     return IsNaN(value) ? FloatFromBits((BitsOf(x) & Format<float>::kSign) | kQuietNaNBits) : value;
   } else {
     if (IsZero(scale)) return 0;  // A dead channel has only its zero point.
-    const float steps =
-        kStep == Step::Divide ? Quotient(x, scale) : Product(x, Quotient(1.0f, scale));
-    return IsNaN(steps) ? x
-                        : steps;  // Either x is NaN, or it is 0 and the reciprocal has overflowed.
+    const float steps = kStep == Step::Divide ? UnflushedQuotient(x, scale)
+                                              : UnflushedProduct(x, UnflushedQuotient(1.0f, scale));
+    // If that is NaN, either x is, or x is 0 and the reciprocal has overflowed.
+    return IsNaN(steps) ? x : steps;
   }
 }
 

@@ -64,10 +64,6 @@ inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
   return Max(BitCast<I32>(_mm256_blend_epi32(first, second, 0xF0)),
              BitCast<I32>(_mm256_permute2x128_si256(first, second, 0x21)));
 }
-template <int kShift>
-QUANTMATH_DETAIL_INLINE I32 AddHalves(I32 a) noexcept {
-  return BitCast<I32>(_mm256_madd_epi16(Raw(a), Raw(Splat(0x10000 + (1 << kShift)))));
-}
 inline bool Any(I8 mask) noexcept { return _mm256_movemask_epi8(Raw(mask)) != 0; }
 
 // These pack each 128-bit half on its own.
@@ -77,6 +73,12 @@ inline I16 Narrow(I32 a, I32 b) noexcept {
 inline I8 Narrow(I16 a, I16 b) noexcept { return BitCast<I8>(_mm256_packs_epi16(Raw(a), Raw(b))); }
 inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
   return BitCast<U8>(_mm256_packus_epi16(Raw(a), Raw(b)));
+}
+template <int kShift>
+QUANTMATH_DETAIL_INLINE I16 NarrowAddingHalves(I32 a, I32 b) noexcept {
+  const auto weights = Raw(Splat(0x10000 + (1 << kShift)));
+  return Narrow(BitCast<I32>(_mm256_madd_epi16(Raw(a), weights)),
+                BitCast<I32>(_mm256_madd_epi16(Raw(b), weights)));
 }
 inline U8 InOrder(U8 a) noexcept { return BitCast<U8>(_mm256_permute4x64_epi64(Raw(a), 0xD8)); }
 inline U8 InOrderAfterTwo(U8 a) noexcept {

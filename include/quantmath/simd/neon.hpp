@@ -34,16 +34,23 @@ class SaturatingAdder {
 inline I16 AddSaturating(I16 a, I16 b) noexcept { return vqaddq_s16(a, b); }
 inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
 inline I32 ShiftRight(I32 a, I32 counts) noexcept { return a >> counts; }
-template <int kShift>
-QUANTMATH_DETAIL_INLINE I32 AddHalves(I32 a) noexcept {
-  return vsraq_n_s32(BitCast<I32>(BitCast<U16>(a) * BitCast<U16>(Splat(1 << kShift))), a, 16);
-}
 inline bool Any(I8 mask) noexcept { return (BitCast<I64>(mask)[0] | BitCast<I64>(mask)[1]) != 0; }
 
 inline I16 Narrow(I32 a, I32 b) noexcept { return vcombine_s16(vqmovn_s32(a), vqmovn_s32(b)); }
 inline I8 Narrow(I16 a, I16 b) noexcept { return vcombine_s8(vqmovn_s16(a), vqmovn_s16(b)); }
 inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
   return vcombine_u8(vqmovun_s16(a), vqmovun_s16(b));
+}
+template <int kShift>
+QUANTMATH_DETAIL_INLINE I16 NarrowAddingHalves(I32 a, I32 b) noexcept {
+  const uint16x8x2_t halves = vuzpq_u16(BitCast<U16>(a), BitCast<U16>(b));
+  return BitCast<I16>(vmlaq_n_u16(halves.val[1], halves.val[0], 1 << kShift));
+}
+inline I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept {
+  const auto high_halves = [](I32 x, I32 y) {
+    return BitCast<I8>(vuzpq_s16(BitCast<I16>(x), BitCast<I16>(y)).val[1]);
+  };
+  return vuzpq_s8(high_halves(a, b), high_halves(c, d)).val[1];
 }
 inline U8 InOrder(U8 a) noexcept { return a; }
 inline U8 InOrderAfterTwo(U8 a) noexcept { return a; }

@@ -147,9 +147,6 @@ std::int32_t ReduceMin(I32 a) noexcept;
 std::int32_t ReduceMax(I32 a) noexcept;
 /// Lane i is the greatest lane of register i.
 I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept;
-/// The high half of each lane, plus its low half times 2^kShift. Requires halves below 2^15.
-template <int kShift>
-I32 AddHalves(I32 a) noexcept;
 /// Whether a lane of the result of a comparison is set.
 bool Any(I8 mask) noexcept;
 
@@ -158,6 +155,11 @@ bool Any(I8 mask) noexcept;
 I16 Narrow(I32 a, I32 b) noexcept;
 I8 Narrow(I16 a, I16 b) noexcept;
 U8 NarrowUnsigned(I16 a, I16 b) noexcept;
+/// Narrows the high half of each lane plus its low half times 2^kShift. Requires sums below 2^15.
+template <int kShift>
+I16 NarrowAddingHalves(I32 a, I32 b) noexcept;
+/// Two narrowings that keep only the signs.
+I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept;
 U8 InOrder(U8 a) noexcept;
 U8 InOrderAfterTwo(U8 a) noexcept;
 

@@ -56,16 +56,18 @@ inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
   return Max(BitCast<I32>(_mm_unpacklo_epi64(first, second)),
              BitCast<I32>(_mm_unpackhi_epi64(first, second)));
 }
-template <int kShift>
-QUANTMATH_DETAIL_INLINE I32 AddHalves(I32 a) noexcept {
-  return BitCast<I32>(_mm_madd_epi16(Raw(a), Raw(Splat(0x10000 + (1 << kShift)))));
-}
 inline bool Any(I8 mask) noexcept { return _mm_movemask_epi8(Raw(mask)) != 0; }
 
 inline I16 Narrow(I32 a, I32 b) noexcept { return BitCast<I16>(_mm_packs_epi32(Raw(a), Raw(b))); }
 inline I8 Narrow(I16 a, I16 b) noexcept { return BitCast<I8>(_mm_packs_epi16(Raw(a), Raw(b))); }
 inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
   return BitCast<U8>(_mm_packus_epi16(Raw(a), Raw(b)));
+}
+template <int kShift>
+QUANTMATH_DETAIL_INLINE I16 NarrowAddingHalves(I32 a, I32 b) noexcept {
+  const auto weights = Raw(Splat(0x10000 + (1 << kShift)));
+  return Narrow(BitCast<I32>(_mm_madd_epi16(Raw(a), weights)),
+                BitCast<I32>(_mm_madd_epi16(Raw(b), weights)));
 }
 inline U8 InOrder(U8 a) noexcept { return a; }
 inline U8 InOrderAfterTwo(U8 a) noexcept { return a; }

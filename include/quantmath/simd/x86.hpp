@@ -43,6 +43,10 @@ QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
   return RoundUnchecked(BitCast<F32>((capped & is_number) | (kTies == Ties::Away ? 1 : 0)));
 }
 
+inline I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept {
+  return Narrow(Narrow(a, b), Narrow(c, d));
+}
+
 class SaturatingAdder {
  public:
   SaturatingAdder() = default;
