@@ -139,6 +139,7 @@ def main() -> None:
     parser.add_argument("--repetitions", type=int, default=100)
     parser.add_argument("--quick", action="store_true", help="one repetition: only a smoke test")
     parser.add_argument("--main-only", action="store_true", help="only the first table")
+    parser.add_argument("--only", metavar="REGEX", help="only these rows of the second table")
     parser.add_argument("--chart", type=Path, help="also draw the first table into this SVG file")
     options = parser.parse_args()
     if not options.program.is_file():
@@ -146,8 +147,13 @@ def main() -> None:
 
     kernels = "|".join(["quantize", *(kernel for _, kernel, _ in MAIN_ROWS)])
     pattern = f"^({kernels})/" if options.main_only else "."
+    if options.only:
+        pattern = f"{options.only}|/(peer|bare)/"
     results = measure(options.program, 1 if options.quick else options.repetitions, pattern)
     print(results.title + "\n")
+    if options.only:
+        print_others(results)
+        return
     print_main(results)
     if not options.main_only:
         print_others(results)
