@@ -19,6 +19,8 @@ inline constexpr std::initializer_list<std::size_t> kMiddleSizes{64 * kKi, kMi};
 inline constexpr std::initializer_list<std::size_t> kMatrixSizes{kMi, 10 * kMi};
 inline constexpr std::initializer_list<std::size_t> kShortSizes{16, 23, 40, 100, 256};
 
+inline constexpr std::size_t kSoftmaxRow = 1000;
+
 // Variables, so that no implementation is compiled for their values.
 extern qm::QuantizationParams params;
 extern qm::FixedPointMultiplier multiplier;
@@ -49,5 +51,6 @@ void Add(const std::string& name, std::initializer_list<std::size_t> sizes, Run 
 void AddArrays();
 void AddTensors();
 void AddLayers();
+void AddOperators();
 void AddFormats();
 void AddPeers();

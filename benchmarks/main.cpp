@@ -54,6 +54,7 @@ int main(int argc, char** argv) {
   AddArrays();
   AddTensors();
   AddLayers();
+  AddOperators();
   AddFormats();
   AddPeers();
   benchmark::RunSpecifiedBenchmarks();

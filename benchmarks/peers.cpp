@@ -104,6 +104,16 @@ void AddXnnpack() {
         xnn_setup_convert_nc_qs8_f32(op, count, Buffers().codes, Buffers().out_values, nullptr));
     return Runner(op);
   });
+  // It has softmax only for uint8, which is the same work.
+  AddPrepared("softmax/peer", kMiddleSizes, [](std::size_t count) {
+    xnn_operator_t op = nullptr;
+    Require(xnn_create_softmax_nc_qu8(kSoftmaxRow, kSoftmaxRow, kSoftmaxRow, params.scale, 0,
+                                      0x1p-8f, 0, &op));
+    Require(xnn_setup_softmax_nc_qu8(
+        op, count / kSoftmaxRow, reinterpret_cast<const std::uint8_t*>(Buffers().codes),
+        reinterpret_cast<std::uint8_t*>(Buffers().out_codes), nullptr));
+    return Runner(op);
+  });
 }
 #endif
 

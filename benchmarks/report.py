@@ -27,6 +27,8 @@ PEER_NAMES = {
     "quantize/peer": "XNNPACK quantize",
     "dequantize/peer": "XNNPACK dequantize",
     "requantize/peer": "gemmlowp",
+    "softmax/peer": "XNNPACK softmax",
+    "broadcast_none/quantmath": "equal shapes",
     "range/bare": "bare read",
     "copy_bytes/bare": "byte copy",
 }
@@ -96,7 +98,8 @@ def print_main(results: Results) -> None:
 def print_others(results: Results) -> None:
     """Every other kernel, over the per-tensor peer of its family or else over a copy."""
     main = {f"{kernel}/quantmath" for _, kernel, _ in MAIN_ROWS}
-    families = {peer.split("/")[0]: peer for peer in PEER_NAMES} | {"choose": "range/bare"}
+    families = {peer.split("/")[0]: peer for peer in PEER_NAMES}
+    families |= {"choose": "range/bare", "broadcast": "broadcast_none/quantmath"}
     sizes = (64 * KI, MI, 10 * MI)
     rows = []
     for name in sorted({name for name, _ in results.times if name.endswith("/quantmath")} - main):

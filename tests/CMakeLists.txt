@@ -1,7 +1,7 @@
-set(QUANTMATH_TEST_SUITES "reference;properties;usage" CACHE STRING
-    "Any of: reference, properties, usage, toolchains, sweeps")
+set(QUANTMATH_TEST_SUITES "reference;properties;contract;usage" CACHE STRING
+    "Any of: reference, properties, contract, usage, toolchains, sweeps")
 set(QUANTMATH_TEST_BACKEND "" CACHE STRING "The back end that the flags must select")
-set(QUANTMATH_REAL_MODELS_DIR "" CACHE PATH "A folder with weights.f32 and person_detect.txt")
+set(QUANTMATH_REAL_MODELS_DIR "" CACHE PATH "A folder with the trained models of docs/test-data.md")
 
 if(NOT QUANTMATH_TEST_SUITES STREQUAL "toolchains")
   quantmath_find_or_fetch(Catch2 https://github.com/catchorg/Catch2.git v2.13.10)
@@ -11,6 +11,10 @@ if(NOT QUANTMATH_TEST_SUITES STREQUAL "toolchains")
   target_link_libraries(quantmath_test_support PUBLIC quantmath::quantmath)
   target_compile_definitions(quantmath_test_support PUBLIC
     DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data" EXPECTED_BACKEND="${QUANTMATH_TEST_BACKEND}")
+  if(QUANTMATH_REAL_MODELS_DIR)
+    target_compile_definitions(quantmath_test_support PUBLIC
+                               REAL_MODELS_DIR="${QUANTMATH_REAL_MODELS_DIR}")
+  endif()
   if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
     target_link_libraries(quantmath_test_support PUBLIC Catch2::Catch2WithMain)
     target_compile_definitions(quantmath_test_support PUBLIC USE_CATCH2_V3)
@@ -28,6 +32,12 @@ function(quantmath_add_suite suite)
   target_link_libraries(quantmath_${suite} PRIVATE quantmath_test_support)
   # Catch2 v2's TEMPLATE_TEST_CASE needs one.
   target_compile_options(quantmath_${suite} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-c++20-extensions>)
+  if(TARGET quantmath_reference AND NOT suite STREQUAL "reference")
+    target_precompile_headers(quantmath_${suite} REUSE_FROM quantmath_reference)
+  else()
+    target_precompile_headers(quantmath_${suite} PRIVATE <algorithm> <cmath> <functional> <map>
+                              support/common.hpp)
+  endif()
   foreach(name IN LISTS ARGN)
     add_test(NAME ${suite}.${name} COMMAND quantmath_${suite} "-#" "[#${name}_test]")
     set_tests_properties(${suite}.${name} PROPERTIES TIMEOUT 7200
@@ -37,20 +47,26 @@ endfunction()
 
 if("reference" IN_LIST QUANTMATH_TEST_SUITES)
   set(names float_files integer_files layer_files pitfalls tool_files tool_layer_files
-            model_pitfalls narrow_files block_files)
+            model_pitfalls narrow_files block_files operator_files)
   if(QUANTMATH_REAL_MODELS_DIR)
     list(APPEND names real_models)
-    set_source_files_properties(reference/real_models_test.cpp reference/block_files_test.cpp
-      PROPERTIES
-      COMPILE_DEFINITIONS REAL_MODELS_DIR="${QUANTMATH_REAL_MODELS_DIR}")
   endif()
   quantmath_add_suite(reference ${names})
 endif()
 
 if("properties" IN_LIST QUANTMATH_TEST_SUITES)
-  quantmath_add_suite(properties quantize requantize requantizer tensor dynamic bad_input interface
-                      scalar shortcuts narrow_types layer formulas stored_params any_span values
-                      epilogue tosa_rescale tool_arguments float_codes blocks block_arguments)
+  quantmath_add_suite(properties quantize requantize requantizer tensor dynamic shortcuts narrow_types
+                      layer formulas stored_params any_span values epilogue tosa_rescale float_codes
+                      blocks block_arguments binary_operators unary_operators)
+endif()
+
+if("contract" IN_LIST QUANTMATH_TEST_SUITES)
+  set(names bad_input interface scalar tool_arguments operator_arguments)
+  find_file(GEMMLOWP_HEADER gemmlowp/fixedpoint/fixedpoint.h)
+  if(GEMMLOWP_HEADER)
+    list(APPEND names gemmlowp)
+  endif()
+  quantmath_add_suite(contract ${names})
 endif()
 
 if("sweeps" IN_LIST QUANTMATH_TEST_SUITES)
@@ -63,9 +79,14 @@ endif()
 
 if("toolchains" IN_LIST QUANTMATH_TEST_SUITES)
   list(JOIN quantmath_warnings " " warnings)
-  foreach(name headers misuse mixed_flags error_modes bare_metal)
+  set(names headers misuse mixed_flags error_modes bare_metal)
+  if(QUANTMATH_REAL_MODELS_DIR)
+    list(APPEND names networks)
+  endif()
+  foreach(name IN LISTS names)
     add_test(NAME toolchains.${name}
              COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/toolchains/${name}.sh")
-    set_tests_properties(toolchains.${name} PROPERTIES ENVIRONMENT "WARNINGS=${warnings}")
+    set_tests_properties(toolchains.${name} PROPERTIES ENVIRONMENT
+                         "WARNINGS=${warnings};REAL_MODELS_DIR=${QUANTMATH_REAL_MODELS_DIR}")
   endforeach()
 endif()

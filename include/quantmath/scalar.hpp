@@ -8,6 +8,7 @@
 QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/elements/floats.hpp"
 #include "quantmath/elements/integers.hpp"
+#include "quantmath/operators/mean.hpp"
 #include "quantmath/runtime/any_span.hpp"
 #include "quantmath/runtime/by_type.hpp"
 #include "quantmath/runtime/data_type.hpp"
@@ -15,6 +16,7 @@ QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/runtime/schemes.hpp"
 #include "quantmath/scalar/choose.hpp"
 #include "quantmath/scalar/fake_quantize.hpp"
+#include "quantmath/scalar/fixed.hpp"
 #include "quantmath/scalar/multiplier.hpp"
 #include "quantmath/scalar/narrow.hpp"
 #include "quantmath/scalar/quantize.hpp"

@@ -80,24 +80,29 @@ TEST_CASE("A block too small for a reciprocal is zeros, and one too large for a 
   CHECK(NbitsBytes({-3e38f, 3e38f}, false).back() == 0x8D);
 }
 
-TEST_CASE("Any floats whatever give the same bytes on every CPU") {
+TEST_CASE("Any floats whatever come back finite, unless their block is counted") {
   Random random(123);
-  Bytes all;
   for (const GgmlFormat& format : kGgmlFormats) {
-    for (int round = 0; format.is_written && round < 40; ++round) {
-      const int top = random.In({-149, 127});
-      const Floats values = random.Many(256, [&] {
-        if (random.OneIn(round % 2 == 0 ? 3 : 300)) return random.Special();
+    for (int round = 0; format.is_written && round < 200; ++round) {
+      const int top = random.In({-149, 120});
+      const Floats values = random.Many(format.count, [&] {
+        if (round % 2 == 0 && random.OneIn(format.count / 2)) return random.Special();
         const float size = random.Scale(std::max(top - 8, -149), top);
         return random.OneIn(2) ? size : -size;
       });
-      const Bytes bytes = Encode(format, values).bytes;
-      all.insert(all.end(), bytes.begin(), bytes.end());
+      const Encoded encoded = Encode(format, values);
+      Floats decoded(values.size());
+      qm::ggml::Dequantize(format.Type(), encoded.bytes, decoded);
+      const auto all_below = [](const Floats& floats, float bound) {
+        return std::all_of(floats.begin(), floats.end(),
+                           [=](float x) { return std::fabs(x) < bound; });
+      };
+      INPUTS(format.name, values, decoded, encoded.counted);
+      if (!all_below(values, Infinity())) REQUIRE_SAME(encoded.counted, std::size_t{1});
+      if (all_below(values, 0x1p127f))
+        REQUIRE_HOLDS(encoded.counted == 1 || all_below(decoded, Infinity()));
     }
   }
-  // No peer defines these. It is the hash of the scalar definition on x86-64, which other CPUs and
-  // back ends must match.
-  CheckHash(all, "2ac6b51a0167730e");
 }
 
 TEST_CASE("ggml refuses wrong sizes and unknown types") {

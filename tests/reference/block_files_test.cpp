@@ -219,16 +219,17 @@ TEST_CASE("Trained weights in every format") {
     const std::string& name = row.words[1];
     if (peer == "ggml") {
       const Bytes bytes = ToGgml(GgmlFormatNamed(name), weights);
-      CheckHash(bytes, row.words[4]);
-      if (row.words[7] != "-") CheckHash(FromGgml(GgmlFormatNamed(name), bytes), row.words[7]);
+      CHECK(HashOf(bytes) == row.words[4]);
+      if (row.words[7] != "-")
+        CHECK(HashOf(FromGgml(GgmlFormatNamed(name), bytes)) == row.words[7]);
     } else if (peer == "onnxruntime") {
       const qm::nbits::Layout layout{256, 302, name[5] - '0', std::stoul(name.substr(12))};
       const Nbits result =
           ThroughNbits(Transposed(weights, 302), layout, row.words[2] == "symmetric");
-      CheckHash(result.codes, row.words[4]);
-      CheckHash(result.scales, row.words[5]);
-      if (row.words[6] != "-") CheckHash(result.zero_points, row.words[6]);
-      CheckHash(Transposed(result.decoded, 256), row.words[7]);
+      CHECK(HashOf(result.codes) == row.words[4]);
+      CHECK(HashOf(result.scales) == row.words[5]);
+      if (row.words[6] != "-") CHECK(HashOf(result.zero_points) == row.words[6]);
+      CHECK(HashOf(Transposed(result.decoded, 256)) == row.words[7]);
     } else if (peer == "torchao" || peer == "microxcaling") {
       if (row.words[2] == "amax")
         CHECK(Bits(qm::Nvfp4TensorScale(qm::FindRange(weights))) == Bits(row.Float(3)));
@@ -237,18 +238,18 @@ TEST_CASE("Trained weights in every format") {
               ? ThroughNvfp4(weights, row.Float(3))
               : ThroughMx(name.substr(3), weights,
                           row.words[2] == "floor" ? qm::MxScale::Floor : qm::MxScale::RoundUp);
-      CheckHash(result.codes, row.words[4]);
-      CheckHash(result.scales, row.words[5]);
-      CheckHash(result.decoded, row.words[7]);
+      CHECK(HashOf(result.codes) == row.words[4]);
+      CHECK(HashOf(result.scales) == row.words[5]);
+      CHECK(HashOf(result.decoded) == row.words[7]);
     } else {
       WithNarrowType<qm::Float4x2>(name, [&](auto code) {
         auto codes = RoomFor<decltype(code)>(weights.size());
         const qm::QuantizationParams params = qm::QuantizeDynamic(weights, codes, qm::kOnnx);
         CHECK(Bits(params.scale) == Bits(row.Float(3)));
-        CheckHash(codes, row.words[4]);
+        CHECK(HashOf(codes) == row.words[4]);
         Floats decoded(weights.size());
         qm::Dequantize(codes, decoded, params);
-        CheckHash(decoded, row.words[7]);
+        CHECK(HashOf(decoded) == row.words[7]);
       });
     }
   }

@@ -1,4 +1,5 @@
 // Whole layers recorded from TFLite's reference kernels and from ONNX Runtime.
+#include "support/common.hpp"
 #include "support/layers.hpp"
 
 namespace {

@@ -30,16 +30,6 @@ inline std::vector<std::uint32_t> BitsWithOneNaN(const std::vector<float>& value
   return bits;
 }
 
-/// Checks the 64-bit FNV-1a hash of the bytes.
-template <class T>
-void CheckHash(const std::vector<T>& elements, const std::string& expected) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const unsigned char byte : qm::Span(reinterpret_cast<const unsigned char*>(elements.data()),
-                                           elements.size() * sizeof(T)))
-    hash = (hash ^ byte) * 0x100000001B3;
-  CHECK(hash == std::stoull(expected, nullptr, 16));
-}
-
 /// Calls visit with a value of the named type, which for e2m1 is an Fp4.
 template <class Fp4, class Visit>
 void WithNarrowType(const std::string& name, Visit visit) {

@@ -1,8 +1,11 @@
-// The keys that the layer files and the trained network have in common.
+// The keys that the layer files and the trained networks have in common.
 #pragma once
 
-#include "support/common.hpp"
+#include <quantmath/quantmath.hpp>
+
 #include "support/records.hpp"
+
+namespace qm = quantmath;
 
 inline qm::QuantizationParams ParamsIn(const Record& record, const std::string& tensor) {
   return {record.at(tensor + "_scale").Float(0), record.at(tensor + "_zero_point").Int(0)};

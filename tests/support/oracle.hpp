@@ -64,6 +64,15 @@ inline qm::Range FindRange(const std::vector<float>& values) {
   return {*least + 0.0f, *greatest + 0.0f};
 }
 
+/// TFLite's QuantizeMultiplier.
+inline qm::FixedPointMultiplier Multiplier(double real) {
+  int shift = 0;
+  const std::int64_t rounded = std::llround(std::ldexp(std::frexp(real, &shift), 31));
+  if (rounded > INT32_MAX) return {1 << 30, shift + 1};
+  return shift < -31 ? qm::FixedPointMultiplier{0, 0}
+                     : qm::FixedPointMultiplier{static_cast<std::int32_t>(rounded), shift};
+}
+
 inline std::int32_t Clamp(std::int64_t value, qm::Limits limits = {INT32_MIN, INT32_MAX}) {
   return static_cast<std::int32_t>(std::clamp<std::int64_t>(value, limits.min, limits.max));
 }

@@ -4,8 +4,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
-
-#include "support/catch.hpp"
+#include <stdexcept>
 
 double Row::Double(std::size_t i) const { return std::strtod(words.at(i).c_str(), nullptr); }
 float Row::Float(std::size_t i) const { return std::strtof(words.at(i).c_str(), nullptr); }
@@ -37,8 +36,7 @@ namespace {
 
 std::vector<Row> ReadLines(const std::string& path) {
   std::ifstream file(path);
-  CAPTURE(path);
-  REQUIRE(file.is_open());
+  if (!file.is_open()) throw std::runtime_error("cannot open " + path);
   std::vector<Row> rows;
   for (std::string line; std::getline(file, line);) {
     if (line.rfind('#', 0) == 0) continue;
@@ -50,11 +48,17 @@ std::vector<Row> ReadLines(const std::string& path) {
   return rows;
 }
 
+void RequireCount(const std::string& name, std::size_t found, std::size_t expected) {
+  if (found != expected)
+    throw std::runtime_error(name + " has " + std::to_string(found) + " cases, not " +
+                             std::to_string(expected));
+}
+
 }  // namespace
 
 std::vector<Row> ReadRows(const std::string& name, std::size_t count, const std::string& folder) {
   std::vector<Row> rows = ReadLines(folder + "/" + name + ".txt");
-  REQUIRE(rows.size() == count);
+  RequireCount(name, rows.size(), count);
   return rows;
 }
 
@@ -70,7 +74,7 @@ std::vector<Record> ReadRecords(const std::string& name, std::size_t count,
     }
     after_gap = row.words.empty();
   }
-  REQUIRE(records.size() == count);
+  RequireCount(name, records.size(), count);
   return records;
 }
 

@@ -34,11 +34,23 @@ struct Row {
 /// A paragraph of "key value ..." lines.
 using Record = std::map<std::string, Row>;
 
-// These fail the test unless the file has exactly `count` rows or records.
+// These throw unless the file has exactly `count` rows or records.
 std::vector<Row> ReadRows(const std::string& name, std::size_t count,
                           const std::string& folder = DATA_DIR);
 std::vector<Record> ReadRecords(const std::string& name, std::size_t count,
                                 const std::string& folder = DATA_DIR);
+
+/// The 64-bit FNV-1a hash of the elements' bytes, as the data files write it.
+template <class T>
+std::string HashOf(const std::vector<T>& elements) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  const auto* bytes = reinterpret_cast<const unsigned char*>(elements.data());
+  for (std::size_t i = 0; i < elements.size() * sizeof(T); ++i)
+    hash = (hash ^ bytes[i]) * 0x100000001B3;
+  std::string digits;
+  for (int shift = 60; shift >= 0; shift -= 4) digits += "0123456789abcdef"[(hash >> shift) % 16];
+  return digits;
+}
 
 /// Cuts rows into runs that agree in their first `key_words` words.
 std::vector<std::vector<Row>> GroupRows(const std::vector<Row>& rows, std::size_t key_words);

@@ -56,6 +56,13 @@ refused 'pass no limits' 'qm::QuantizeDynamicPerRow(floats, codes, floats, sums,
 refused 'with kXnnpack or kKleidiAI' 'qm::DequantizeAccumulators(sums, floats, {}, {}, {}, {}, {}, qm::kOnnx)'
 refused 'rescale between' 'qm::tosa::Rescale(sums, std::vector<std::uint8_t>(), 0, 0, {1, 2}, {})'
 
+refused 'or int16_t for Add' 'qm::ops::Add<std::int32_t>({1, 0}, {1, 0}, {1, 0})'
+refused 'or uint8_t for PRelu' 'qm::ops::PRelu<std::int16_t>({1, 0}, {1, 0}, {1, 0})'
+refused 'or MakeLookupTable' 'qm::ops::Tanh<std::uint8_t>({1, 0})'
+refused 'use Softmax from' 'qm::ops::Softmax<std::int8_t, std::uint8_t>(1)'
+refused 'takes and gives' 'qm::ops::Mean<std::int8_t>({1, 0}, {1, 0}, 4).Apply(codes, codes)'
+refused 'return a code' 'qm::MakeLookupTable<std::int8_t>([](float x) { return x; })'
+
 refused 'with ToFloat8E8M0' 'qm::Cast(floats, std::vector<qm::Float8E8M0>())'
 refused 'use ToNarrow for' 'qm::ToNarrow<qm::Float4x2>(1)'
 refused 'UInt4x2 codes' 'qm::Quantize(floats, std::vector<qm::Float4E2M1>(), {1, 0})'
@@ -78,6 +85,7 @@ for call in 'Quantize(floats.data(), codes.data(), {1, 0})' 'Quantize(floats, co
   'RequantizePerChannel(sums, codes, pairs.data(), sums.data(), 0)' \
   'Add(codes.data(), codes.data(), codes.data(), {1, 0}, {1, 0}, {1, 0})' \
   'Pack(codes.data(), {codes.data(), 2})' 'QuantizeBias(floats.data(), sums.data(), 1, floats.data())' \
+  'ops::Softmax<std::int8_t>(1).Apply(codes.data(), {codes.data(), 4}, 4)' \
   'Span(memory, 4)' 'Quantize(qm::Span(constant, 4), qm::Span(memory, 4), {1, 0})'; do
   refused 'pass Span(pointer, count) with a typed pointer' "qm::$call"
 done

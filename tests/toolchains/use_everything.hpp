@@ -52,6 +52,13 @@ static bool UseEverything(float one) {
   qm::ggml::Dequantize(block, qm::Span(values, 256));
   right = right && values[7] > 6.9f && values[7] < 7.1f;
 
+  qm::ops::Mean<std::int8_t>(params, params, 4).Apply(sums, codes);
+  const std::int8_t row[] = {1, 2, 3};
+  qm::ops::Subtract<std::int8_t>(params, params, params).Apply(codes, {100, 3}, row, {3}, codes);
+  right = right && codes[299] == 2;
+  qm::ops::Softmax<std::int8_t>(20 * one).Apply(codes, codes, 150);
+  right = right && codes[0] == -123 && qm::ops::Tanh<std::int16_t>(params)(99) == 32767;
+
   std::int32_t bias[3];
   qm::FixedPointMultiplier multipliers[3];
   qm::QuantizeBias({4, 8, 12}, bias, one, scales);

@@ -28,12 +28,21 @@ class Shape {
   Shape(T* pointer, Count /*count*/) noexcept : Shape(pointer) {}  // Input refuses it.
 
   template <class Check>
-  bool CheckReadable(Check& check) const {
-    return CheckPointer(check, "shape", Span(static_cast<const char*>(data_), rank_));
+  bool CheckReadable(Check& check, const char* name = "shape") const {
+    return CheckPointer(check, name, Span(static_cast<const char*>(data_), rank_));
   }
 
   [[nodiscard]] std::size_t Rank() const noexcept { return rank_; }
   Integer operator[](std::size_t axis) const noexcept { return read_(data_, axis); }
+
+  /// Prints the first dimensions of a valid shape.
+  void AppendTo(Message& message) const noexcept {
+    constexpr std::size_t kMost = 8;
+    message.Append("[");
+    for (std::size_t axis = 0; axis < Min(rank_, kMost); ++axis)
+      message.AppendAll(axis > 0 ? ", " : "", (*this)[axis].magnitude);
+    message.Append(rank_ > kMost ? ", ...]" : "]");
+  }
 
  private:
   using Reader = Integer (*)(const void*, std::size_t) noexcept;

@@ -89,6 +89,12 @@ class Message {
     Append(Max(exponent, -exponent));
   }
 
+  /// Anything that knows how to print itself.
+  template <class Part>
+  auto Append(const Part& part) noexcept -> decltype(part.AppendTo(*this)) {
+    part.AppendTo(*this);
+  }
+
   template <class... Parts>
   void AppendAll(Parts... parts) noexcept {
     (Append(parts), ...);

@@ -35,11 +35,12 @@ namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class T, class... Options>
-inline constexpr bool kIsOneOf = (std::is_same_v<T, Options> || ...);
+inline constexpr bool kIsOneOf = std::disjunction_v<std::is_same<T, Options>...>;
 
 // By size, because platforms differ in which of int, long and long long the fixed widths name.
 template <class T>
-inline constexpr bool kIsInt32 = kIsOneOf<T, int, long> && sizeof(T) == 4;
+inline constexpr bool kIsInt32 =
+    std::is_same_v<T, int> ? sizeof(int) == 4 : std::is_same_v<T, long> && sizeof(long) == 4;
 template <class T>
 inline constexpr bool kIsInt64 = kIsOneOf<T, long, long long> && sizeof(T) == 8;
 

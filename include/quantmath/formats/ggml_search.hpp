@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "quantmath/core/square_root.hpp"
 #include "quantmath/formats/ggml_fields.hpp"
 
 namespace quantmath::detail {
@@ -21,24 +22,6 @@ inline float NearestWithin(float x, Limits limits) noexcept {
       BitCast<std::int32_t>(kWhole);
   return static_cast<float>(IsNaN(x) ? 0
                                      : Clamp((magnitude ^ sign) - sign, limits.min, limits.max));
-}
-
-/// The correctly rounded root of x >= 0, digit by digit, so that it needs no C library and no flag
-/// can change it.
-inline float SquareRoot(float x) noexcept {
-  if (IsZero(x) || !IsFinite(x)) return x;
-  Decomposed parts = Decompose(x);
-  for (; parts.significand < std::uint64_t{1} << 52 || parts.exponent % 2 != 0; --parts.exponent)
-    parts.significand *= 2;
-  std::uint64_t root = 0;
-  for (std::uint64_t digit = std::uint64_t{1} << 27; digit != 0; digit /= 2) {
-    if ((root + digit) * (root + digit) <= parts.significand) root += digit;
-  }
-  // The root has at least 27 bits. A last one that says whether more follow makes it round as the
-  // exact root does.
-  if (root * root != parts.significand) root |= 1;
-  return Product(static_cast<float>(static_cast<std::int32_t>(root)),
-                 BitCast<float>((parts.exponent / 2 + 127) << 23));
 }
 
 template <std::size_t kCount>

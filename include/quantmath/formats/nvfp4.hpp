@@ -27,12 +27,16 @@ Float8E4M3 EncodeNvfp4(const Value* values, Float4x2* codes, std::size_t begin, 
   const float wanted = Quotient(Quotient(x.Greatest(), kLargestFp4), tensor_scale);
   const float bounded =
       IsFinite(wanted) ? Clamp(wanted, kNvfp4Scales.min, kNvfp4Scales.max) : kNvfp4Scales.max;
-  const auto scale = ToNarrow<Float8E4M3>(bounded);
+  const auto narrowed = [](float value) {
+    return Float8E4M3{
+        static_cast<std::uint8_t>(Encode(value, kFormatOf<Float8E4M3>, Overflow::Saturate))};
+  };
+  const Float8E4M3 scale = narrowed(bounded);
   const float factor = Quotient(Quotient(1.0f, tensor_scale), ToFloat(scale));
   const bool as_zeros = !IsFinite(factor);
   for (std::size_t i = begin; i < end; ++i)
     Element<Float4x2>::Write(codes, i, as_zeros ? FloatFromBits(0) : Product(x[i - begin], factor));
-  return as_zeros ? ToNarrow<Float8E4M3>(kNvfp4Scales.min) : scale;
+  return as_zeros ? narrowed(kNvfp4Scales.min) : scale;
 }
 
 inline float DecodeNvfp4(const Float4x2* codes, const Float8E4M3* scales, std::size_t i,

@@ -3,16 +3,19 @@
 #pragma once
 
 #include "quantmath/kernels/plain.hpp"
+#include "quantmath/kernels/plain_operators.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 #include "quantmath/kernels/codes.hpp"
+#include "quantmath/kernels/convert.hpp"
 #include "quantmath/kernels/dequantize.hpp"
-#include "quantmath/kernels/elementwise.hpp"
 #include "quantmath/kernels/epilogue.hpp"
+#include "quantmath/kernels/operators.hpp"
 #include "quantmath/kernels/quantize.hpp"
 #include "quantmath/kernels/range.hpp"
 #include "quantmath/kernels/requantize.hpp"
 #include "quantmath/kernels/requantize_tile.hpp"
+#include "quantmath/kernels/softmax.hpp"
 #include "quantmath/kernels/values.hpp"
 #endif
 

@@ -8,7 +8,7 @@
 #include "quantmath/elements/floats.hpp"
 #include "quantmath/elements/integers.hpp"
 #include "quantmath/kernels/operands.hpp"
-#include "quantmath/scalar/elementwise.hpp"
+#include "quantmath/scalar/convert.hpp"
 #include "quantmath/scalar/epilogue.hpp"
 #include "quantmath/scalar/quantize.hpp"
 #include "quantmath/scalar/range.hpp"
@@ -220,24 +220,6 @@ QUANTMATH_DETAIL_KERNEL void Convert(const In* in, Out* out, std::size_t begin, 
                                      Conversion conversion) noexcept {
   for (std::size_t i = begin; i < end; ++i)
     Element<Out>::Write(out, i, ConvertCode(in[i], conversion, Rule{}));
-}
-
-template <class Code>
-QUANTMATH_DETAIL_KERNEL void Add(const Code* a, const Code* b, Code* out, std::size_t begin,
-                                 std::size_t end, Addition addition) noexcept {
-#if defined(__clang__) && defined(QUANTMATH_DETAIL_VECTOR_BYTES)
-// Vectorized, this tail would be 11 KB for nothing.
-#pragma clang loop vectorize(disable) interleave(disable)
-#endif
-  for (std::size_t i = begin; i < end; ++i)
-    Element<Code>::Write(out, i, AddCodes(a[i], b[i], addition));
-}
-
-template <class Code>
-QUANTMATH_DETAIL_KERNEL void Multiply(const Code* a, const Code* b, Code* out, std::size_t begin,
-                                      std::size_t end, Multiplication multiplication) noexcept {
-  for (std::size_t i = begin; i < end; ++i)
-    Element<Code>::Write(out, i, MultiplyCodes(a[i], b[i], multiplication));
 }
 
 template <class Code>

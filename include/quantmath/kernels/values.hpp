@@ -106,9 +106,10 @@ struct ScaleKernel {
       const F32 factor = kStep == Step::Reciprocal ? Quotient(Splat(1.0f), scale) : scale;
       const auto bits = BitCast<I32>(kStep == Step::Divide ? Quotient(lanes.at[r], scale)
                                                            : Product(lanes.at[r], factor));
-      // A number that became 0 may have been flushed, and is marked as NaN.
-      const I32 vanished =
-          ((bits & INT32_MAX) == 0) & ((BitCast<I32>(lanes.at[r]) & INT32_MAX) != 0);
+      // A number that became 0 may have been flushed, and is marked as NaN. Without the barrier
+      // Clang would compare floats, which flushes too.
+      const I32 was_number = Barrier(BitCast<I32>(lanes.at[r]) & INT32_MAX) != 0;
+      const I32 vanished = was_number & ((bits & INT32_MAX) == 0);
       lanes.at[r] =
           BitCast<F32>((kStep == Step::Multiply ? bits : bits & (bits != dropped)) | vanished);
     }

@@ -1,4 +1,4 @@
-// Any function of one 8-bit code, as a table.
+// Any function of one code, as a table: whole for 8 bits, and interpolated for 16.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +6,7 @@
 
 #include "quantmath/checks/arrays.hpp"
 #include "quantmath/kernels/kernels.hpp"
+#include "quantmath/operators/interpolation.hpp"
 
 namespace quantmath {
 
@@ -21,7 +22,53 @@ struct LookupTable {
   }
 };
 
+namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class In, class Out, class CodesIn, class CodesOut>
+constexpr bool AssertUnaryArrays() noexcept {
+  constexpr bool kFits =
+      std::is_same_v<ElementOf<const CodesIn>, In> && std::is_same_v<ElementOf<CodesOut>, Out>;
+  static_assert(!AssertArrays<ElementOf<const CodesIn>, ElementOf<CodesOut>>() || kFits,
+                "quantmath: use arrays of the types that the operator or table takes and gives");
+  return kFits;
+}
+
+template <class Formula, class Out, class CodesIn, class CodesOut>
+void ApplyInterpolated(const CodesIn& codes_in, CodesOut& codes_out,
+                       const InterpolatedTable& table) {
+  if constexpr (AssertUnaryArrays<std::int16_t, Out, CodesIn, CodesOut>()) {
+    const auto in = detail::Input(codes_in);
+    const auto out = detail::Output(codes_out);
+    const std::size_t count = EnforceElementwise("codes_in", in, "codes_out", out);
+    EnforceApart("table", detail::Input(table.entries), "codes_out", out);
+    kernels::Map(in.data(), out.data(), 0, count, Formula{table.entries});
+  }
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// The table of a function from code to code, such as an 8-bit operator. A result outside T is an
+/// error.
+template <class T, class Function>
+constexpr LookupTable<T> MakeLookupTable(Function&& function) {
+  LookupTable<T> table{};
+  if constexpr (detail::AssertByteCode<T>()) {
+    constexpr Limits kType = LimitsOf<T>();
+    for (std::int32_t code = kType.min; code <= kType.max; ++code) {
+      const auto result = function(static_cast<T>(code));
+      static_assert(std::is_integral_v<decltype(result)>,
+                    "quantmath: return a code, or pass the input's and the output's parameters");
+      detail::CheckWithin(detail::kEnforce, ErrorCode::BadCode, "a result of the function",
+                          static_cast<std::int64_t>(+result), kType);
+      table.entries[code & 0xFF] = static_cast<T>(result);
+    }
+  }
+  return table;
+}
 
 /// The table of Quantize(function(Dequantize(code, input)), output, convention). With kTfLite it
 /// multiplies by the reciprocal of the scale, as TFLite's tables do.
@@ -65,5 +112,38 @@ void ApplyLookupTable(const CodesIn& codes_in, CodesOut&& codes_out, const Looku
   }
 }
 
+/// TFLite's table of a function from float to float, for int16_t codes. Each step is rounded to
+/// float, and none is fused. The output's zero point must be 0. NaN gives 0.
+template <class Function>
+constexpr InterpolatedTable MakeInterpolatedTable(Function&& function, QuantizationParams input,
+                                                  QuantizationParams output) {
+  detail::CheckParams(detail::kEnforce, input, LimitsOf<std::int16_t>(), detail::kInputNames);
+  detail::CheckParams(detail::kEnforce, output, detail::kOnlyZero, detail::kOutputNames);
+  const auto in_float = [&function](float x) {
+    return detail::ToSingle(static_cast<double>(function(x)));
+  };
+  return detail::Tabulate(in_float, input.scale, input.zero_point, output.scale);
+}
+
+/// Interpolates each code and rounds with ties up, as TFLite does. Both arrays are int16_t, and may
+/// be the same.
+template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray>
+void ApplyLookupTable(const CodesIn& codes_in, CodesOut&& codes_out,
+                      const InterpolatedTable& table) {
+  detail::ApplyInterpolated<detail::RoundedInterpolation, std::int16_t>(codes_in, codes_out, table);
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
+
+namespace tosa {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// TOSA's TABLE: interpolates int16_t codes into int32_t ones, which keep 7 fraction bits.
+template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray>
+void Table(const CodesIn& codes_in, CodesOut&& codes_out, const InterpolatedTable& table) {
+  detail::ApplyInterpolated<detail::Interpolation, std::int32_t>(codes_in, codes_out, table);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace tosa
 }  // namespace quantmath

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "quantmath/layer/requantizer.hpp"
-#include "quantmath/scalar/elementwise.hpp"
+#include "quantmath/scalar/convert.hpp"
 
 namespace quantmath {
 namespace detail {

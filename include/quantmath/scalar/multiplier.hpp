@@ -49,23 +49,25 @@ constexpr FixedPointMultiplier MakeMultiplier(Check& check, double real,
 }
 
 template <class Check>
+constexpr bool CheckPrecision(Check& check, Precision precision) {
+  return check(precision >= Precision::Double && precision <= Precision::Float, ErrorCode::BadType,
+               "precision", " is ", static_cast<int>(precision),
+               "; it must be Double, Mixed or Float");
+}
+
+template <class Check>
 constexpr double MakeEffectiveScale(Check& check, float input, float weight, float output,
                                     Precision precision, std::size_t channel = kNoIndex) {
   if (!CheckScale(check, "input_scale", input) ||
       !CheckScale(check, OfChannel("weight_scale", channel), weight, Scales::OfChannels) ||
-      !CheckScale(check, "output_scale", output)) {
+      !CheckScale(check, "output_scale", output) || !CheckPrecision(check, precision)) {
     return 0;
   }
   if (IsZero(weight)) weight = 0;  // Of either sign.
-  switch (precision) {
-    case Precision::Double:
-      return Quotient(Product(ToDouble(input), ToDouble(weight)), ToDouble(output));
-    case Precision::Mixed: return Quotient(ToDouble(Product(input, weight)), ToDouble(output));
-    case Precision::Float: return ToDouble(Quotient(Product(input, weight), output));
-  }
-  check(false, ErrorCode::BadType, "precision", " is ", static_cast<int>(precision),
-        "; it must be Double, Mixed or Float");
-  return 0;
+  if (precision == Precision::Float) return ToDouble(Quotient(Product(input, weight), output));
+  const double product = precision == Precision::Mixed ? ToDouble(Product(input, weight))
+                                                       : Product(ToDouble(input), ToDouble(weight));
+  return Quotient(product, ToDouble(output));
 }
 
 /// Returns away(log2f(value)) for a float from 1/2 up, without calling log2f. For a smaller normal

@@ -28,16 +28,16 @@ struct Layout {
 /// The layout with this dimension in the middle; for `middle` beyond them, with a middle of 1.
 /// Dimensions of 0 do not excuse the others from overflow, so any partial product is safe.
 template <class Check>
-Layout LayoutAround(Check& check, const Shape& shape, std::size_t middle) {
-  if (!shape.CheckReadable(check)) return {};
+Layout LayoutAround(Check& check, const Shape& shape, std::size_t middle,
+                    const char* name = "shape") {
+  if (!shape.CheckReadable(check, name)) return {};
   Layout layout{1, 1, 1, 0};
   std::uint64_t room = PTRDIFF_MAX;
   for (std::size_t i = 0; i < shape.Rank(); ++i) {
     const Integer size = shape[i];
-    if (!check(!size.negative, ErrorCode::BadShape, Name("shape", i), " is -", size.magnitude,
+    if (!check(!size.negative, ErrorCode::BadShape, Name(name, i), " is -", size.magnitude,
                "; it must not be negative") ||
-        !check(size.magnitude <= room, ErrorCode::BadShape, Name("shape", i), " is ",
-               size.magnitude,
+        !check(size.magnitude <= room, ErrorCode::BadShape, Name(name, i), " is ", size.magnitude,
                ", which makes the product of the shape overflow; it must be at most ", room)) {
       return {};
     }

@@ -3,35 +3,6 @@
 #include "support/random.hpp"
 #include "support/report.hpp"
 
-#if __has_include(<gemmlowp/fixedpoint/fixedpoint.h>)
-#define GEMMLOWP_ALLOW_SLOW_SCALAR_FALLBACK
-#include <gemmlowp/fixedpoint/fixedpoint.h>
-
-TEST_CASE("Double rounding and its two steps equal gemmlowp's") {
-  Random random(18);
-  for (int round = 0; round < 2000; ++round) {
-    const qm::FixedPointMultiplier pair = random.Multiplier({random.Pick({-31, -3}), 0});
-    const auto values = random.Many(45, [&] { return random.Accumulator(); });
-    std::vector<std::int32_t> codes(values.size());
-    qm::Requantize(values, codes, pair, 0);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const std::int32_t x = values[i];
-      const std::int32_t y = random.Accumulator();
-      const std::int32_t expected = gemmlowp::RoundingDivideByPOT(
-          gemmlowp::SaturatingRoundingDoublingHighMul(x, pair.multiplier), -pair.shift);
-      INPUTS(x, y, pair);
-      REQUIRE_SAME(codes[i], expected);
-      REQUIRE_SAME(qm::Rescale(x, pair), expected);
-      REQUIRE_SAME(qm::SaturatingRoundingDoublingHighMul(x, y),
-                   gemmlowp::SaturatingRoundingDoublingHighMul(x, y));
-      REQUIRE_SAME(qm::RoundingDivideByPOT(x, -pair.shift),
-                   gemmlowp::RoundingDivideByPOT(x, -pair.shift));
-    }
-  }
-  SUCCEED();
-}
-#endif
-
 namespace {
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();

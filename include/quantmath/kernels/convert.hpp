@@ -1,0 +1,63 @@
+// Converting codes to other parameters. scalar/convert.hpp has the definition.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/kernels/requantize.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+template <class Rule, Magnitude kMagnitude, class Source, class Code>
+struct ConvertKernel : CodeOutput<Code> {
+  using In = Source;
+
+  template <std::size_t N>
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<I32, N> Compute(std::size_t i) const noexcept {
+    Group<I32, N> lanes = LoadCodes<N>(in, i);
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < N; ++r)
+      lanes.at[r] = rescale(ShiftLeft(lanes.at[r] - conversion.zero_point, left_shift));
+    return lanes;
+  }
+  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+    plain::Convert<Rule>(in, this->out, i, stop, conversion);
+  }
+
+  const Source* in;
+  Conversion conversion;
+  std::int32_t left_shift;  ///< Done to the input, and taken off the multiplier's shift.
+  RescalerFor<Rule, kMagnitude> rescale = MakeRescaler<Rule, kMagnitude>(
+      {conversion.output.multiplier.multiplier, conversion.output.multiplier.shift - left_shift});
+};
+
+/// Without a right shift every rule rounds once, so it is the same to shift the input, which has
+/// 15 bits to spare, and round once. That leaves a multiplier below a half, which is faster.
+template <class Rule, class In, class Out>
+QUANTMATH_DETAIL_KERNEL void Convert(const In* in, Out* out, std::size_t begin, std::size_t end,
+                                     const Conversion& conversion) noexcept {
+  constexpr std::int32_t kSpareBits = 15;
+  const CodeOutput<Out> output{out, conversion.output.zero_point, conversion.output.limits};
+  const std::int32_t shift = conversion.output.multiplier.shift;
+  if (shift < 0) {
+    const ConvertKernel<Rule, Magnitude::BelowHalf, In, Out> kernel{output, in, conversion, 0};
+    Sweep(kernel, begin, end);
+  } else if (shift < kSpareBits) {
+    const ConvertKernel<SingleRounding, Magnitude::BelowHalf, In, Out> kernel{
+        output, in, conversion, shift + 1};
+    Sweep(kernel, begin, end);
+  } else {
+    const ConvertKernel<SingleRounding, Magnitude::Any, In, Out> kernel{output, in, conversion, 0};
+    Sweep(kernel, begin, end);
+  }
+}
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

@@ -1,0 +1,49 @@
+// The operators on arrays, as loops over their definitions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/operators/softmax.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace plain {
+
+/// out[i] = formula(in[i]).
+template <class Formula, class In, class Out>
+QUANTMATH_DETAIL_KERNEL void Map(const In* in, Out* out, std::size_t begin, std::size_t end,
+                                 Formula formula) noexcept {
+  for (std::size_t i = begin; i < end; ++i)
+    Element<Out>::Write(out, i, formula(Element<In>::Read(in, i)));
+}
+
+/// out[i] = formula(a[i], b[i]).
+template <class Formula, class Code>
+QUANTMATH_DETAIL_KERNEL void Combine(const Code* a, const Code* b, Code* out, std::size_t begin,
+                                     std::size_t end, Formula formula) noexcept {
+#if defined(__clang__) && defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+// Vectorized, this tail would be 11 KB for nothing.
+#pragma clang loop vectorize(disable) interleave(disable)
+#endif
+  for (std::size_t i = begin; i < end; ++i) Element<Code>::Write(out, i, formula(a[i], b[i]));
+}
+
+/// One row, which must not be empty.
+template <class Softmax, class In, class Out>
+QUANTMATH_DETAIL_KERNEL void SoftmaxRow(const In* in, Out* out, std::size_t length,
+                                        const Softmax& softmax) noexcept {
+  In greatest = in[0];
+  for (std::size_t i = 1; i < length; ++i) greatest = Max(greatest, in[i]);
+  std::uint64_t sum = 0;
+  for (std::size_t i = 0; i < length; ++i)
+    sum += static_cast<std::uint32_t>(TermOfSum<Softmax>(softmax.Exponential(in[i] - greatest)));
+  const OutputStage<> divider = softmax.Divider(sum);
+  for (std::size_t i = 0; i < length; ++i)
+    Element<Out>::Write(
+        out, i, Requantized(softmax.Exponential(in[i] - greatest), divider, kDoubleRoundingUp));
+}
+
+}  // namespace plain
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

@@ -1,0 +1,68 @@
+// The definitions of TFLite's MEAN, and of the division in its AVERAGE_POOL_2D.
+#pragma once
+
+#include <cstdint>
+
+#include "quantmath/operators/params.hpp"
+#include "quantmath/scalar/fixed.hpp"
+
+namespace quantmath {
+
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class Check>
+constexpr bool CheckCount(Check& check, Integer count) {
+  return check(!count.negative && count.magnitude - 1 < INT32_MAX, ErrorCode::BadShape, "count",
+               count.negative ? " is -" : " is ", count.magnitude, "; it must be in ",
+               Limits{1, INT32_MAX});
+}
+
+/// The division by the count is folded into the multiplier, which is truncated.
+struct Averaging {
+  template <class Check>
+  static constexpr Averaging Make(Check& check, Limits type, QuantizationParams input,
+                                  QuantizationParams output, Integer count) {
+    if (!CheckUnaryParams(check, input, output, type) || !CheckCount(check, count)) return {};
+    const auto n = static_cast<std::int64_t>(count.magnitude);
+    const FixedPointMultiplier pair = MakeRatio(check, input.scale, 1, output.scale,
+                                                Precision::Double, "input.scale / output.scale");
+    const auto raised = Min<std::int32_t>(BitLength(count.magnitude) - 1, pair.shift + 31);
+    const auto multiplier =
+        static_cast<std::int32_t>((std::int64_t{pair.multiplier} << raised) / n);
+    return {n * input.zero_point, {{multiplier, pair.shift - raised}, output.zero_point, type}};
+  }
+
+  /// Without its zero points the sum may leave 32 bits, so the first product is taken in two parts.
+  /// With no right shift, such a sum saturates the code anyway.
+  constexpr std::int32_t operator()(std::int32_t sum) const noexcept {
+    const std::int64_t x = sum - zero_points;
+    const FixedPointMultiplier m = output.multiplier;
+    if (m.shift >= 0) return Requantized(Saturate(x), output, kDoubleRounding);
+    const std::int64_t high =
+        (x >> 31) * m.multiplier +
+        RoundingDoublingHighMul(static_cast<std::int32_t>(x & INT32_MAX), m.multiplier);
+    return Saturate(DivideByPOTTiesAway(high, -m.shift) + output.zero_point, output.limits);
+  }
+
+  std::int64_t zero_points;  ///< The sum of the inputs' zero points.
+  OutputStage<> output;
+};
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Returns sum / count with ties away from zero, as AVERAGE_POOL_2D does with the sum of the raw
+/// codes under its window. A count below 1 is an error.
+constexpr std::int32_t RoundingDivide(std::int32_t sum, std::int32_t count) {
+  detail::CheckCount(detail::kEnforce, count);
+  const auto divisor = static_cast<std::uint32_t>(count);
+  const auto magnitude = static_cast<std::uint32_t>(sum < 0 ? -std::int64_t{sum} : sum);
+  const std::int64_t quotient = (magnitude + divisor / 2) / divisor;
+  return static_cast<std::int32_t>(sum < 0 ? -quotient : quotient);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

@@ -1,0 +1,117 @@
+// The definitions of LOGISTIC and TANH: TFLite Micro's for int8 codes, and TFLite's for int16.
+#pragma once
+
+#include <cstdint>
+
+#include "quantmath/operators/interpolation.hpp"
+#include "quantmath/scalar/fixed.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+enum class Curve { Logistic, Tanh };
+
+/// The fixed-point function, of an argument with four integer bits.
+template <Curve kCurve>
+struct ByteSigmoid {
+  static constexpr QuantizationParams kOutput = kCurve == Curve::Logistic
+                                                    ? QuantizationParams{0x1p-8f, -128}
+                                                    : QuantizationParams{0x1p-7f, 0};
+
+  template <class Check>
+  static constexpr ByteSigmoid Make(Check& check, Limits type, QuantizationParams input) {
+    if (!CheckOperand(check, input, type, kInputNames) ||
+        !check(input.scale < 8, ErrorCode::BadScale, "input.scale", " is ", input.scale,
+               "; it must be below 8")) {
+      return {};
+    }
+    const FixedPointMultiplier pair = MakeMultiplier(check, Product(ToDouble(input.scale), 0x1p27));
+    return {input.zero_point, (std::int32_t{15} << 27) >> Max<std::int32_t>(pair.shift, 0), pair};
+  }
+
+  constexpr std::int32_t operator()(std::int32_t code) const noexcept {
+    const std::int32_t x = code - zero_point;
+    if (Max(x, -x) >= radius) return x > 0 ? INT8_MAX : INT8_MIN;
+    const std::int32_t argument = Rescaled(x, multiplier, kDoubleRounding);
+    const std::int64_t steps =
+        kCurve == Curve::Logistic
+            ? DivideByPOTTiesAway<std::int64_t>(FixedLogistic(argument, 4), 23)
+            : DivideByPOTTiesAway<std::int64_t>(FixedTanh(argument, 4), 24);
+    return Saturate(steps + kOutput.zero_point, {INT8_MIN, INT8_MAX});
+  }
+
+  std::int32_t zero_point;
+  std::int32_t radius;  ///< From here on the argument might not fit.
+  FixedPointMultiplier multiplier;
+};
+
+struct SigmoidTable {
+  std::uint16_t entries[256];
+};
+
+/// 2^16 times the logistic function at steps of 1/24, corrected as in Tabulate. No entry is within
+/// 0.004 of a tie.
+template <class Float>
+inline constexpr SigmoidTable kSigmoidTable = [] {
+  const auto at = [](Float i) { return 65536 / (1 + ConstantExp(-i / 24)); };
+  SigmoidTable table{};
+  for (int i = 0; i < 255; ++i)
+    table.entries[i] =
+        static_cast<std::uint16_t>(Away((3 * at(i) + 2 * at(i + 0.5) - at(i + 1)) / 4));
+  table.entries[255] = UINT16_MAX;
+  return table;
+}();
+
+/// Interpolates that table at |x|, in units of 1 / 12288. Since tanh x = 2 * logistic(2 x) - 1,
+/// TANH only has a fraction bit less.
+template <Curve kCurve>
+struct ShortSigmoid {
+  static constexpr QuantizationParams kOutput{0x1p-15f, 0};
+  static constexpr int kFractionBits = kCurve == Curve::Logistic ? 9 : 8;
+  static constexpr std::int32_t kBeyondTable =
+      std::int32_t{kCurve == Curve::Logistic ? 65534 : 65535} << kFractionBits;
+  /// A greater multiplier would send no more codes beyond the table.
+  static constexpr std::int32_t kGreatestMultiplier = std::int32_t{1} << 17;
+
+  template <class Check>
+  static constexpr ShortSigmoid Make(Check& check, Limits type, QuantizationParams input) {
+    if (!CheckOperand(check, input, type, kInputNames)) return {};
+    // TFLite takes a scale within a factor of 2^0.001 of these powers of two for that power.
+    double scale = ToDouble(input.scale);
+    const auto is_near = [scale](double power) {
+      return power * 0.999307092990 < scale && scale < power * 1.000693387463;
+    };
+    if (is_near(0x1p-12)) scale = 0x1p-12;
+    if (kCurve == Curve::Tanh && is_near(0x1p-11)) scale = 0x1p-11;
+
+    double real = Product(scale, 12288.0);
+    int right_shift = 0;
+    for (; real <= 16383.5 && right_shift < 31; ++right_shift) real = Product(real, 2.0);
+    return {static_cast<std::int32_t>(Min<double>(real, kGreatestMultiplier)), right_shift,
+            kSigmoidTable<Lazy<ShortSigmoid>>.entries};
+  }
+
+  constexpr std::int32_t operator()(std::int32_t code) const noexcept {
+    const std::int64_t product = std::int64_t{code} * multiplier;
+    const std::int64_t x = right_shift == 0 ? product : DivideByPOTTiesUp(product, right_shift);
+    const std::int64_t index = Max(x, -x) >> kFractionBits;
+    const auto fraction = static_cast<std::int32_t>(Max(x, -x) % (1 << kFractionBits));
+    const std::int32_t upper = index >= 255 ? kBeyondTable
+                                            : (table[index] << kFractionBits) +
+                                                  fraction * (table[index + 1] - table[index]);
+    if constexpr (kCurve == Curve::Logistic) {
+      const std::int32_t steps = (upper + 512) >> 10;
+      return x >= 0 ? steps : 32768 - steps;
+    } else {
+      const std::int32_t steps = ((upper + 128) >> 8) - 32768;
+      return x >= 0 ? steps : -steps;
+    }
+  }
+
+  std::int32_t multiplier;
+  int right_shift;
+  const std::uint16_t* table;
+};
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

@@ -1,0 +1,117 @@
+// The definitions of TFLite's SOFTMAX. For each width of input there is:
+//
+//     Exponential(d)    e^(beta * scale * d) with 31 fraction bits, for d = code - the row's
+//     greatest kSumShift         how many of those bits are rounded off before they are summed
+//     Divider(sum)      the multiplier and zero point that make a code of an exponential, by
+//     kDoubleRoundingUp
+//
+// The sum has 64 bits, so unlike in the runtimes no row is too long.
+#pragma once
+
+#include <cstdint>
+
+#include "quantmath/operators/interpolation.hpp"
+#include "quantmath/scalar/fixed.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class Check>
+constexpr bool CheckSoftmax(Check& check, float input_scale, float beta) {
+  return CheckScale(check, "input_scale", input_scale) && CheckScale(check, "beta", beta);
+}
+
+/// Also lane by lane.
+template <class Softmax, class Int>
+constexpr Int TermOfSum(Int exponential) noexcept {
+  return ((exponential >> (Softmax::kSumShift - 1)) + 1) >> 1;
+}
+
+/// reciprocal / 2^(31 + right_shift). With a shift beyond 31 every product rounds to 0.
+constexpr FixedPointMultiplier ShiftedReciprocal(std::int32_t reciprocal,
+                                                 int right_shift) noexcept {
+  return {right_shift > 31 ? 0 : reciprocal, -Min(right_shift, 31)};
+}
+
+/// A byte has only 256 differences, so their exponentials are a table.
+template <class Out>
+struct ByteSoftmax {
+  static constexpr int kSumShift = 12;
+  static constexpr int kBits = Element<Out>::kBits;
+  static constexpr QuantizationParams kOutput{kBits == 8 ? 0x1p-8f : 0x1p-16f, LimitsOf<Out>().min};
+
+  template <class Check>
+  static constexpr ByteSoftmax Make(Check& check, float input_scale, float beta) {
+    if (!CheckSoftmax(check, input_scale, beta)) return {};
+    // The argument of exp has five integer bits. Where it might not fit, the exponential is 0.
+    const double real = Product(Product(ToDouble(beta), ToDouble(input_scale)), 0x1p26);
+    const FixedPointMultiplier pair = Normalize(Clamp<double>(real, 0x1p-31, INT32_MAX), 31);
+    const std::int32_t radius = (std::int32_t{31} << 26) >> Max<std::int32_t>(pair.shift, 0);
+    ByteSoftmax softmax{{INT32_MAX}};
+    for (std::int32_t below = 1; below <= Min<std::int32_t>(radius, 255); ++below)
+      softmax.exponentials[below] = FixedExp(Rescaled(-below, pair, kDoubleRounding), 5);
+    return softmax;
+  }
+
+  [[nodiscard]] constexpr std::int32_t Exponential(std::int32_t difference) const noexcept {
+    return exponentials[-difference];
+  }
+
+  /// The sum is 2^(length - 1) * (1 + fraction).
+  static constexpr OutputStage<> Divider(std::uint64_t sum) noexcept {
+    const int length = BitLength(sum);
+    const auto fraction = static_cast<std::int32_t>(sum << (65 - length) >> 33);
+    return {ShiftedReciprocal(FixedOneOverOnePlus(fraction), length + 11 - kBits),
+            kOutput.zero_point, LimitsOf<Out>()};
+  }
+
+  std::int32_t exponentials[256];
+};
+
+/// e^x for x from -10 to 0, and 1 / (1 + x) for x from 0 to 1. TFLite makes them in double.
+template <class Float>
+inline constexpr InterpolatedTable kExpTable =
+    Tabulate<Float>(ConstantExp, 10.0 / 65535, INT16_MAX, 2.0 / 65535);
+template <class Float>
+inline constexpr InterpolatedTable kReciprocalTable = Tabulate<Float>(
+    [](Float x) { return Quotient(1.0, Sum(1.0, x)); }, 1.0 / 65535, INT16_MIN, 2.0 / 65535);
+
+/// Both functions are interpolated, with 15 fraction bits. Sixteen zeros after each make their
+/// product exact, so that it is rounded once.
+struct ShortSoftmax {
+  static constexpr int kSumShift = 16;
+  static constexpr QuantizationParams kOutput{0x1p-15f, 0};
+
+  template <class Check>
+  static constexpr ShortSoftmax Make(Check& check, float input_scale, float beta) {
+    if (!CheckSoftmax(check, input_scale, beta)) return {};
+    // From 16 up, any difference but 0 is beyond the table.
+    const float step = ToSingle(Min(Product(ToDouble(beta), ToDouble(input_scale)), 16.0));
+    return {MakeMultiplier(check, Quotient(ToDouble(step), 10.0 / 65535)),
+            {kExpTable<Lazy<Check>>.entries},
+            {kReciprocalTable<Lazy<Check>>.entries}};
+  }
+
+  [[nodiscard]] constexpr std::int32_t Exponential(std::int32_t difference) const noexcept {
+    return exp(Max<std::int32_t>(Rescaled(difference, multiplier, kDoubleRounding) + INT16_MAX,
+                                 INT16_MIN))
+           << 16;
+  }
+
+  /// The sum's first 17 bits are 1 + x, and the table takes x from the lowest code up.
+  [[nodiscard]] constexpr OutputStage<> Divider(std::uint64_t sum) const noexcept {
+    const int length = BitLength(sum);
+    const auto leading = static_cast<std::int32_t>(((sum << (64 - length) >> 46) + 1) / 2);
+    return {
+        ShiftedReciprocal(
+            reciprocal(Min<std::int32_t>(leading - 65536 + INT16_MIN, INT16_MAX)) << 16, length),
+        0,
+        {0, INT16_MAX}};
+  }
+
+  FixedPointMultiplier multiplier;
+  RoundedInterpolation exp, reciprocal;
+};
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

@@ -1,0 +1,149 @@
+// What the operators refuse, and that they are small constant objects.
+#include <cmath>
+
+#include "support/operators.hpp"
+
+namespace ops = qm::ops;
+using qm::ErrorCode;
+using Codes = std::vector<std::int8_t>;
+
+namespace {
+
+constexpr qm::QuantizationParams kOne{1, 0};
+
+/// The constructor names the cause, and Validate gives its code.
+template <class Operator, class... Arguments>
+void CheckRefused(ErrorCode code, const char* text, Arguments... arguments) {
+  CHECK_REFUSED(text, Operator(arguments...));
+  CHECK(Operator::Validate(arguments...) == code);
+  static_assert(std::is_trivially_copyable_v<Operator> && sizeof(Operator) <= 1024);
+}
+
+template <class Operator>
+void CheckBinaryRefusals() {
+  using P = qm::QuantizationParams;
+  CHECK(Operator::Validate(kOne, kOne, kOne) == ErrorCode::Ok);
+  CheckRefused<Operator>(ErrorCode::BadScale, "a_params.scale is 0", P{0, 0}, kOne, kOne);
+  CheckRefused<Operator>(ErrorCode::BadScale, "b_params.scale is NaN", kOne, P{NaN(), 0}, kOne);
+  CheckRefused<Operator>(ErrorCode::BadZeroPoint, "out_params.zero_point is 256", kOne, kOne,
+                         P{1, 256});
+  CheckRefused<Operator>(ErrorCode::BadLimits, "limits are [3, 2]", kOne, kOne, kOne,
+                         qm::Limits{3, 2});
+  CheckRefused<Operator>(ErrorCode::BadMultiplier, "out_params.scale", kOne, kOne, P{1e-20f, 0});
+  CheckRefused<Operator>(ErrorCode::BadMultiplier, "out_params.scale", P{3e38f, 0}, P{3e38f, 0},
+                         P{1e-45f, 0});
+}
+
+}  // namespace
+
+static_assert(ops::Add<std::int8_t>(kOne, {2, 1}, {0.5f, -3})(10, 4) == 29);
+static_assert(ops::Subtract<std::int16_t>(kOne, kOne, kOne, {-5, 5})(-3, 4) == -5);
+static_assert(ops::HardSwish<std::int8_t>(kOne, {0.25f, 0})(4) == 16);
+static_assert(ops::Rsqrt<std::int8_t>(kOne, {0.125f, 0})(4) == 4);
+static_assert(ops::Logistic<std::int16_t>({0x1p-12f, 0})(0) == 16384);
+static_assert(ops::Mean<std::uint8_t>({1, 10}, {1, 0}, 4)(60) == 5);
+static_assert(qm::MakeLookupTable<std::int8_t>(ops::LeakyRelu<std::int8_t>(kOne, kOne,
+                                                                           0.25f))[-8] == -2);
+static_assert(qm::MakeInterpolatedTable([](float x) { return -x; }, kOne, kOne).entries[0] ==
+              32767);
+
+TEST_CASE("Operators of two inputs refuse bad parameters") {
+  CheckBinaryRefusals<ops::Add<std::int8_t>>();
+  CheckBinaryRefusals<ops::Subtract<std::uint8_t>>();
+  CheckBinaryRefusals<ops::Multiply<std::int16_t>>();
+  CheckBinaryRefusals<ops::PRelu<std::int8_t>>();
+  CheckBinaryRefusals<ops::SquaredDifference<std::int8_t>>();
+  CheckRefused<ops::Add<std::int16_t>>(ErrorCode::BadZeroPoint, "b_params.zero_point is 1", kOne,
+                                       qm::QuantizationParams{1, 1}, kOne);
+  CheckRefused<ops::Add<std::int8_t>>(ErrorCode::BadType, "precision is 3", kOne, kOne, kOne,
+                                      static_cast<qm::Precision>(3));
+}
+
+TEST_CASE("Operators of one input refuse bad parameters") {
+  using P = qm::QuantizationParams;
+  CheckRefused<ops::LeakyRelu<std::int8_t>>(ErrorCode::BadMultiplier, "alpha is inf", kOne, kOne,
+                                            Infinity());
+  CheckRefused<ops::LeakyRelu<std::int8_t>>(ErrorCode::BadMultiplier, "|alpha|", kOne, kOne,
+                                            -1e10f);
+  CheckRefused<ops::LeakyRelu<std::int16_t>>(ErrorCode::BadZeroPoint, "output.zero_point is -1",
+                                             kOne, P{1, -1}, 0.5f);
+  CheckRefused<ops::HardSwish<std::uint8_t>>(ErrorCode::BadZeroPoint, "input.zero_point is -1",
+                                             P{1, -1}, kOne);
+  CheckRefused<ops::HardSwish<std::int8_t>>(ErrorCode::BadMultiplier, "(128 * output.scale) is 1;",
+                                            kOne, P{0x1p-7f, 0});
+  CHECK(ops::HardSwish<std::int8_t>::Validate(kOne, {Nudged(0x1p-7f, 1), 0}) == ErrorCode::Ok);
+  CheckRefused<ops::Rsqrt<std::int8_t>>(
+      ErrorCode::BadMultiplier, "sqrt(input.scale) * output.scale", kOne, P{Nudged(4096, 1), 0});
+  CheckRefused<ops::Rsqrt<std::int8_t>>(ErrorCode::BadMultiplier,
+                                        "sqrt(input.scale) * output.scale", kOne, P{0x1p-30f, 0});
+  CHECK((ops::Rsqrt<std::int8_t>(kOne, {4096, 3})(1) == 3 &&
+         ops::Rsqrt<std::int8_t>(kOne, {Nudged(0x1p-30f, 1), 0})(99) == 127));
+  CheckRefused<ops::Logistic<std::int8_t>>(ErrorCode::BadScale, "input.scale is 8", P{8, 0});
+  CHECK(ops::Tanh<std::int8_t>({Nudged(8, -1), 0})(0) == 0);
+  CheckRefused<ops::Tanh<std::int16_t>>(ErrorCode::BadZeroPoint, "input.zero_point is 2", P{1, 2});
+  CheckRefused<ops::Mean<std::int8_t>>(ErrorCode::BadShape, "count is 0", kOne, kOne, 0);
+  CheckRefused<ops::Mean<std::int8_t>>(ErrorCode::BadShape, "count is -2", kOne, kOne, -2);
+  CheckRefused<ops::Mean<std::int8_t>>(ErrorCode::BadShape, "count is 2147483648", kOne, kOne,
+                                       1U << 31);
+  CheckRefused<ops::Mean<std::int16_t>>(ErrorCode::BadMultiplier, "input.scale / output.scale",
+                                        P{3e38f, 0}, kOne, 7);
+  CheckRefused<ops::Softmax<std::int8_t>>(ErrorCode::BadScale, "input_scale is -1", -1.0f);
+  CheckRefused<ops::Softmax<std::int16_t>>(ErrorCode::BadScale, "beta is 0", 1.0f, 0.0f);
+}
+
+TEST_CASE("Tables and the fixed-point functions refuse what is outside their domains") {
+  CHECK_REFUSED("count is 0", qm::RoundingDivide(1, 0));
+  CHECK_REFUSED("value is 1", qm::fixed::Exp(1, 5));
+  CHECK_REFUSED("integer_bits is 30", qm::fixed::Exp(0, 30));
+  CHECK_REFUSED("integer_bits is 29", qm::fixed::Tanh(0, 29));
+  CHECK_REFUSED("integer_bits is -1", qm::fixed::Logistic(0, -1));
+  CHECK_REFUSED("value is -1", qm::fixed::OneOverOnePlus(-1));
+  CHECK_REFUSED("value is -1", qm::fixed::InverseSqrt(-1));
+  CHECK_REFUSED("function is 128",
+                qm::MakeLookupTable<std::int8_t>([](int code) { return -code; }));
+
+  const auto exp = [](float x) { return std::exp(x); };
+  CHECK_REFUSED("output.zero_point is 1", qm::MakeInterpolatedTable(exp, kOne, {1, 1}));
+  CHECK_REFUSED("input.scale is inf", qm::MakeInterpolatedTable(exp, {Infinity(), 0}, kOne));
+  qm::InterpolatedTable table = qm::MakeInterpolatedTable(exp, kOne, kOne);
+  CHECK((table.entries[0] == 0 && table.entries[257] == 32767 && table.entries[512] == 32767));
+  CHECK(qm::MakeInterpolatedTable([](float x) { return std::sqrt(x); }, kOne, kOne).entries[9] ==
+        0);
+  CHECK_REFUSED("table and codes_out overlap",
+                qm::ApplyLookupTable(table.entries, table.entries, table));
+  CHECK_REFUSED("codes_out has size 2",
+                qm::tosa::Table(table.entries, std::vector<std::int32_t>(2), table));
+}
+
+TEST_CASE("Operators refuse bad arrays and shapes, and write nothing") {
+  const ops::Add<std::int8_t> add(kOne, kOne, kOne);
+  const Codes six(6, 1);
+  const Codes three(3, 1);
+  Codes out(6, 7);
+  const qm::Span half(out.data(), 3);
+  CHECK_REFUSED("b has size 3", add.Apply(six, three, out));
+  CHECK_REFUSED("a_shape [3, 2] and b_shape [3] do not broadcast",
+                add.Apply(six, {3, 2}, three, {3}, out));
+  CHECK_REFUSED("a_shape [0] and b_shape [3] do not broadcast",
+                add.Apply(Codes(), {0}, three, {3}, out));
+  CHECK_REFUSED("b_shape[0] is -3", add.Apply(six, {2, 3}, three, {-3}, out));
+  CHECK_REFUSED("overflows", add.Apply(six, {PTRDIFF_MAX, 1}, three, {3}, out));
+  CHECK_REFUSED("a has size 3; it must have size 6", add.Apply(three, {2, 3}, three, {3}, out));
+  CHECK_REFUSED("b has size 6; it must have size 3", add.Apply(six, {2, 3}, six, {3}, out));
+  CHECK_REFUSED("out has size 6; it must have size 9", add.Apply(three, {3, 1}, three, {3}, out));
+  CHECK_REFUSED("b and out overlap", add.Apply(six, {2, 3}, half, {3}, out));
+  CHECK_REFUSED("a and out overlap", add.Apply(qm::Span(&out[1], 3), {3}, three, {3}, half));
+  CHECK_REFUSED("a is a null pointer",
+                add.Apply(qm::Span<const std::int8_t>(nullptr, 3), {3}, six, {2, 3}, out));
+  CHECK_REFUSED("out has size 6", ops::Tanh<std::int8_t>(kOne).Apply(three, out));
+  CHECK_REFUSED("in and out overlap",
+                ops::Tanh<std::int8_t>(kOne).Apply(qm::Span(&out[1], 3), half));
+
+  const ops::Softmax<std::int8_t> softmax(1);
+  CHECK_REFUSED("row_length is 4", softmax.Apply(six, out, 4));
+  CHECK_REFUSED("row_length is 0", softmax.Apply(six, out, 0));
+  CHECK_REFUSED("row_length is -3", softmax.Apply(six, out, -3));
+  CHECK_REFUSED("out has size 6", softmax.Apply(three, out, 3));
+  softmax.Apply(Codes(), Codes(), 0);
+  CHECK(out == Codes(6, 7));
+}
