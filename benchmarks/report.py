@@ -103,7 +103,7 @@ def print_others(results: Results) -> None:
     sizes = (64 * KI, MI, 10 * MI)
     rows = []
     for name in sorted({name for name, _ in results.times if name.endswith("/quantmath")} - main):
-        peer = families.get(name.split("_")[0], "copy_bytes/bare")
+        peer = families.get(name.split("/")[0].split("_")[0], "copy_bytes/bare")
         ratios = [results.cell(name, peer, count) for count in sizes]
         rows.append([name.split("/")[0], PEER_NAMES[peer], *ratios, growth(results, name)])
     for name in ("copy_floats/bare", "copy_bytes/bare"):

@@ -3,11 +3,12 @@
 // It finds the peaks of kLanes parts at once, so that their scales are worked out in one register,
 // and then writes the codes of a few dozen parts while they are in cache. An encoder has:
 //
-//     kPart, kParts               the values that share a scale, and how many such parts make a
-//     block kSigned                     whether it needs the peak, or only its magnitude kGreatest
-//     the greatest magnitude for which it is exact Prepare(peaks)              the PartScales of
-//     kLanes parts Store(part, stored, factor) writes one part Rest(block)                 writes a
-//     block by the definition, and returns whether to count it
+//     kPart, kParts                 the values that share a scale, and the parts of a block
+//     kSigned                       whether it needs the peak, or only its magnitude
+//     kGreatest                     the greatest magnitude for which it is exact
+//     Prepare(peaks)                the PartScales of kLanes parts
+//     Store(part, stored, factor)   writes one part
+//     Rest(block)                   writes a block by the definition; returns whether to count it
 #pragma once
 
 #include <cstddef>
