@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-LEFT, UNIT, ROW = 300, 170, 17
+LEFT, UNIT, ROW = 390, 150, 17
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,15 @@ inline constexpr std::size_t kMi = kKi * kKi;
 inline constexpr std::size_t kMost = 32 * kMi;
 inline constexpr std::initializer_list<std::size_t> kSizes{4 * kKi, 64 * kKi, kMi, kMost};
 inline constexpr std::initializer_list<std::size_t> kMiddleSizes{64 * kKi, kMi};
-inline constexpr std::initializer_list<std::size_t> kMatrixSizes{kMi, 10 * kMi};
+inline constexpr std::initializer_list<std::size_t> kMatrixSizes{64 * kKi, kMi, 10 * kMi};
 inline constexpr std::initializer_list<std::size_t> kShortSizes{16, 23, 40, 100, 256};
 
 inline constexpr std::size_t kSoftmaxRow = 1000;
+
+// The second input and the outputs of the operators. Like a trained model's, they are not round.
+inline constexpr qm::QuantizationParams kAddend{0.1041950f, 4};
+inline constexpr qm::QuantizationParams kSum{0.0809457f, 1};
+inline constexpr qm::QuantizationParams kProduct{0.4183712f, 1};
 
 // Variables, so that no implementation is compiled for their values.
 extern qm::QuantizationParams params;
@@ -52,5 +57,8 @@ void AddArrays();
 void AddTensors();
 void AddLayers();
 void AddOperators();
+void AddEpilogues();
 void AddFormats();
+void AddShapes();
+void AddScalarShapes();
 void AddPeers();

@@ -55,7 +55,10 @@ int main(int argc, char** argv) {
   AddTensors();
   AddLayers();
   AddOperators();
+  AddEpilogues();
   AddFormats();
+  AddShapes();
+  AddScalarShapes();
   AddPeers();
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -22,11 +22,11 @@ ITERATIONS = 1000
 
 @dataclass(frozen=True)
 class Loop:
-    """How to know a loop: by an instruction, of which it has `per_16` for 16 elements."""
+    """How to know a loop: by an instruction, of which it has `per_16` for 16 elements, and others."""
 
     marker: str
     per_16: float = 4
-    needs: str = ""
+    needs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,9 @@ GGML_Q8_0 = (None, 23, 10.5)
 PEAKS = Loop("umax", 3.5)
 KERNELS = (
     Kernel("Quantize, `kArmNN`", "qm::Quantize(values, codes, params)",
-           (Loop("fcvtas", needs="fmla"),), "XNNPACK", XNNPACK_QUANTIZE),
+           (Loop("fcvtas", needs=("fmla",)),), "XNNPACK", XNNPACK_QUANTIZE),
     Kernel("Quantize, `kOnnx`", "qm::Quantize(values, codes, params, qm::kOnnx)",
-           (Loop("fcvtns", needs="fmla"),), "XNNPACK", XNNPACK_QUANTIZE),
+           (Loop("fcvtns", needs=("fmla",)),), "XNNPACK", XNNPACK_QUANTIZE),
     Kernel("Quantize, reciprocal", "qm::Quantize(values, codes, params, qm::kXnnpack)",
            (Loop("fcvtns"),), "XNNPACK", XNNPACK_QUANTIZE),
     Kernel("Dequantize", "qm::Dequantize(codes, values, params)",
@@ -58,6 +58,10 @@ KERNELS = (
            (Loop("sqrdmulh"),), "gemmlowp", (43.5, 14.5, 7.3)),
     Kernel("`FindRange`", "values[0] = qm::FindRange(values).min",
            (Loop("fmin"),), "XNNPACK", (21, 4, 2)),
+    Kernel("Add", "qm::Add(codes, Other(codes), codes, params, params, params)",
+           (Loop("sqxtn2", 1, needs=("shl", "smlal")),), "XNNPACK", (None, 23, 9)),
+    Kernel("Multiply", "qm::Multiply(codes, Other(codes), codes, params, params, params)",
+           (Loop("sqrdmulh", needs=("smull",)),), "XNNPACK", (None, 16, 8)),
     Kernel("To Q8_0", "qm::ggml::Quantize(values, As<qm::ggml::Q8_0>(codes))",
            (PEAKS, Loop("fcvtas")), "ggml's Q8_0", GGML_Q8_0),
     Kernel("To Q4_0", "qm::ggml::Quantize(values, As<qm::ggml::Q4_0>(codes))",
@@ -111,7 +115,7 @@ def find(loop: Loop, assembly: str) -> list[str]:
     found = [
         body
         for body in inner_loops(assembly)
-        if count(body, loop.marker) >= 4 and (not loop.needs or count(body, loop.needs))
+        if count(body, loop.marker) >= loop.per_16 and all(count(body, m) for m in loop.needs)
     ]
     return min(found, key=lambda body: len(body) / count(body, loop.marker))
 

@@ -8,6 +8,8 @@ qm::Span<T> As(qm::Span<std::int8_t> bytes) {
   return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
 }
 
+qm::Span<std::int8_t> Other(qm::Span<std::int8_t> codes);
+
 void Call([[maybe_unused]] qm::Span<float> values, [[maybe_unused]] qm::Span<std::int32_t> sums,
           [[maybe_unused]] qm::Span<std::int8_t> codes,
           [[maybe_unused]] qm::QuantizationParams params,

@@ -87,8 +87,8 @@ void AddSoftmax(const std::string& kernel, std::size_t length, float scale) {
 }  // namespace
 
 void AddOperators() {
-  const qm::QuantizationParams b{0.05f, 7};
-  const qm::QuantizationParams out{0.08f, 1};
+  const qm::QuantizationParams b = kAddend;
+  const qm::QuantizationParams out = kSum;
   const qm::QuantizationParams fine{params.scale / 256, 0};
   AddBinary<std::int8_t>("subtract", ops::Subtract<std::int8_t>(params, b, out));
   AddBinary<std::int8_t>("squared_difference", ops::SquaredDifference<std::int8_t>(params, b, out));
@@ -110,7 +110,7 @@ void AddOperators() {
   AddSoftmax<std::int8_t>("softmax", kSoftmaxRow, params.scale);
   AddSoftmax<std::int8_t>("softmax_rows_of_10", 10, params.scale);
   AddSoftmax<std::int16_t>("softmax_int16", kSoftmaxRow, fine.scale);
-  Add("softmax_by_definition/quantmath", {64 * kKi}, [](const Data& data, std::size_t count) {
+  Add("softmax_by_definition/scalar", {64 * kKi}, [](const Data& data, std::size_t count) {
     const qm::FixedPointMultiplier pair =
         qm::QuantizeMultiplier(static_cast<double>(params.scale) * 0x1p26);
     for (std::size_t i = 0; i + kSoftmaxRow <= count; i += kSoftmaxRow)

@@ -104,6 +104,20 @@ void AddXnnpack() {
         xnn_setup_convert_nc_qs8_f32(op, count, Buffers().codes, Buffers().out_values, nullptr));
     return Runner(op);
   });
+  const auto add_binary = [=](const char* name, auto create, auto set_up,
+                              qm::QuantizationParams out) {
+    AddPrepared(name, kMiddleSizes, [=](std::size_t count) {
+      xnn_operator_t op = nullptr;
+      Require(create(zero_point, params.scale, static_cast<std::int8_t>(kAddend.zero_point),
+                     kAddend.scale, static_cast<std::int8_t>(out.zero_point), out.scale, -128, 127,
+                     0, &op));
+      Require(set_up(op, 1, &count, 1, &count, Buffers().codes, Buffers().codes + count,
+                     Buffers().out_codes, nullptr));
+      return Runner(op);
+    });
+  };
+  add_binary("add/peer", xnn_create_add_nd_qs8, xnn_setup_add_nd_qs8, kSum);
+  add_binary("multiply/peer", xnn_create_multiply_nd_qs8, xnn_setup_multiply_nd_qs8, kProduct);
   // It has softmax only for uint8, which is the same work.
   AddPrepared("softmax/peer", kMiddleSizes, [](std::size_t count) {
     xnn_operator_t op = nullptr;

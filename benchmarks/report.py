@@ -1,37 +1,20 @@
 #!/usr/bin/env python3
-"""Runs the benchmarks, interleaved, and prints tables of throughput as ratios to the peers."""
+"""Runs the benchmarks, interleaved, and prints each job's speed as a ratio to its peer's."""
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from chart import Bar, draw
+from jobs import SECTIONS, Job
 
 KI, MI = 1 << 10, 1 << 20
-SIZES = (4 * KI, 64 * KI, MI, 32 * MI)
-SHORT_SIZES = (16, 23, 40, 100, 256)
-
-# Each row is: label, benchmark, the benchmark that it is divided by.
-MAIN_ROWS = (
-    ("Quantize, `kArmNN`", "quantize_armnn", "quantize/peer"),
-    ("Quantize, `kOnnx`", "quantize_onnx", "quantize/peer"),
-    ("Quantize, reciprocal", "quantize_reciprocal", "quantize/peer"),
-    ("Dequantize", "dequantize", "dequantize/peer"),
-    ("Requantize", "requantize", "requantize/peer"),
-    ("`FindRange`", "range", "range/bare"),
-)
-PEER_NAMES = {
-    "quantize/peer": "XNNPACK quantize",
-    "dequantize/peer": "XNNPACK dequantize",
-    "requantize/peer": "gemmlowp",
-    "softmax/peer": "XNNPACK softmax",
-    "broadcast_none/quantmath": "equal shapes",
-    "range/bare": "bare read",
-    "copy_bytes/bare": "byte copy",
-}
+SIZES = {"64 Ki": 64 * KI, "1 Mi": MI, "32 Mi": 32 * MI}
+SHAPES = "Awkward shapes"
 
 
 @dataclass(frozen=True)
@@ -41,13 +24,9 @@ class Results:
     times: dict[tuple[str, int], float]
     title: str
 
-    def ratio(self, name: str, peer: str, count: int) -> float | None:
+    def ratio(self, name: str, peer: str, count: int = 64 * KI) -> float | None:
         ours, theirs = self.times.get((name, count)), self.times.get((peer, count))
-        return theirs / ours if ours and theirs else None
-
-    def cell(self, name: str, peer: str, count: int) -> str:
-        ratio = self.ratio(name, peer, count)
-        return "" if ratio is None else f"{ratio:.2f}"
+        return round(theirs / ours, 2) if ours and theirs else None
 
 
 def measure(program: Path, repetitions: int, pattern: str) -> Results:
@@ -70,69 +49,51 @@ def measure(program: Path, repetitions: int, pattern: str) -> Results:
     return Results(times, f"Back end {context['backend']}, compiler {context['compiler']}")
 
 
-def size_name(count: int) -> str:
-    return (
-        f"{count // MI} Mi" if count >= MI else f"{count // KI} Ki" if count >= KI else str(count)
-    )
-
-
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
+def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
+    for row in ([title, *header], ["---"] * (1 + len(header)), *rows):
         print("| " + " | ".join(row) + " |")
     print()
 
 
-def print_main(results: Results) -> None:
+def cell(ratio: float | None) -> str:
+    return "" if ratio is None else f"{ratio:.2f}"
+
+
+def print_jobs(title: str, jobs: list[Job], results: Results) -> None:
+    sizes = {name: n for name, n in SIZES.items() if (jobs[0].benchmark, n) in results.times}
     rows = []
-    for label, kernel, peer in MAIN_ROWS:
-        cells = []
-        for count in SIZES:
-            names = (f"{kernel}/quantmath", peer.split("/")[0] + "/bare", f"{kernel}/scalar")
-            ours, limit, floor = (results.cell(name, peer, count) for name in names)
-            cells.append(f"**{ours}** ({floor} to {limit})" if ours else "no peer")
-        speed = 64 * KI / results.times[f"{kernel}/quantmath", 64 * KI]
-        rows.append([label, PEER_NAMES[peer], *cells, f"{speed:.1f}"])
-    print_table(["Kernel", "Over", *map(size_name, SIZES), "Elements per ns at 64 Ki"], rows)
+    for job in jobs:
+        ratios = [results.ratio(job.benchmark, job.peer.benchmark, n) for n in sizes.values()]
+        missed = job.target and ratios[0] and ratios[0] < job.target
+        target = f"{job.target}{', missed' if missed else ''}" if job.target else ""
+        rows.append([job.name, job.peer.name, *map(cell, ratios), target])
+    print_table(title, ["Over", *sizes, "Target"], rows)
 
 
-def print_others(results: Results) -> None:
-    """Every other kernel, over the per-tensor peer of its family or else over a copy."""
-    main = {f"{kernel}/quantmath" for _, kernel, _ in MAIN_ROWS}
-    families = {peer.split("/")[0]: peer for peer in PEER_NAMES}
-    families |= {"choose": "range/bare", "broadcast": "broadcast_none/quantmath"}
-    sizes = (64 * KI, MI, 10 * MI)
-    rows = []
-    for name in sorted({name for name, _ in results.times if name.endswith("/quantmath")} - main):
-        peer = families.get(name.split("/")[0].split("_")[0], "copy_bytes/bare")
-        ratios = [results.cell(name, peer, count) for count in sizes]
-        rows.append([name.split("/")[0], PEER_NAMES[peer], *ratios, growth(results, name)])
-    for name in ("copy_floats/bare", "copy_bytes/bare"):
-        rows.append([name.split("/")[0], "", "", "", "", growth(results, name)])
-    print_table(["Benchmark", "Over", *map(size_name, sizes), "Time, 10 Mi over 1 Mi"], rows)
-
-
-def growth(results: Results, name: str) -> str:
-    large = results.times.get((name, 10 * MI))
-    return f"{large / results.times[name, MI]:.0f}" if large else ""
-
-
-def print_short(results: Results) -> None:
-    rows = [
-        [label, *(results.cell(f"{kernel}/quantmath", f"{kernel}/scalar", n) for n in SHORT_SIZES)]
-        for label, kernel, _ in MAIN_ROWS
-    ]
-    print_table(["Over the scalar loop", *map(size_name, SHORT_SIZES)], rows)
+def print_shapes(results: Results) -> None:
+    """Each job of shapes.hpp by its number of columns, over the scalar back end."""
+    table: dict[str, dict[int, str]] = {}
+    for name, _ in sorted(results.times):
+        if found := re.fullmatch(r"shape_(.+)_(\d+)/quantmath", name):
+            ratio = results.ratio(name, name.replace("/quantmath", "/scalar"))
+            table.setdefault(found[1].replace("_", " "), {})[int(found[2])] = cell(ratio)
+    widths = sorted({width for cells in table.values() for width in cells})
+    rows = [[job.capitalize(), *(cells[n] for n in widths)] for job, cells in table.items()]
+    print_table("Over the scalar back end", [str(width) for width in widths], rows)
 
 
 def bars(results: Results) -> list[Bar]:
-    found = []
-    for label, kernel, peer in MAIN_ROWS:
-        for count in SIZES[1:]:
-            ratio = results.ratio(f"{kernel}/quantmath", peer, count)
-            if ratio is not None:
-                group = f"{label.replace('`', '')} over {PEER_NAMES[peer].split()[0]}"
-                found.append(Bar(group.replace("bare", "a bare read"), size_name(count), ratio))
-    return found
+    """The jobs that run beside another library."""
+    return [
+        Bar(f"Over {job.peer.name}", job.name.replace("`", ""), ratio)
+        for job in sorted((job for jobs in SECTIONS.values() for job in jobs), key=peer_name)
+        if job.peer.name.startswith(("XNNPACK", "gemmlowp"))
+        and (ratio := results.ratio(job.benchmark, job.peer.benchmark))
+    ]
+
+
+def peer_name(job: Job) -> str:
+    return job.peer.name
 
 
 def main() -> None:
@@ -141,26 +102,32 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=built)
     parser.add_argument("--repetitions", type=int, default=100)
     parser.add_argument("--quick", action="store_true", help="one repetition: only a smoke test")
-    parser.add_argument("--main-only", action="store_true", help="only the first table")
-    parser.add_argument("--only", metavar="REGEX", help="only these rows of the second table")
-    parser.add_argument("--chart", type=Path, help="also draw the first table into this SVG file")
+    parser.add_argument("--only", default="", metavar="REGEX", help="only these tables or jobs")
+    parser.add_argument("--chart", type=Path, help="also draw the jobs into this SVG file")
     options = parser.parse_args()
     if not options.program.is_file():
         sys.exit(f"{options.program} is not there: benchmarks/run builds it")
 
-    kernels = "|".join(["quantize", *(kernel for _, kernel, _ in MAIN_ROWS)])
-    pattern = f"^({kernels})/" if options.main_only else "."
-    if options.only:
-        pattern = f"{options.only}|/(peer|bare)/"
-    results = measure(options.program, 1 if options.quick else options.repetitions, pattern)
+    wanted = re.compile(options.only, re.IGNORECASE).search
+    sections = {
+        title: [job for job in jobs if wanted(title) or wanted(job.name)]
+        for title, jobs in SECTIONS.items()
+    }
+    jobs = [job for jobs in sections.values() for job in jobs]
+    names = {name for job in jobs for name in (job.benchmark, job.peer.benchmark)}
+    names |= {"shape_.*"} if wanted(SHAPES) else set()
+    if not names:
+        sys.exit(f"no table or job matches {options.only}")
+    pattern = f"^({'|'.join(sorted(names))})/({'|'.join(map(str, SIZES.values()))})$"
+    if options.quick:
+        options.repetitions, pattern = 1, "."
+    results = measure(options.program, options.repetitions, pattern)
     print(results.title + "\n")
-    if options.only:
-        print_others(results)
-        return
-    print_main(results)
-    if not options.main_only:
-        print_others(results)
-        print_short(results)
+    for title, chosen in sections.items():
+        if chosen:
+            print_jobs(title, chosen, results)
+    if wanted(SHAPES):
+        print_shapes(results)
     if options.chart:
         options.chart.write_text(draw(bars(results)), encoding="utf-8")
 

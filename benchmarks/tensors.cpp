@@ -88,9 +88,22 @@ void AddTensors() {
   });
   AddMatrix("quantize_dynamic", Per::Row,
             [](Matrix& m) { qm::QuantizeDynamic(m.Values(), m.OutCodes()); });
-  AddMatrix("quantize_dynamic_rows", Per::Row, [](Matrix& m) {
-    qm::QuantizeDynamicPerRow(m.Values(), m.OutCodes(), m.scales, m.zero_points, m.shape);
+  for (const std::size_t columns : {256U, 4096U}) {
+    AddMatrix(
+        "quantize_dynamic_rows_of_" + std::to_string(columns), Per::Row,
+        [](Matrix& m) {
+          qm::QuantizeDynamicPerRow(m.Values(), m.OutCodes(), m.scales, m.zero_points, m.shape);
+        },
+        columns);
+  }
+  AddMatrix("quantize_chosen_blocks", Per::Block, [](Matrix& m) {
+    qm::ChooseSymmetricBlocked(m.Values(), m.scales, {}, m.shape, -1, 32, {-127, 127});
+    qm::QuantizeBlocked(m.Values(), m.OutCodes(), m.shape, -1, 32, m.scales, {});
   });
+  AddMatrix(
+      "dequantize_runs_of_9", Per::Row,
+      [](Matrix& m) { qm::DequantizePerAxis(m.Codes(), m.OutValues(), m.shape, 0, m.scales, {}); },
+      9);
   AddMatrix("dequantize_axis_0", Per::Row, back_along(0));
   AddMatrix("dequantize_last_axis", Per::Column, back_along(-1));
   AddMatrix("dequantize_int4_blocks", Per::Block, [](Matrix& m) {
@@ -121,12 +134,13 @@ void AddTensors() {
   });
   AddMatrix("quantize_cast_float16", Per::Row,
             [](Matrix& m) { qm::Cast(m.Values(), m.OutValuesAs<qm::Float16>()); });
-  AddMatrix("dequantize_accumulators", Per::Column, [](Matrix& m) {
-    for (std::size_t first = 0; first < m.count; first += kColumns * kColumns) {
-      qm::DequantizeAccumulators(qm::Span(m.data.sums + first, kColumns * kColumns),
-                                 qm::Span(m.data.out_values + first, kColumns * kColumns), m.scales,
-                                 m.zero_points, m.scales, m.zero_points, m.scales, qm::kXnnpack);
-    }
+  AddMatrix("dequantize_accumulators", Per::Block, [](Matrix& m) {
+    const std::size_t rows = m.shape[0];
+    qm::DequantizeAccumulators(
+        qm::Span(m.data.sums, m.count), m.OutValues(), qm::Span(m.scales.data(), rows),
+        qm::Span(m.zero_points.data(), rows), qm::Span(m.scales.data(), kColumns),
+        qm::Span(m.zero_points.data(), kColumns), qm::Span(m.scales.data(), kColumns),
+        qm::kXnnpack);
   });
   AddMatrix("range_axis_0", Per::Row, range_along(0));
   AddMatrix("range_last_axis", Per::Column, range_along(-1));

@@ -57,7 +57,8 @@ endif()
 if("properties" IN_LIST QUANTMATH_TEST_SUITES)
   quantmath_add_suite(properties quantize requantize requantizer tensor dynamic shortcuts narrow_types
                       layer formulas stored_params any_span values epilogue tosa_rescale float_codes
-                      blocks block_arguments binary_operators unary_operators)
+                      blocks block_arguments binary_operators unary_operators register_epilogue
+                      batches)
 endif()
 
 if("contract" IN_LIST QUANTMATH_TEST_SUITES)
@@ -70,7 +71,7 @@ if("contract" IN_LIST QUANTMATH_TEST_SUITES)
 endif()
 
 if("sweeps" IN_LIST QUANTMATH_TEST_SUITES)
-  quantmath_add_suite(sweeps all_floats all_scales all_narrow huge_array)
+  quantmath_add_suite(sweeps all_floats all_scales all_narrow all_pairs huge_array)
 endif()
 
 if("usage" IN_LIST QUANTMATH_TEST_SUITES)

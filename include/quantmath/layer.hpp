@@ -9,6 +9,7 @@ QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/layer/bias.hpp"
 #include "quantmath/layer/binary_operators.hpp"
 #include "quantmath/layer/dequantize.hpp"
+#include "quantmath/layer/epilogue.hpp"
 #include "quantmath/layer/fold.hpp"
 #include "quantmath/layer/lookup_table.hpp"
 #include "quantmath/layer/multipliers.hpp"

@@ -93,6 +93,9 @@ TEST_CASE("Operators of one input refuse bad parameters") {
 
 TEST_CASE("Tables and the fixed-point functions refuse what is outside their domains") {
   CHECK_REFUSED("count is 0", qm::RoundingDivide(1, 0));
+  CHECK_REFUSED("count is 4294967300", qm::RoundingDivide(100, (std::int64_t{1} << 32) + 4));
+  CHECK_REFUSED("function is 18446744073709551615",
+                qm::MakeLookupTable<std::int8_t>([](int /*code*/) { return UINT64_MAX; }));
   CHECK_REFUSED("value is 1", qm::fixed::Exp(1, 5));
   CHECK_REFUSED("integer_bits is 30", qm::fixed::Exp(0, 30));
   CHECK_REFUSED("integer_bits is 29", qm::fixed::Tanh(0, 29));
@@ -105,6 +108,8 @@ TEST_CASE("Tables and the fixed-point functions refuse what is outside their dom
   const auto exp = [](float x) { return std::exp(x); };
   CHECK_REFUSED("output.zero_point is 1", qm::MakeInterpolatedTable(exp, kOne, {1, 1}));
   CHECK_REFUSED("input.scale is inf", qm::MakeInterpolatedTable(exp, {Infinity(), 0}, kOne));
+  CHECK_REFUSED("input.scale is 6e+33", qm::MakeInterpolatedTable(exp, {6e33f, 0}, kOne));
+  CHECK_REFUSED("output.scale is 1e-39", qm::MakeInterpolatedTable(exp, kOne, {1e-39f, 0}));
   qm::InterpolatedTable table = qm::MakeInterpolatedTable(exp, kOne, kOne);
   CHECK((table.entries[0] == 0 && table.entries[257] == 32767 && table.entries[512] == 32767));
   CHECK(qm::MakeInterpolatedTable([](float x) { return std::sqrt(x); }, kOne, kOne).entries[9] ==

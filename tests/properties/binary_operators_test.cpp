@@ -1,6 +1,7 @@
 // The operators of two inputs against wider arithmetic, and broadcasting against expanded arrays.
 #include <numeric>
 
+#include "support/byte_shortcuts.hpp"
 #include "support/guarded.hpp"
 #include "support/operators.hpp"
 #include "support/oracle.hpp"
@@ -130,7 +131,7 @@ void CheckOperator(Kind kind) {
     auto expected = AsCodes<T>(Called(Oracle(kind, given, sizeof(T) == 2), a, b));
     REQUIRE_SAME(Called(op, a, b), expected);
     REQUIRE_SAME(Applied(op, a, b), expected);
-    if (round != 3) continue;
+    if (round != 3 && round != 4) continue;  // One for each shortcut of the additions.
     std::vector<T> in_place = b;
     op.Apply(a, in_place, in_place);
     REQUIRE_SAME(in_place, expected);
@@ -209,6 +210,8 @@ TEST_CASE("Multiply and PRelu follow TFLite's formula") {
   CheckOperator<ops::PRelu, std::int8_t>(Kind::PRelu);
   CheckOperator<ops::PRelu, std::uint8_t>(Kind::PRelu);
 }
+
+TEST_CASE("The shortcuts for 8-bit codes equal the definitions") { CheckByteShortcuts(45); }
 
 TEST_CASE("Broadcasting gives what expanded arrays do") {
   Random random(210);

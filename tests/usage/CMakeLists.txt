@@ -1,8 +1,9 @@
 # The library as users meet it: the examples, the manual's snippets, and a project of their own.
-foreach(example quantize_weights fully_connected)
+foreach(example quantize_weights fully_connected gemm)
   quantmath_add_program(${example} "${PROJECT_SOURCE_DIR}/docs/examples/${example}.cpp")
 endforeach()
 add_test(NAME usage.fully_connected COMMAND fully_connected)
+add_test(NAME usage.gemm COMMAND gemm)
 add_test(NAME usage.quantize_weights
          COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/quantize_weights.sh"
                  $<TARGET_FILE:quantize_weights> "${QUANTMATH_REAL_MODELS_DIR}")

@@ -54,7 +54,8 @@ constexpr const char* ErrorMessage(ErrorCode code) noexcept {
     case ErrorCode::BadBias: return "a bias is not finite or does not fit its type";
     case ErrorCode::BadCode: return "a code is outside its type";
     case ErrorCode::BadType: return "a type, name or enumerator is unknown or unsupported here";
-    case ErrorCode::BadShape: return "a shape has a negative dimension or too many elements";
+    case ErrorCode::BadShape:
+      return "a shape, stride or count is out of range, or shapes do not broadcast";
     case ErrorCode::BadAxis: return "the axis is outside the shape";
     case ErrorCode::BadBlockSize: return "the block size is not positive";
     case ErrorCode::SizeMismatch: return "the sizes of the arguments disagree";

@@ -124,6 +124,13 @@
 #define QUANTMATH_DETAIL_INLINE inline
 #endif
 
+// Stands before a loop over a tile of accumulators, which unrolled can stay in registers.
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+#define QUANTMATH_DETAIL_UNROLL_TILE _Pragma("GCC unroll 32")
+#else
+#define QUANTMATH_DETAIL_UNROLL_TILE
+#endif
+
 // Around the includes of each public header. GCC reports the parameters of constructors and lambdas
 // in templates as shadowing the includer's later globals.
 #if defined(__GNUC__) && !defined(__clang__)

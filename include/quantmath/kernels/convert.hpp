@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
+#include "quantmath/kernels/bytes.hpp"
 #include "quantmath/kernels/requantize.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
@@ -38,8 +40,9 @@ struct ConvertKernel : CodeOutput<Code> {
 /// Without a right shift every rule rounds once, so it is the same to shift the input, which has
 /// 15 bits to spare, and round once. That leaves a multiplier below a half, which is faster.
 template <class Rule, class In, class Out>
-QUANTMATH_DETAIL_KERNEL void Convert(const In* in, Out* out, std::size_t begin, std::size_t end,
-                                     const Conversion& conversion) noexcept {
+QUANTMATH_DETAIL_KERNEL void ConvertSteadily(const In* in, Out* out, std::size_t begin,
+                                             std::size_t end,
+                                             const Conversion& conversion) noexcept {
   constexpr std::int32_t kSpareBits = 15;
   const CodeOutput<Out> output{out, conversion.output.zero_point, conversion.output.limits};
   const std::int32_t shift = conversion.output.multiplier.shift;
@@ -54,6 +57,45 @@ QUANTMATH_DETAIL_KERNEL void Convert(const In* in, Out* out, std::size_t begin, 
     const ConvertKernel<SingleRounding, Magnitude::Any, In, Out> kernel{output, in, conversion, 0};
     Sweep(kernel, begin, end);
   }
+}
+
+/// Converts by the shortcut if that gives the definition's result for all 256 codes.
+template <class Rule, bool kBySign, class In, class Out>
+bool TryByteConversion(const In* in, Out* out, std::size_t begin, std::size_t end,
+                       const Conversion& conversion) noexcept {
+  using Shortcut = ByteConversion<Rule, In, Out, kBySign>;
+  if (!Shortcut::Covers(conversion)) return false;
+  const Shortcut shortcut(conversion);
+  In every_code[256];
+  for (int byte = 0; byte < 256; ++byte) every_code[byte] = static_cast<In>(byte);
+  Out expected[256];
+  Out found[256];
+  ConvertSteadily<Rule>(every_code, expected, 0, 256, conversion);
+  const auto sweep = [&, limits = conversion.output.limits](const In* from, Out* to,
+                                                            std::size_t count) {
+    IsWholeType<Out>(limits) ? SweepBytes(shortcut, from, from, to, count, WholeType{})
+                             : SweepBytes(shortcut, from, from, to, count, limits);
+  };
+  sweep(every_code, found, 256);
+  if (std::memcmp(expected, found, 256) != 0) return false;
+  sweep(in + begin, out + begin, end - begin);
+  return true;
+}
+
+template <class Rule, class In, class Out>
+void Convert(const In* in, Out* out, std::size_t begin, std::size_t end,
+             const Conversion& conversion) noexcept {
+  if constexpr (kIsByteCode<In> && kIsByteCode<Out>) {
+    constexpr std::size_t kCodesToRepayTrial = 1024;
+    constexpr bool kTiesGoAway = std::is_same_v<Rule, DoubleRounding>;
+    if (end - begin >= kCodesToRepayTrial &&
+        (IsBelowHalf(conversion.output.multiplier)
+             ? TryByteConversion<Rule, kTiesGoAway>(in, out, begin, end, conversion)
+             : TryByteConversion<Rule, false>(in, out, begin, end, conversion))) {
+      return;
+    }
+  }
+  ConvertSteadily<Rule>(in, out, begin, end, conversion);
 }
 
 }  // namespace vectors

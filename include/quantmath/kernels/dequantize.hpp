@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
 #include "quantmath/kernels/plain.hpp"
-#include "quantmath/kernels/streaming.hpp"
+#include "quantmath/kernels/sweep.hpp"
 #include "quantmath/lanes/dequantize.hpp"
 #include "quantmath/lanes/scales.hpp"
 #include "quantmath/lanes/values.hpp"
@@ -64,11 +66,23 @@ struct DequantizeColumnsKernel {
   ParamArrays params;
 };
 
-template <class Code, class Value>
-QUANTMATH_DETAIL_KERNEL void DequantizePastCaches(const Code* codes, Value* values,
+/// From here on, writing floats past the caches is faster even if they are read next. For outputs
+/// of bytes it never is.
+inline constexpr std::size_t kLeastStreamed = std::size_t{16} << 20;
+
+/// It starts at a cache line of the output, which for packed codes could be in the middle of a
+/// byte.
+template <class Code>
+QUANTMATH_DETAIL_KERNEL void DequantizePastCaches(const Code* codes, float* values,
                                                   std::size_t begin, std::size_t end,
                                                   QuantizationParams params) noexcept {
-  SweepPastCaches(DequantizeKernel<Code, Value>{codes, values, params}, values, begin, end);
+  const DequantizeKernel<Code, float> kernel{codes, values, params, true};
+  std::size_t i =
+      begin + (0 - reinterpret_cast<std::uintptr_t>(values + begin)) % kCacheLine / sizeof(float);
+  kernel.Rest(begin, i);
+  for (; end - i >= kGroupSize; i += kGroupSize) kernel.Store(i, kernel.template Compute<4>(i));
+  FinishStreaming();
+  kernel.Rest(i, end);
 }
 
 template <class Code, class Value>
@@ -76,8 +90,8 @@ QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::s
                                         std::size_t end, QuantizationParams params) noexcept {
   const DequantizeKernel<Code, Value> kernel{codes, values, params};
   if (!SurvivesFlushing(params)) return kernel.Rest(begin, end);
-  if constexpr (kCanStream<Value> && !kIsPacked<Code>) {
-    if (ShouldStream<Value>(end - begin))
+  if constexpr (kIsa.streaming_store && std::is_same_v<Value, float> && !kIsPacked<Code>) {
+    if (end - begin >= kLeastStreamed)
       return DequantizePastCaches(codes, values, begin, end, params);
   }
   Sweep(kernel, begin, end);
@@ -99,7 +113,7 @@ QUANTMATH_DETAIL_KERNEL void DequantizeRuns(const Code* codes, Value* values,
 template <class Code, class Value>
 QUANTMATH_DETAIL_KERNEL void DequantizeColumns(const Code* codes, Value* values,
                                                Piece piece) noexcept {
-  if (!AllParams(piece.params, piece.width, SurvivesFlushing))
+  if (piece.width < kLanes || !AllParams(piece.params, piece.width, SurvivesFlushing))
     return plain::DequantizeColumns(codes, values, piece);
   for (std::size_t row = 0; row < piece.rows; ++row) {
     const std::size_t begin = piece.begin + row * piece.stride;

@@ -4,6 +4,7 @@
 
 #include "quantmath/kernels/plain.hpp"
 #include "quantmath/kernels/plain_operators.hpp"
+#include "quantmath/kernels/plain_requantize.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 #include "quantmath/kernels/codes.hpp"
@@ -12,8 +13,11 @@
 #include "quantmath/kernels/epilogue.hpp"
 #include "quantmath/kernels/operators.hpp"
 #include "quantmath/kernels/quantize.hpp"
+#include "quantmath/kernels/quantize_rows.hpp"
 #include "quantmath/kernels/range.hpp"
+#include "quantmath/kernels/reaches.hpp"
 #include "quantmath/kernels/requantize.hpp"
+#include "quantmath/kernels/requantize_runs.hpp"
 #include "quantmath/kernels/requantize_tile.hpp"
 #include "quantmath/kernels/softmax.hpp"
 #include "quantmath/kernels/values.hpp"

@@ -48,6 +48,12 @@ constexpr Multiplier MultiplierOf(const Channels<Multiplier, Accumulator>& chann
   return channels.each != nullptr ? channels.each[channel] : channels.shared;
 }
 
+template <class Multiplier, class Accumulator>
+constexpr Accumulator BiasOf(const Channels<Multiplier, Accumulator>& channels,
+                             std::size_t channel) noexcept {
+  return channels.bias != nullptr ? channels.bias[channel] : 0;
+}
+
 /// Rows of accumulators, and where their codes go. Column 0 is channel `first_channel`.
 template <class Accumulator, class Code>
 struct Tile {
@@ -81,6 +87,14 @@ struct Matrix {
 struct ColumnExtremes {
   std::int32_t* lows;
   std::int32_t* highs;
+};
+
+/// The ranges of a batch of runs.
+struct Reaches {
+  static constexpr std::size_t kMost = 32;
+  [[nodiscard]] Range At(std::size_t i) const noexcept { return {lows[i], highs[i]}; }
+
+  float lows[kMost], highs[kMost];
 };
 
 struct ParamArrays {

@@ -3,9 +3,11 @@
 
 #include <cstddef>
 
+#include "quantmath/kernels/bytes.hpp"
 #include "quantmath/kernels/plain_operators.hpp"
 #include "quantmath/kernels/requantize.hpp"
 #include "quantmath/lanes/binary.hpp"
+#include "quantmath/lanes/byte_addition.hpp"
 #include "quantmath/lanes/unary.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
@@ -41,17 +43,23 @@ QUANTMATH_DETAIL_KERNEL void Map(const In* in, Out* out, std::size_t begin, std:
   Sweep<Pairing::Never>(kernel, begin, end);
 }
 
+template <std::size_t N, class Lanes, class Code>
+QUANTMATH_DETAIL_INLINE Group<I32, N> CombineGroup(const Lanes& lanes, const Code* first,
+                                                   const Code* second, std::size_t i) noexcept {
+  Group<I32, N> steps = LoadCodes<N>(first, i);
+  const Group<I32, N> others = LoadCodes<N>(second, i);
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < N; ++r) steps.at[r] = lanes(steps.at[r], others.at[r]);
+  return steps;
+}
+
 template <class Formula, Magnitude kMagnitude, class Code>
 struct CombineKernel : CodeOutput<Code> {
   using In = Code;
 
   template <std::size_t N>
   [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<I32, N> Compute(std::size_t i) const noexcept {
-    Group<I32, N> steps = LoadCodes<N>(first, i);
-    const Group<I32, N> others = LoadCodes<N>(second, i);
-    QUANTMATH_DETAIL_UNROLL
-    for (std::size_t r = 0; r < N; ++r) steps.at[r] = lanes(steps.at[r], others.at[r]);
-    return steps;
+    return CombineGroup<N>(lanes, first, second, i);
   }
   QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
     plain::Combine(a, b, this->out, i, stop, lanes.formula);
@@ -65,8 +73,9 @@ struct CombineKernel : CodeOutput<Code> {
 };
 
 template <class Formula, class Code>
-QUANTMATH_DETAIL_KERNEL void Combine(const Code* a, const Code* b, Code* out, std::size_t begin,
-                                     std::size_t end, const Formula& formula) noexcept {
+QUANTMATH_DETAIL_KERNEL void CombineSteadily(const Code* a, const Code* b, Code* out,
+                                             std::size_t begin, std::size_t end,
+                                             const Formula& formula) noexcept {
   const CodeOutput<Code> output{out, formula.output.zero_point, formula.output.limits};
   if (IsBelowHalf(formula.output.multiplier)) {
     const CombineKernel<Formula, Magnitude::BelowHalf, Code> kernel{output, a, b, {formula}};
@@ -76,6 +85,69 @@ QUANTMATH_DETAIL_KERNEL void Combine(const Code* a, const Code* b, Code* out, st
     Sweep(kernel, begin, end);
   }
 }
+
+/// Applies an operator of two inputs to runs of codes, after preparing any shortcut once.
+template <class Formula, class Code, class = void>
+struct Combiner {
+  void operator()(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
+    CombineSteadily(a, b, out, 0, count, formula);
+  }
+
+  const Formula& formula;
+};
+
+template <class Code>
+struct Combiner<Multiplication, Code, std::enable_if_t<kIsByteCode<Code>>> {
+  void operator()(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
+    using Shortcut = ByteMultiplication<Code>;
+    if (count < kGroupSize || !Shortcut::Covers(formula))
+      return CombineSteadily(a, b, out, 0, count, formula);
+    SweepBytes(Shortcut(formula), a, b, out, count, formula.output.limits);
+  }
+
+  const Multiplication& formula;
+};
+
+template <Combination kCombination, class Code>
+struct Combiner<Addition<kCombination>, Code,
+                std::enable_if_t<kIsByteCode<Code> && !Addition<kCombination>::kSquares>> {
+  void operator()(const Code* a, const Code* b, Code* out, std::size_t count) noexcept {
+    if (count >= kGroupSize && whole.Covers())
+      return SweepBytes(whole, a, b, out, count, formula.output.limits);
+    for (std::size_t i = 0, length = 0; i < count; i += length) {
+      length = count - i < 2 * kStretch ? count - i : kStretch;
+      if (length < kGroupSize || !estimated.Covers() || stretches_to_skip > 0) {
+        CombineSteadily(a, b, out, i, i + length, formula);
+        stretches_to_skip = Max(stretches_to_skip - 1, 0);
+      } else if (Attempt(a + i, b + i, out + i, length) > length / kGroupSize / 3) {
+        stretches_to_skip = 15;
+      }
+    }
+  }
+
+  /// Returns how many groups were in doubt.
+  std::size_t Attempt(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
+    std::size_t doubts = 0;
+    SweepBytes(estimated, a, b, out, count, formula.output.limits, [&](std::size_t i) {
+      ++doubts;
+      return ToByteCodes<Code>(
+          CombineGroup<4>(exact, exact.takes_b_first ? b : a, exact.takes_b_first ? a : b, i),
+          Repeat<4>(Splat(formula.output.zero_point)), formula.output.limits);
+    });
+    return doubts;
+  }
+
+  /// Round decimal scales give many near ties. After a stretch full of those, some are not
+  /// attempted.
+  static constexpr std::size_t kStretch = 4096;
+
+  const Addition<kCombination>& formula;
+  WholeAddition<kCombination> whole{AsSumOfSigned<Code>(formula)};
+  EstimatedAddition<kCombination> estimated{AsSumOfSigned<Code>(formula)};
+  /// For what that leaves in doubt; its multiplier is small.
+  BinaryLanes<Addition<kCombination>, Magnitude::BelowHalf> exact{formula};
+  int stretches_to_skip = 0;
+};
 
 }  // namespace vectors
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -1,5 +1,5 @@
-// Every array loop as the scalar definition, element by element. These are the scalar back end, and
-// what the vector loops use for their last few elements.
+// The array loops, element by element. These are the scalar back end, and what the vector loops use
+// for their last few elements.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +8,7 @@
 #include "quantmath/elements/floats.hpp"
 #include "quantmath/elements/integers.hpp"
 #include "quantmath/kernels/operands.hpp"
+#include "quantmath/kernels/plain_quantize.hpp"
 #include "quantmath/scalar/convert.hpp"
 #include "quantmath/scalar/epilogue.hpp"
 #include "quantmath/scalar/quantize.hpp"
@@ -20,46 +21,6 @@ namespace plain {
 
 /// Runs shorter than this are slow, and worth gathering into longer ones.
 inline constexpr std::size_t kLeastRun = 0;
-
-template <class Convention, class Value, class Code>
-QUANTMATH_DETAIL_KERNEL void Quantize(const Value* values, Code* codes, std::size_t begin,
-                                      std::size_t end, QuantizationParams params,
-                                      Limits limits) noexcept {
-  for (std::size_t i = begin; i < end; ++i) {
-    const float value = Element<Value>::Read(values, i);
-    Element<Code>::Write(codes, i, QuantizeWithAnyScale<Code, Convention>(value, params, limits));
-  }
-}
-
-template <class Convention, class Value, class Code>
-QUANTMATH_DETAIL_KERNEL void QuantizeRuns(const Value* values, Code* codes, Piece piece,
-                                          Limits limits) noexcept {
-  for (std::size_t row = 0; row < piece.rows; ++row) {
-    std::size_t i = piece.begin + row * piece.stride;
-    for (std::size_t end = i + piece.width, run = 0; i < end; ++run) {
-      const QuantizationParams params = piece.params.At(run);
-      for (const std::size_t stop = Min(i + piece.run, end); i < stop; ++i) {
-        const float value = Element<Value>::Read(values, i);
-        Element<Code>::Write(codes, i,
-                             QuantizeWithAnyScale<Code, Convention>(value, params, limits));
-      }
-    }
-  }
-}
-
-/// Requires piece.run == 1.
-template <class Convention, class Value, class Code>
-QUANTMATH_DETAIL_KERNEL void QuantizeColumns(const Value* values, Code* codes, Piece piece,
-                                             Limits limits) noexcept {
-  for (std::size_t row = 0; row < piece.rows; ++row) {
-    for (std::size_t column = 0, i = piece.begin + row * piece.stride; column < piece.width;
-         ++column, ++i) {
-      const float value = Element<Value>::Read(values, i);
-      Element<Code>::Write(
-          codes, i, QuantizeWithAnyScale<Code, Convention>(value, piece.params.At(column), limits));
-    }
-  }
-}
 
 template <class Code, class Value>
 QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::size_t begin,
@@ -160,6 +121,39 @@ QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t b
   return extremes;
 }
 
+/// The range of each of `count` runs, widened to include +0. NaN shows in at least one end.
+template <class Value>
+QUANTMATH_DETAIL_KERNEL void FindReaches(const Value* values, std::size_t run, std::size_t count,
+                                         Reaches& reaches) noexcept {
+  for (std::size_t i = 0; i < count; ++i) {
+    const Range range = ToRange(Merge(FindExtremes(values, i * run, (i + 1) * run), ExtremesOf(0)));
+    reaches.lows[i] = range.min;
+    reaches.highs[i] = range.max;
+  }
+}
+
+/// scales[i] = the greater magnitude of range i over the divisor. Returns whether the bits of all
+/// those magnitudes are above `least`.
+inline bool DivideReaches(const Reaches& reaches, float divisor, std::int32_t least,
+                          float* scales) noexcept {
+  bool all_above = true;
+  for (std::size_t i = 0; i < Reaches::kMost; ++i) {
+    const float reach =
+        FloatFromBits(Max(MagnitudeBits(reaches.lows[i]), BitsOf(reaches.highs[i])));
+    all_above = all_above && BitCast<std::int32_t>(reach) > least;
+    scales[i] = Quotient(reach, divisor);
+  }
+  return all_above;
+}
+
+/// QuantizeRuns for one row of whole runs, and FindReaches for the `ahead` runs after it.
+template <class Convention, class Value, class Code>
+void QuantizeAndLookAhead(const Value* values, Code* codes, const Piece& piece, Limits limits,
+                          std::size_t ahead, Reaches& reaches) noexcept {
+  QuantizeRuns<Convention>(values, codes, piece, limits);
+  FindReaches(values + piece.begin + piece.width, piece.run, ahead, reaches);
+}
+
 /// Merges the extremes of each column into those found so far.
 template <class Value>
 QUANTMATH_DETAIL_KERNEL void MergeColumns(Matrix<Value> matrix, ColumnExtremes found) noexcept {
@@ -169,35 +163,6 @@ QUANTMATH_DETAIL_KERNEL void MergeColumns(Matrix<Value> matrix, ColumnExtremes f
       const Extremes merged = Merge({found.lows[i], found.highs[i]}, ExtremesOf(value));
       found.lows[i] = merged.low;
       found.highs[i] = merged.high;
-    }
-  }
-}
-
-template <class Rule, class Accumulator, class Code>
-QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* codes,
-                                        std::size_t begin, std::size_t end,
-                                        MultiplierFor<Rule> multiplier, std::int32_t zero_point,
-                                        Limits limits) noexcept {
-  const OutputStage<MultiplierFor<Rule>> stage{multiplier, zero_point, limits};
-  for (std::size_t i = begin; i < end; ++i) {
-    Element<Code>::Write(codes, i, Requantized(accumulators[i], stage, Rule{}));
-  }
-}
-
-template <class Rule, class Accumulator, class Code>
-QUANTMATH_DETAIL_KERNEL void RequantizeTile(Tile<Accumulator, Code> tile,
-                                            Channels<MultiplierFor<Rule>, Accumulator> channels,
-                                            std::int32_t zero_point, Limits limits) noexcept {
-  for (std::size_t row = 0; row < tile.rows; ++row) {
-    for (std::size_t column = 0; column < tile.columns; ++column) {
-      const std::size_t channel = tile.first_channel + column;
-      const Accumulator sum =
-          SaturatingSum(tile.accumulators[row * tile.accumulator_stride + column],
-                        channels.bias != nullptr ? channels.bias[channel] : 0);
-      const OutputStage<MultiplierFor<Rule>> stage{MultiplierOf(channels, channel), zero_point,
-                                                   limits};
-      Element<Code>::Write(tile.codes, row * tile.code_stride + column,
-                           Requantized(sum, stage, Rule{}));
     }
   }
 }

@@ -29,6 +29,15 @@ QUANTMATH_DETAIL_KERNEL void Combine(const Code* a, const Code* b, Code* out, st
   for (std::size_t i = begin; i < end; ++i) Element<Code>::Write(out, i, formula(a[i], b[i]));
 }
 
+template <class Formula, class Code>
+struct Combiner {
+  void operator()(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
+    Combine(a, b, out, 0, count, formula);
+  }
+
+  const Formula& formula;
+};
+
 /// One row, which must not be empty.
 template <class Softmax, class In, class Out>
 QUANTMATH_DETAIL_KERNEL void SoftmaxRow(const In* in, Out* out, std::size_t length,

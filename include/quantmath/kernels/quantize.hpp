@@ -4,7 +4,7 @@
 //   a run with one scale, where
 //     attempts do not pay, or the scale is extreme      QuantizeSteadily
 //     it is shorter than kShortChunk                    QuantizeSteadily
-//     it is shorter than kChunk                         AttemptShortRun
+//     it is shorter than kChunk                         AttemptShortRun, or AttemptBlocks for many
 //     it is longer                                      AttemptLongRun
 #pragma once
 
@@ -46,11 +46,27 @@ QUANTMATH_DETAIL_KERNEL void Quantize(const Value* values, Code* codes, std::siz
 template <class Convention, class Value, class Code>
 QUANTMATH_DETAIL_KERNEL void QuantizeRuns(const Value* values, Code* codes, Piece piece,
                                           Limits limits) noexcept {
+  if (piece.run < kLanes) return plain::QuantizeRuns<Convention>(values, codes, piece, limits);
   for (std::size_t row = 0; row < piece.rows; ++row) {
-    std::size_t i = piece.begin + row * piece.stride;
-    for (std::size_t end = i + piece.width, run = 0; i < end; i += piece.run, ++run) {
-      QuantizeRun<Convention>(values, codes, i, Min(i + piece.run, end), piece.params.At(run),
-                              limits);
+    const std::size_t begin = piece.begin + row * piece.stride;
+    const bool has_blocks = piece.run % kShortChunk == 0 && piece.run < kChunk &&
+                            piece.width / kLanes >= piece.run &&
+                            begin == NextWholeUnit<Code>(begin);
+    const std::size_t blocks = has_blocks ? piece.width / piece.run : 0;
+    for (std::size_t run = 0; run * piece.run < piece.width; ++run) {
+      if constexpr (kAttemptsPay<Code>) {
+        if (run < blocks) {
+          run = AttemptBlocks<Convention>(values, codes, begin, piece, run, blocks, limits);
+          const std::size_t i = begin + run * piece.run;
+          if (i < begin + piece.width)
+            QuantizeSteadily<Convention>(values, codes, i, Min(i + piece.run, begin + piece.width),
+                                         piece.params.At(run), limits);
+          continue;
+        }
+      }
+      const std::size_t i = begin + run * piece.run;
+      QuantizeRun<Convention>(values, codes, i, Min(i + piece.run, begin + piece.width),
+                              piece.params.At(run), limits);
     }
   }
 }

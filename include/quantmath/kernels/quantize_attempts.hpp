@@ -4,7 +4,6 @@
 #include <cstddef>
 
 #include "quantmath/kernels/quantize_steady.hpp"
-#include "quantmath/kernels/streaming.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
@@ -22,18 +21,24 @@ inline constexpr std::size_t kChunk = 256;
 /// The same for a short run: a group, but never more than a model's usual block of 32.
 inline constexpr std::size_t kShortChunk = Min<std::size_t>(kGroupSize, 32);
 
-/// Writes kCount codes from element i on, and returns whether they are all certain.
-template <std::size_t kCount, class Attempt, class Value, class Code, class Bounds>
+struct NothingMore {
+  void operator()(std::size_t /*i*/) const noexcept {}
+};
+
+/// Writes kCount codes from element i on, and returns whether they are all certain. It calls
+/// also(i) for each group.
+template <std::size_t kCount, class Attempt, class Value, class Code, class Bounds,
+          class Also = NothingMore>
 QUANTMATH_DETAIL_INLINE bool TryChunk(const Attempt& attempt, const Value* values, Code* codes,
-                                      std::size_t i, Bounds bounds,
-                                      bool streamed = false) noexcept {
+                                      std::size_t i, Bounds bounds, Also also = {}) noexcept {
   constexpr std::size_t kRegisters = Min(kCount, kGroupSize) / kLanes;
   typename Attempt::Doubt doubt = Attempt::NoDoubt();
 #pragma GCC unroll 2
   for (std::size_t left = kCount; left != 0;
        left -= kRegisters * kLanes, i += kRegisters * kLanes) {
+    also(i);
     const U8 bytes = attempt(LoadValues<kRegisters>(values, i), bounds, doubt);
-    StoreByteCodes<kRegisters>(codes, i, bytes, streamed);
+    StoreByteCodes<kRegisters>(codes, i, bytes);
   }
   return Attempt::IsCertain(doubt);
 }
@@ -50,20 +55,48 @@ QUANTMATH_DETAIL_INLINE void AttemptShortRun(const Value* values, Code* codes, s
   if (i < end) QuantizeSteadily<Convention>(values, codes, i, end, params, limits);
 }
 
+/// Attempts the whole blocks of a row from `block` on, and returns the first that is in doubt or
+/// has a scale that is not ordinary. It calls nothing, so its constants stay in registers.
+/// Requires a row that starts on a byte, with a register of blocks that are whole short chunks.
+template <class Convention, class Value, class Code>
+QUANTMATH_DETAIL_KERNEL std::size_t AttemptBlocks(const Value* values, Code* codes,
+                                                  std::size_t begin, const Piece& piece,
+                                                  std::size_t block, std::size_t blocks,
+                                                  Limits limits) noexcept {
+  const ParamArrays params = piece.params;
+  const std::size_t run = piece.run;
+  for (std::size_t i = begin + block * run; block < blocks;) {
+    // A register of blocks is prepared at once. The last may overlap the one before.
+    const std::size_t first = Min(block, blocks - kLanes);
+    const F32 scales = LoadValueLanes(params.scales, first);
+    const I32 are_ordinary = AreOrdinaryScales(scales);
+    const AttemptFor<Convention, Code> attempts(scales,
+                                                LoadOrZeros<1>(params.zero_points, first).at[0]);
+    for (; block < first + kLanes; ++block) {
+      if (are_ordinary[block - first] == 0) return block;
+      const auto attempt = attempts.OfLane(block - first);
+      if (!TryChunk<kShortChunk>(attempt, values, codes, i, limits)) return block;
+      for (std::size_t done = kShortChunk; __builtin_expect(done < run ? 1 : 0, 0) != 0;
+           done += kShortChunk) {
+        if (!TryChunk<kShortChunk>(attempt, values, codes, i + done, limits)) return block;
+      }
+      i += run;
+    }
+  }
+  return block;
+}
+
 /// Attempts chunk by chunk. Ties and infinities come in crowds, so each failure in a row doubles
 /// the stretch that the steady path takes before the next attempt.
-template <class Convention, bool kStreamed = false, class Value, class Code, class Bounds>
+template <class Convention, class Value, class Code, class Bounds>
 QUANTMATH_DETAIL_KERNEL void AttemptChunks(const Value* values, Code* codes, std::size_t begin,
                                            std::size_t end, QuantizationParams params,
                                            Bounds bounds) noexcept {
   const Limits limits = AsLimits<Code>(bounds);
-  const std::size_t start = kStreamed ? NextCacheLine(codes, begin) : begin;
-  if (begin < start) QuantizeSteadily<Convention>(values, codes, begin, start, params, limits);
-
   const AttemptFor<Convention, Code> attempt(params);
   std::size_t stretch = kChunk;
-  for (std::size_t i = start; i < end;) {
-    while (end - i >= kChunk && TryChunk<kChunk>(attempt, values, codes, i, bounds, kStreamed)) {
+  for (std::size_t i = begin; i < end;) {
+    while (end - i >= kChunk && TryChunk<kChunk>(attempt, values, codes, i, bounds)) {
       i += kChunk;
       stretch = kChunk;
     }
@@ -72,21 +105,16 @@ QUANTMATH_DETAIL_KERNEL void AttemptChunks(const Value* values, Code* codes, std
     i = stop;
     stretch = Min(2 * stretch, 64 * kChunk);
   }
-  if constexpr (kStreamed) FinishStreaming();
 }
 
-/// AttemptChunks with the cheapest stores that serve.
+/// AttemptChunks without a clamp where none is needed.
 template <class Convention, class Value, class Code>
 QUANTMATH_DETAIL_INLINE void AttemptLongRun(const Value* values, Code* codes, std::size_t begin,
                                             std::size_t end, QuantizationParams params,
                                             Limits limits) noexcept {
   if constexpr (kIsByteCode<Code>) {
-    if (IsWholeType<Code>(limits)) {
-      return ShouldStream<Code>(end - begin)
-                 ? AttemptChunks<Convention, kCanStream<Code>>(values, codes, begin, end, params,
-                                                               WholeType{})
-                 : AttemptChunks<Convention>(values, codes, begin, end, params, WholeType{});
-    }
+    if (IsWholeType<Code>(limits))
+      return AttemptChunks<Convention>(values, codes, begin, end, params, WholeType{});
   }
   AttemptChunks<Convention>(values, codes, begin, end, params, limits);
 }

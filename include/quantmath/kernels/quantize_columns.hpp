@@ -89,7 +89,7 @@ void QuantizeRowByRow(const Value* values, Code* codes, const Piece& piece,
 /// Requires piece.run == 1.
 template <class Convention, class Value, class Code>
 void QuantizeColumns(const Value* values, Code* codes, const Piece& piece, Limits limits) noexcept {
-  if (!AllParams(piece.params, piece.width, SuitsLanes<Code>)) {
+  if (piece.width < kLanes || !AllParams(piece.params, piece.width, SuitsLanes<Code>)) {
     return plain::QuantizeColumns<Convention>(values, codes, piece, limits);
   }
   if constexpr (kIsPacked<Code>) {

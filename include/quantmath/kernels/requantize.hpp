@@ -5,7 +5,8 @@
 #include <cstdint>
 
 #include "quantmath/kernels/plain.hpp"
-#include "quantmath/kernels/streaming.hpp"
+#include "quantmath/kernels/plain_requantize.hpp"
+#include "quantmath/kernels/sweep.hpp"
 #include "quantmath/lanes/codes.hpp"
 #include "quantmath/lanes/rescale.hpp"
 
@@ -30,13 +31,12 @@ struct CodeOutput {
 
   template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<I32, N>& steps) const noexcept {
-    StoreCodes(out, i, steps, Repeat<N>(Splat(zero_point)), bounds, streamed);
+    StoreCodes(out, i, steps, Repeat<N>(Splat(zero_point)), bounds);
   }
 
   Code* out;
   std::int32_t zero_point;
   Bounds bounds;
-  bool streamed = false;
 };
 
 template <class Rule, Magnitude kMagnitude, class Accumulator, class Code, class Bounds = Limits>
@@ -65,16 +65,6 @@ template <class Rule, class Accumulator, class Code>
 using UsualKernel = RequantizeKernel<Rule, Magnitude::BelowHalf, Accumulator, Code, WholeType>;
 
 template <class Rule, class Accumulator, class Code>
-QUANTMATH_DETAIL_KERNEL void RequantizePastCaches(const Accumulator* accumulators, Code* codes,
-                                                  std::size_t begin, std::size_t end,
-                                                  FixedPointMultiplier multiplier,
-                                                  std::int32_t zero_point) noexcept {
-  const UsualKernel<Rule, Accumulator, Code> kernel{
-      {codes, zero_point, {}}, accumulators, multiplier};
-  SweepPastCaches(kernel, codes, begin, end);
-}
-
-template <class Rule, class Accumulator, class Code>
 QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* codes,
                                         std::size_t begin, std::size_t end,
                                         MultiplierFor<Rule> multiplier, std::int32_t zero_point,
@@ -82,11 +72,6 @@ QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* c
   if constexpr (kFitsLanes<Rule, Accumulator>) {
     if constexpr (kHasShift<Rule> && kIsByteCode<Code>) {
       if (IsBelowHalf(multiplier) && IsWholeType<Code>(limits)) {
-        if constexpr (kCanStream<Code>) {
-          if (ShouldStream<Code>(end - begin))
-            return RequantizePastCaches<Rule>(accumulators, codes, begin, end, multiplier,
-                                              zero_point);
-        }
         const UsualKernel<Rule, Accumulator, Code> kernel{
             {codes, zero_point, {}}, accumulators, multiplier};
         return Sweep(kernel, begin, end);

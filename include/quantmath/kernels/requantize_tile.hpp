@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "quantmath/kernels/requantize.hpp"
 #include "quantmath/lanes/values.hpp"
@@ -100,6 +101,71 @@ QUANTMATH_DETAIL_INLINE void RequantizeRows(
   RequantizeRowsWith<Rule, Magnitude::Any>(tile, channels, zero_point, limits);
 }
 
+/// kWidth accumulators from each of as many rows as fill a register.
+template <std::size_t kWidth, class Accumulator>
+QUANTMATH_DETAIL_INLINE I32 LoadRows(const Accumulator* const* rows, std::size_t column) noexcept {
+  if constexpr (kWidth == kLanes) {
+    return LoadCodeLanes(rows[0], column);
+  } else {
+    return JoinHalves(rows[0] + column, rows[1] + column);
+  }
+}
+
+/// The state of kWidth channels, repeated to match.
+template <class Rule, std::size_t kWidth, class Accumulator>
+QUANTMATH_DETAIL_INLINE auto PrepareColumns(
+    const Channels<FixedPointMultiplier, Accumulator>& channels, std::size_t first) noexcept {
+  using Kernel = TileKernel<Rule, Magnitude::BelowQuarter, Accumulator, std::int8_t>;
+  if constexpr (kWidth == kLanes) {
+    return Kernel{{}, &channels, 0, {}}.Prepare(first);
+  } else {
+    const auto twice = [first](const auto* numbers) {
+      return JoinHalves(numbers + first, numbers + first);
+    };
+    Group<I32, 2> parts{{Splat(channels.shared.multiplier), Splat(channels.shared.shift)}};
+    if (channels.each != nullptr) parts = LoadPairsTwice(channels.each + first);
+    if (channels.shifts != nullptr) parts = {{twice(channels.multipliers), twice(channels.shifts)}};
+    return typename Kernel::State{
+        SaturatingAdder(channels.bias != nullptr ? twice(channels.bias) : I32{}),
+        MakeRescaler<Rule, Magnitude::BelowQuarter>(parts.at[0], parts.at[1])};
+  }
+}
+
+/// For tiles too small to repay a table of states. It takes up to four rows from `top` on, kWidth
+/// columns at a time; the last of those may overlap the ones before, and missing rows repeat the
+/// last. Requires kWidth columns, and multipliers below a quarter.
+template <class Rule, std::size_t kWidth, class Accumulator, class Code>
+QUANTMATH_DETAIL_INLINE void RequantizeBand(
+    const Tile<Accumulator, Code>& tile, std::size_t top,
+    const Channels<MultiplierFor<Rule>, Accumulator>& channels, std::int32_t zero_point,
+    Limits limits) noexcept {
+  constexpr std::size_t kRegisters = 4 * kWidth / kLanes;
+  using Words = std::conditional_t<kWidth == 4, I32, I64>;
+  const Accumulator* in[4];
+  Code* out[4];
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t row = 0; row < 4; ++row) {
+    in[row] = tile.accumulators + Min(top + row, tile.rows - 1) * tile.accumulator_stride;
+    out[row] = tile.codes + Min(top + row, tile.rows - 1) * tile.code_stride;
+  }
+  for (std::size_t next = 0, last = tile.columns - kWidth; next < last + kWidth; next += kWidth) {
+    const std::size_t column = Min(next, last);
+    auto state = PrepareColumns<Rule, kWidth>(channels, tile.first_channel + column);
+    Group<I32, kRegisters> steps;
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < kRegisters; ++r)
+      steps.at[r] =
+          state.rescale(state.add_bias(LoadRows<kWidth>(in + r * kLanes / kWidth, column)));
+    const auto words =
+        BitCast<Words>(ToByteCodes<Code>(steps, Repeat<kRegisters>(Splat(zero_point)), limits));
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t row = 0; row < 4; ++row) {
+      const auto word = words[row];
+      std::memcpy(out[row] + column, &word, kWidth);
+    }
+  }
+}
+
 /// Joins narrow rows without gaps, as RowsToJoin says.
 template <class Rule, class Accumulator, class Code>
 QUANTMATH_DETAIL_KERNEL void RequantizeJoinedRows(
@@ -112,7 +178,7 @@ QUANTMATH_DETAIL_KERNEL void RequantizeJoinedRows(
   for (std::size_t i = 0; i < tile.columns; ++i) {
     for (std::size_t copy = i; copy < width; copy += tile.columns) {
       multipliers[copy] = MultiplierOf(channels, tile.first_channel + i);
-      bias[copy] = channels.bias != nullptr ? channels.bias[tile.first_channel + i] : 0;
+      bias[copy] = BiasOf(channels, tile.first_channel + i);
     }
   }
   const Channels<MultiplierFor<Rule>, Accumulator> repeated{
@@ -137,9 +203,23 @@ QUANTMATH_DETAIL_INLINE void RequantizeTile(
   if constexpr (kFitsLanes<Rule, Accumulator>) {
     const bool gapless =
         tile.accumulator_stride == tile.columns && tile.code_stride == tile.columns;
-    if (gapless && tile.columns < kGroupSize && RowsToJoin(tile.rows, tile.columns) > 1) {
+    constexpr std::size_t kRowsToRepayJoining = 32;
+    if (tile.rows >= kRowsToRepayJoining && gapless && tile.columns < kGroupSize)
       return RequantizeJoinedRows<Rule>(tile, channels, zero_point, limits);
+    if constexpr (kHasShift<Rule> && kIsByteCode<Code>) {
+      if (tile.columns >= 4 &&
+          (tile.columns < kLanes || (tile.rows <= 8 && tile.columns <= kGroupSize)) &&
+          channels.all_below_quarter) {
+        for (std::size_t top = 0; top < tile.rows; top += 4) {
+          tile.columns >= kLanes
+              ? RequantizeBand<Rule, kLanes>(tile, top, channels, zero_point, limits)
+              : RequantizeBand<Rule, 4>(tile, top, channels, zero_point, limits);
+        }
+        return;
+      }
     }
+    if (tile.columns < kLanes)
+      return plain::RequantizeTile<Rule>(tile, channels, zero_point, limits);
     RequantizeRows<Rule>(tile, channels, zero_point, limits);
   } else {
     plain::RequantizeTile<Rule>(tile, channels, zero_point, limits);

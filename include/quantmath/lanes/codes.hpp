@@ -104,8 +104,7 @@ QUANTMATH_DETAIL_INLINE U8 ToByteCodes(const Group<I32, N>& steps, const Group<I
 
 /// Stores N registers' worth of codes of up to 8 bits, packing them if their type is packed.
 template <std::size_t N, class Code>
-QUANTMATH_DETAIL_INLINE void StoreByteCodes(Code* codes, std::size_t i, U8 bytes,
-                                            bool streamed = false) noexcept {
+QUANTMATH_DETAIL_INLINE void StoreByteCodes(Code* codes, std::size_t i, U8 bytes) noexcept {
   if constexpr (Element<Code>::kBits == 4) {
     const auto pairs = BitCast<U16>(bytes) & 0x0F0F;
     const auto joined = BitCast<I16>((pairs | (pairs >> 4)) & 0xFF);
@@ -116,20 +115,17 @@ QUANTMATH_DETAIL_INLINE void StoreByteCodes(Code* codes, std::size_t i, U8 bytes
     const I32 joined = (pairs | (pairs >> 12)) & 0xFF;
     const I16 shorts = Narrow(joined, joined);
     StoreFirst<N * kLanes / 4>(codes + i / 4, InOrderAfterTwo(NarrowUnsigned(shorts, shorts)));
-  } else if constexpr (N == 4) {
-    StoreRegister(codes + i, bytes, streamed);
   } else {
     StoreFirst<N * kLanes>(codes + i, bytes);
   }
 }
 
-/// Stores clamp(steps + zero_points), for any steps. Only bytes are ever streamed.
+/// Stores clamp(steps + zero_points), for any steps.
 template <std::size_t N, class Code, class Bounds>
 QUANTMATH_DETAIL_INLINE void StoreCodes(Code* codes, std::size_t i, Group<I32, N> steps,
-                                        const Group<I32, N>& zero_points, Bounds bounds,
-                                        bool streamed = false) noexcept {
+                                        const Group<I32, N>& zero_points, Bounds bounds) noexcept {
   if constexpr (Element<Code>::kBits <= 8) {
-    StoreByteCodes<N>(codes, i, ToByteCodes<Code>(steps, zero_points, bounds), streamed);
+    StoreByteCodes<N>(codes, i, ToByteCodes<Code>(steps, zero_points, bounds));
   } else if constexpr (Element<Code>::kBits == 16) {
     // Unsigned codes are narrowed as signed ones, 2^15 lower.
     constexpr std::uint16_t kLowered = Element<Code>::kSigned ? 0 : 0x8000;

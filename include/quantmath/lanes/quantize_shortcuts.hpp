@@ -53,6 +53,13 @@ class SplitReciprocal {
 
 // The next two are attempts. Each turns values into codes, one to a byte, and notes in `doubt`
 // whether any could be wrong. If IsCertain(doubt) is then false, the caller redoes them all.
+// One that is made from registers of parameters holds an attempt for each lane, which OfLane gives.
+
+/// FactorOf, lane by lane.
+template <class Convention>
+QUANTMATH_DETAIL_INLINE F32 FactorsOf(F32 scales, float times) noexcept {
+  return kIsByFactor<Convention> ? Product(Splat(times), scales) : Quotient(Splat(times), scales);
+}
 
 /// For any convention. Estimates value / scale + zero_point + 1/2 in 16.16 fixed point,
 /// whose whole part is the code unless the value is near a tie.
@@ -67,9 +74,14 @@ class EstimateAttempt {
   }
 
   explicit EstimateAttempt(QuantizationParams params) noexcept
-      : factor_(Splat(FactorOf<Convention>(params.scale, 0x1p16f))),
-        offset_(Splat(
-            static_cast<float>((params.zero_point - kLowered) * 0x10000 + 0x8000 + kMargin))) {}
+      : EstimateAttempt(Splat(params.scale), Splat(params.zero_point)) {}
+  EstimateAttempt(F32 scales, I32 zero_points) noexcept
+      : factor_(FactorsOf<Convention>(scales, 0x1p16f)),
+        offset_(ToFloats(ShiftLeft(zero_points - kLowered, 16) + (0x8000 + kMargin))) {}
+
+  [[nodiscard]] EstimateAttempt OfLane(std::size_t lane) const noexcept {
+    return {Splat(factor_[lane]), Splat(offset_[lane])};
+  }
 
   template <std::size_t N, class Bounds>
   QUANTMATH_DETAIL_INLINE U8 operator()(const Group<F32, N>& values, Bounds bounds,
@@ -90,6 +102,8 @@ class EstimateAttempt {
   }
 
  private:
+  EstimateAttempt(F32 factor, F32 offset) noexcept : factor_(factor), offset_(offset) {}
+
   // How far the estimate can be from what the convention rounds, in quarters of 2^-16, for the
   // under 256 steps that do not saturate: 4 for our 1 / scale, 2 for our product unless it is
   // fused, 1 for our sum, 2 for its conversion, 2 for their quotient or product, and 2 for their
@@ -116,7 +130,13 @@ class UncheckedAttempt {
   }
 
   explicit UncheckedAttempt(QuantizationParams params) noexcept
-      : factor_(Splat(FactorOf<Convention>(params.scale))), zero_point_(Splat(params.zero_point)) {}
+      : UncheckedAttempt(Splat(params.scale), Splat(params.zero_point)) {}
+  UncheckedAttempt(F32 scales, I32 zero_points) noexcept
+      : factor_(FactorsOf<Convention>(scales, 1)), zero_point_(zero_points) {}
+
+  [[nodiscard]] UncheckedAttempt OfLane(std::size_t lane) const noexcept {
+    return {Splat(zero_point_[lane]), Splat(factor_[lane])};
+  }
 
   template <std::size_t N, class Bounds>
   QUANTMATH_DETAIL_INLINE U8 operator()(const Group<F32, N>& values, Bounds bounds,
@@ -131,6 +151,9 @@ class UncheckedAttempt {
   }
 
  private:
+  UncheckedAttempt(I32 zero_point, F32 factor) noexcept
+      : factor_(factor), zero_point_(zero_point) {}
+
   F32 factor_;
   I32 zero_point_;
 };

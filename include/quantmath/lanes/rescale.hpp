@@ -1,24 +1,12 @@
 // Rescale, lane by lane. A rescaler is made from multipliers, one for all lanes or one for each,
 // and does once whatever does not depend on the value.
-//
-// Without an instruction for each of the two steps of double rounding, they are merged into one.
-// For a right shift by n, with p = value * multiplier:
-//
-//   the first step is    h = floor((p + 2^30) / 2^31),
-//   the second           floor((h + 2^(n - 1) - a) / 2^n),  where a is 1 for a tie that goes down.
-//
-// An integer moves into a floor unchanged, and nested floors of quotients are one floor, so this is
-//
-//   floor((p + half + nudge) / 2^(31 + n)),  with half = 2^(30 + n) and nudge = 2^30 - a * 2^31.
-//
-// Single rounding is the same with no nudge. kDoubleRoundingUp has a = 0. kDoubleRounding has a = 1
-// for h < 0; the sign of p will do, since it differs only for h = 0, which gives 0 either way.
+// scalar/merged_rescale.hpp shows how the two steps of double rounding become one.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/scalar/rescale.hpp"
+#include "quantmath/scalar/merged_rescale.hpp"
 #include "quantmath/simd/simd.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
@@ -29,11 +17,6 @@ namespace vectors {
 
 /// What is known of all the multipliers that a rescaler gets; see IsBelowHalf and IsBelowQuarter.
 enum class Magnitude { Any, BelowHalf, BelowQuarter };
-
-inline constexpr std::int32_t kNudge = 1 << 30;
-
-template <class Rule>
-inline constexpr bool kRoundsTwice = kIsOneOf<Rule, DoubleRounding, DoubleRoundingUp>;
 
 /// Adds `up`, or `down` where the rule nudges a negative product away from zero.
 template <class Rule>
@@ -55,10 +38,18 @@ class WideRescaler {
       : multiplier_(multiplier),
         left_(Max<Shift>(shift + 1, Shift{})),
         right_(Max<Shift>(~shift, Shift{})) {
-    const I32 position = 30 - Splat(shift);
-    const auto bit = ShiftLeft(Splat(1), position & 31);
-    const Wide half = Join(bit & (position < 32), bit & (position >= 32));
-    const Wide nudge = Join(kRoundsTwice<Rule> ? (Splat(shift) < 0) & kNudge : I32{}, I32{});
+    Wide half;
+    Wide nudge;
+    if constexpr (std::is_same_v<Shift, I32>) {
+      const I32 position = 30 - shift;
+      const auto bit = ShiftLeft(Splat(1), position & 31);
+      half = Join(bit & (position < 32), bit & (position >= 32));
+      nudge = Join(kRoundsTwice<Rule> ? (shift < 0) & kNudge : I32{}, I32{});
+    } else {
+      half.first = half.second = I64{} + (std::int64_t{1} << (30 - shift));
+      nudge.first = nudge.second =
+          I64{} + (kRoundsTwice<Rule> && (kBelowHalf || shift < 0) ? kNudge : 0);
+    }
     upward_ = {half.first + nudge.first, half.second + nudge.second};
     downward_ = {half.first - nudge.first, half.second - nudge.second};
   }

@@ -17,10 +17,17 @@ namespace vectors {
 /// of ByFactor leave more room.
 ///
 /// The sign is no matter: it negates every product and quotient, and changes no rounding error.
-constexpr bool IsOrdinaryScale(float scale) noexcept {
+template <class Bits>
+constexpr auto HasOrdinaryBits(Bits bits) noexcept {
   constexpr auto kLowest = BitCast<std::uint32_t>(0x1p-100f);
   constexpr auto kHighest = BitCast<std::uint32_t>(0x1p78f);
-  return (BitCast<std::uint32_t>(scale) & INT32_MAX) - kLowest <= kHighest - kLowest;
+  return (bits & INT32_MAX) - kLowest <= kHighest - kLowest;
+}
+constexpr bool IsOrdinaryScale(float scale) noexcept {
+  return HasOrdinaryBits(BitCast<std::uint32_t>(scale));
+}
+QUANTMATH_DETAIL_INLINE I32 AreOrdinaryScales(F32 scales) noexcept {
+  return HasOrdinaryBits(BitCast<U32>(scales));
 }
 
 /// Whether vector float arithmetic gives the scalar results with this scale.

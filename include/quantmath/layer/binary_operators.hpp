@@ -62,7 +62,8 @@ class BinaryOperator {
     CheckSize(kEnforce, "b", b, a.size(), ", like a");
     EnforceElementwise("a", a, "out", out);
     EnforceElementwise("b", b, "out", out);
-    kernels::Combine(a.data(), b.data(), out.data(), 0, out.size(), formula_);
+    kernels::Combiner<Formula, T> combine{formula_};
+    combine(a.data(), b.data(), out.data(), out.size());
   }
 
   void ApplyTo(Span<const T> a, const Shape& a_shape, Span<const T> b, const Shape& b_shape,
@@ -70,13 +71,12 @@ class BinaryOperator {
     const std::size_t a_count = LayoutAround(kEnforce, a_shape, 0, "a_shape").Count();
     const std::size_t b_count = LayoutAround(kEnforce, b_shape, 0, "b_shape").Count();
     const Broadcast shapes(a_shape, b_shape);
+    CheckSize(kEnforce, "a", a, a_count, " to match a_shape");
+    CheckSize(kEnforce, "b", b, b_count, " to match b_shape");
     CheckSize(kEnforce, "out", out, shapes.Count(), " to match the broadcast shape");
-    EnforceBroadcastInput("a", a, a_count, out);
-    EnforceBroadcastInput("b", b, b_count, out);
-    ForEachRun(shapes, a.data(), b.data(), out.data(),
-               [this](const T* a_run, const T* b_run, T* out_run, std::size_t count) {
-                 kernels::Combine(a_run, b_run, out_run, 0, count, formula_);
-               });
+    EnforceReplacedOrApart("a", a, out);
+    EnforceReplacedOrApart("b", b, out);
+    ForEachRun(shapes, a.data(), b.data(), out.data(), kernels::Combiner<Formula, T>{formula_});
   }
 
   Formula formula_;
@@ -95,6 +95,12 @@ class OperatorWithPrecision : public BinaryOperator<T, Formula> {
   constexpr OperatorWithPrecision(QuantizationParams a_params, QuantizationParams b_params,
                                   QuantizationParams out_params, Limits limits = kType)
       : OperatorWithPrecision(a_params, b_params, out_params, Formula::kPrecision, limits) {}
+
+  /// These make a last argument of {} ambiguous, where it would mean Precision::Double.
+  OperatorWithPrecision(QuantizationParams, QuantizationParams, QuantizationParams,
+                        std::nullptr_t) = delete;
+  static ErrorCode Validate(QuantizationParams, QuantizationParams, QuantizationParams,
+                            std::nullptr_t) = delete;
 
   [[nodiscard]] static constexpr ErrorCode Validate(QuantizationParams a_params,
                                                     QuantizationParams b_params,

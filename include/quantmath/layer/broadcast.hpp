@@ -115,15 +115,17 @@ class RepeatedInput {
   }
 
  private:
-  /// A fill of a fixed length is a store or two. What it writes too much, the next row overwrites.
+  /// A fill of a fixed length is a store or two.
   static constexpr std::size_t kBurst = 32 / sizeof(Code);
 
+  /// A row's last burst overlaps the one before. If it is the only one, the next row overwrites
+  /// what it writes too much.
   void RepeatColumn(const Code* source, Patch patch) noexcept {
-    for (std::size_t row = 0; row < patch.height; ++row) {
-      const Code code = source[row];
-      for (std::size_t column = 0; column < patch.width; column += kBurst) {
-        Code* target = strip_ + row * patch.width + column;
-        for (std::size_t i = 0; i < kBurst; ++i) target[i] = code;
+    for (std::size_t column = 0; column < patch.width; column += kBurst) {
+      Code* target = strip_ + Min(column, Max(patch.width, kBurst) - kBurst);
+      for (std::size_t row = 0; row < patch.height; ++row) {
+        const Code code = source[row];
+        for (std::size_t i = 0; i < kBurst; ++i) target[row * patch.width + i] = code;
       }
     }
   }
@@ -142,7 +144,7 @@ class RepeatedInput {
 /// Calls combine(a, b, out, count) on runs that cover the output.
 template <class Code, class Combine>
 void ForEachRun(const Broadcast& shapes, const Code* a, const Code* b, Code* out,
-                const Combine& combine) noexcept {
+                Combine combine) noexcept {
   if (shapes.Count() == 0) return;
   std::size_t axis = 0;
   const Broadcast::Extents columns = shapes.Merge(axis);
@@ -168,11 +170,9 @@ void ForEachRun(const Broadcast& shapes, const Code* a, const Code* b, Code* out
   }
 }
 
-/// Enforces that an input has its shape, and that the output replaces it exactly or not at all.
+/// The output may replace an input only if that is not repeated.
 template <class Code>
-void EnforceBroadcastInput(const char* name, Span<const Code> input, std::size_t count,
-                           Span<Code> out) {
-  CheckSize(kEnforce, name, input, count, " to match its shape");
+void EnforceReplacedOrApart(const char* name, Span<const Code> input, Span<Code> out) {
   if (input.size() == out.size()) {
     EnforceElementwise(name, input, "out", out);
   } else {

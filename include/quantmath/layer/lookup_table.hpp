@@ -62,8 +62,13 @@ constexpr LookupTable<T> MakeLookupTable(Function&& function) {
       const auto result = function(static_cast<T>(code));
       static_assert(std::is_integral_v<decltype(result)>,
                     "quantmath: return a code, or pass the input's and the output's parameters");
-      detail::CheckWithin(detail::kEnforce, ErrorCode::BadCode, "a result of the function",
-                          static_cast<std::int64_t>(+result), kType);
+      const detail::Integer whole(
+          static_cast<std::conditional_t<std::is_unsigned_v<decltype(result)>, std::uint64_t,
+                                         std::int64_t>>(result));
+      detail::kEnforce(
+          whole.magnitude <= static_cast<std::uint32_t>(whole.negative ? -kType.min : kType.max),
+          ErrorCode::BadCode, "a result of the function", " is ", +result, "; it must be in ",
+          kType);
       table.entries[code & 0xFF] = static_cast<T>(result);
     }
   }
@@ -119,6 +124,11 @@ constexpr InterpolatedTable MakeInterpolatedTable(Function&& function, Quantizat
                                                   QuantizationParams output) {
   detail::CheckParams(detail::kEnforce, input, LimitsOf<std::int16_t>(), detail::kInputNames);
   detail::CheckParams(detail::kEnforce, output, detail::kOnlyZero, detail::kOutputNames);
+  // Beyond these the width of the input, or the reciprocal of the output's step, is no float.
+  detail::kEnforce(input.scale <= 0x1p110f, ErrorCode::BadScale, "input.scale", " is ", input.scale,
+                   "; it must be at most 2^110");
+  detail::kEnforce(0x1p-126f <= output.scale && output.scale <= 0x1p110f, ErrorCode::BadScale,
+                   "output.scale", " is ", output.scale, "; it must be in [2^-126, 2^110]");
   const auto in_float = [&function](float x) {
     return detail::ToSingle(static_cast<double>(function(x)));
   };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "quantmath/layer/weight_scales.hpp"
 #include "quantmath/scalar/multiplier.hpp"
@@ -30,6 +31,15 @@ void CheckLayerScales(Check& check, float input_scale, Span<const float> weight_
   }
 }
 
+template <class Multiplier>
+void EnforceMultiplierArguments(float input_scale, Span<const float> weight_scales,
+                                float output_scale, Span<Multiplier> out, Precision precision) {
+  CheckPointer(kEnforce, "multipliers", out);
+  CheckWeightScaleCount(kEnforce, weight_scales, out.size());
+  CheckLayerScales(kEnforce, input_scale, weight_scales, output_scale, precision);
+  EnforceApart("weight_scales", weight_scales, "multipliers", out);
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
 
@@ -45,14 +55,29 @@ void QuantizeMultipliers(float input_scale, WeightScalesArg weight_scales, float
                 "quantmath: use an array of FixedPointMultiplier for the multipliers");
   if constexpr (kFits) {
     const auto out = detail::Output(multipliers);
-    detail::CheckPointer(detail::kEnforce, "multipliers", out);
-    detail::CheckWeightScaleCount(detail::kEnforce, weight_scales, out.size());
-    detail::CheckLayerScales(detail::kEnforce, input_scale, weight_scales, output_scale, precision);
-    detail::EnforceApart("weight_scales", weight_scales, "multipliers", out);
+    detail::EnforceMultiplierArguments(input_scale, weight_scales, output_scale, out, precision);
     for (std::size_t channel = 0; channel < out.size(); ++channel) {
       out[channel] = detail::ChannelMultiplier(detail::kEnforce, input_scale, weight_scales,
                                                output_scale, precision, channel);
     }
+  }
+}
+
+/// The same into TFLite's two arrays of int32_t, which SplitMultipliers views.
+inline void QuantizeMultipliers(float input_scale, WeightScalesArg weight_scales,
+                                float output_scale, ArrayArg<std::int32_t> multipliers,
+                                ArrayArg<std::int32_t> shifts,
+                                Precision precision = Precision::Double) {
+  detail::CheckSize(detail::kEnforce, "shifts", shifts, multipliers.size(), ", like multipliers");
+  detail::EnforceMultiplierArguments(input_scale, weight_scales, output_scale, multipliers,
+                                     precision);
+  detail::EnforceApart("weight_scales", weight_scales, "shifts", shifts);
+  detail::EnforceApart("multipliers", multipliers, "shifts", shifts);
+  for (std::size_t channel = 0; channel < shifts.size(); ++channel) {
+    const FixedPointMultiplier pair = detail::ChannelMultiplier(
+        detail::kEnforce, input_scale, weight_scales, output_scale, precision, channel);
+    multipliers[channel] = pair.multiplier;
+    shifts[channel] = pair.shift;
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "quantmath/layer/requantizer.hpp"
 #include "quantmath/scalar/convert.hpp"
+#include "quantmath/tensor/layout.hpp"
 
 namespace quantmath {
 namespace detail {
@@ -97,6 +98,47 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
                           Limits limits = detail::EveryCodeOfArray<Codes>()) {
   quantmath::RequantizePerChannel(accumulators, codes, multipliers, bias, zero_point,
                                   kDoubleRounding, limits);
+}
+
+/// RequantizePerChannel for a row-major tensor whose channels are along any axis, as in NCHW. There
+/// is a multiplier for each index along it, or one for all; and a bias for each, or {}.
+template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Multipliers = FixedPointMultiplier, class Rule, detail::IfRule<Rule> = 0>
+void RequantizePerAxis(const Accumulators& accumulators, Codes&& codes, ShapeArg shape, int axis,
+                       const Multipliers& multipliers, BiasArg<Accumulators> bias,
+                       ZeroPointArg zero_point, Rule rule,
+                       Limits limits = detail::EveryCodeOfArray<Codes>()) {
+  using Code = detail::ElementOf<Codes>;
+  if constexpr (detail::AssertRequantizerTypes<Code, Rule, detail::ElementOf<const Accumulators>,
+                                               Multipliers>()) {
+    const auto in = detail::Input(accumulators);
+    const auto out = detail::Output(codes);
+    const detail::Layout layout = detail::PerAxisLayout(detail::kEnforce, shape, axis);
+    const auto channels =
+        detail::Prepare<Code, Rule>(multipliers, bias, zero_point.Value(), limits);
+    detail::kEnforce(detail::IsUniform(channels) || channels.count == layout.length,
+                     ErrorCode::SizeMismatch, "multipliers", " and bias are for ", channels.count,
+                     " channels; they must be for the ", layout.length, " along the axis");
+    detail::EnforceShaped("accumulators", in, layout);
+    detail::EnforceElementwise("accumulators", in, "codes", out);
+    if (layout.inner == 1 || in.empty() || detail::IsUniform(channels))
+      return quantmath::RequantizePerChannel(in, out, multipliers, bias, zero_point, rule, limits);
+    detail::kEnforce(!detail::OverlapsChannels(out, channels), ErrorCode::Overlap, "codes",
+                     " and the multipliers or bias overlap; they must be apart");
+    for (std::size_t i = 0; i < in.size(); i += layout.length * layout.inner)
+      detail::kernels::RequantizeRuns<Rule>(in.data() + i, out.data() + i, layout.length,
+                                            layout.inner, channels, zero_point.Value(), limits);
+  }
+}
+
+/// RequantizePerAxis with kDoubleRounding.
+template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Multipliers = FixedPointMultiplier>
+void RequantizePerAxis(const Accumulators& accumulators, Codes&& codes, ShapeArg shape, int axis,
+                       const Multipliers& multipliers, BiasArg<Accumulators> bias,
+                       ZeroPointArg zero_point, Limits limits = detail::EveryCodeOfArray<Codes>()) {
+  quantmath::RequantizePerAxis(accumulators, codes, shape, axis, multipliers, bias, zero_point,
+                               kDoubleRounding, limits);
 }
 
 /// TFLite's QUANTIZE between integer types: requantizes code - from.zero_point by

@@ -11,6 +11,23 @@
 namespace quantmath {
 
 namespace detail {
+
+/// What a Requantizer holds: plain data that all targets share.
+template <class Multiplier, class Accumulator>
+struct Layer {
+  Channels<Multiplier, Accumulator> channels;
+  std::int32_t zero_point;
+  Limits limits;
+};
+
+/// Lets an Epilogue read it.
+struct LayerAccess {
+  template <class Requantizer>
+  QUANTMATH_DETAIL_MEMBER static const auto& Of(const Requantizer& requantizer) noexcept {
+    return requantizer.layer_;
+  }
+};
+
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Whether every column has the same multiplier and no bias, so that channels do not matter.
@@ -41,9 +58,9 @@ bool OverlapsChannels(Span<Code> codes,
 }
 
 template <class Rule, class Accumulator, class Code>
-ErrorCode ApplyToTile(const Tile<Accumulator, Code>& tile,
-                      const Channels<MultiplierFor<Rule>, Accumulator>& channels,
-                      std::int32_t zero_point, Limits limits) noexcept {
+QUANTMATH_DETAIL_KERNEL ErrorCode ApplyToTile(
+    const Tile<Accumulator, Code>& tile, const Channels<MultiplierFor<Rule>, Accumulator>& channels,
+    std::int32_t zero_point, Limits limits) noexcept {
   if (!IsUniform(channels) &&
       (tile.first_channel > channels.count || tile.columns > channels.count - tile.first_channel)) {
     return ErrorCode::SizeMismatch;
@@ -105,11 +122,10 @@ class Requantizer {
   template <class Multipliers = FixedPointMultiplier, class Bias = Span<const Accumulator>>
   QUANTMATH_DETAIL_MEMBER Requantizer(Multipliers&& multipliers, Bias&& bias,
                                       ZeroPointArg zero_point, Limits limits = LimitsOf<Code>())
-      : channels_(detail::Prepare<Code, Rule>(
-            multipliers, Span<const Accumulator>(ArrayArg<const Accumulator>(bias)),
-            zero_point.Value(), limits)),
-        zero_point_(zero_point.Value()),
-        limits_(limits) {
+      : layer_{detail::Prepare<Code, Rule>(
+                   multipliers, Span<const Accumulator>(ArrayArg<const Accumulator>(bias)),
+                   zero_point.Value(), limits),
+               zero_point.Value(), limits} {
     detail::AssertLasting<Multipliers, Bias>();
   }
 
@@ -129,18 +145,18 @@ class Requantizer {
         std::size_t first_channel = 0) const noexcept {
     return detail::ApplyToTile<Rule, Accumulator, Code>(
         {accumulators, accumulator_stride, codes, code_stride, rows, columns, first_channel},
-        channels_, zero_point_, limits_);
+        layer_.channels, layer_.zero_point, layer_.limits);
   }
 
   /// How many multipliers there are; with a single one, how many biases, or 1.
   [[nodiscard]] QUANTMATH_DETAIL_MEMBER std::size_t ChannelCount() const noexcept {
-    return channels_.count;
+    return layer_.channels.count;
   }
 
  private:
-  detail::Channels<detail::MultiplierFor<Rule>, Accumulator> channels_;
-  std::int32_t zero_point_;
-  Limits limits_;
+  friend struct detail::LayerAccess;
+
+  detail::Layer<detail::MultiplierFor<Rule>, Accumulator> layer_;
 };
 
 }  // namespace quantmath

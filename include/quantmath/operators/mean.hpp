@@ -55,10 +55,10 @@ struct Averaging {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Returns sum / count with ties away from zero, as AVERAGE_POOL_2D does with the sum of the raw
-/// codes under its window. A count below 1 is an error.
-constexpr std::int32_t RoundingDivide(std::int32_t sum, std::int32_t count) {
+/// codes under its window. A count below 1 or beyond int32_t is an error.
+constexpr std::int32_t RoundingDivide(std::int32_t sum, SizeArg count) {
   detail::CheckCount(detail::kEnforce, count);
-  const auto divisor = static_cast<std::uint32_t>(count);
+  const auto divisor = static_cast<std::uint32_t>(count.magnitude);
   const auto magnitude = static_cast<std::uint32_t>(sum < 0 ? -std::int64_t{sum} : sum);
   const std::int64_t quotient = (magnitude + divisor / 2) / divisor;
   return static_cast<std::int32_t>(sum < 0 ? -quotient : quotient);

@@ -22,6 +22,31 @@ constexpr bool CheckLimitsToChoose(Check& check, Limits limits) {
                centred ? "; a symmetric scheme needs min < 0 < max" : "; they must have min < max");
 }
 
+/// Requires limits that the scheme takes.
+template <Symmetry kSymmetry, class Convention>
+constexpr QuantizationParams ChooseFor([[maybe_unused]] Interval range,
+                                       [[maybe_unused]] Limits limits) noexcept {
+  if constexpr (kSymmetry == Symmetry::Asymmetric) {
+    static_assert(kChoosesAsymmetric<Convention>,
+                  "quantmath: choose asymmetric with kArmNN, kOnnx, kPyTorch, kTfLite, "
+                  "kOrtQuantizer or kPyTorchDynamic");
+    if constexpr (kChoosesAsymmetric<Convention>) return Asymmetric(range, limits, Convention{});
+  } else {
+    static_assert(kChoosesSymmetric<Convention>,
+                  "quantmath: choose symmetric with kArmNN, kPyTorch, kTfLite, kTfLiteConverter, "
+                  "kOrtQuantizer or kPyTorchDecomposed");
+    if constexpr (kChoosesSymmetric<Convention>) return Symmetric(range, limits, Convention{});
+  }
+  return kNoParams;
+}
+
+/// For a range that includes zero, and is known to have parameters.
+template <Symmetry kSymmetry, class Convention>
+constexpr QuantizationParams ChooseFor(Range range, Limits limits) noexcept {
+  return ChooseFor<kSymmetry, Convention>(Interval{ToDouble(range.min), ToDouble(range.max)},
+                                          limits);
+}
+
 template <Symmetry kSymmetry, class Convention, class Check>
 constexpr QuantizationParams Choose(Check& check, double min, double max, Limits limits,
                                     Name name = "range") {
@@ -33,18 +58,7 @@ constexpr QuantizationParams Choose(Check& check, double min, double max, Limits
   // Every scale overflows long before this bound, which keeps the doubles from doing so.
   constexpr double kBound = 0x1p200;
   const Interval range{Clamp(min, -kBound, 0.0), Clamp(max, 0.0, kBound)};
-  QuantizationParams params = kNoParams;
-  if constexpr (kSymmetry == Symmetry::Asymmetric) {
-    static_assert(kChoosesAsymmetric<Convention>,
-                  "quantmath: choose asymmetric with kArmNN, kOnnx, kPyTorch, kTfLite, "
-                  "kOrtQuantizer or kPyTorchDynamic");
-    if constexpr (kChoosesAsymmetric<Convention>) params = Asymmetric(range, limits, Convention{});
-  } else {
-    static_assert(kChoosesSymmetric<Convention>,
-                  "quantmath: choose symmetric with kArmNN, kPyTorch, kTfLite, kTfLiteConverter, "
-                  "kOrtQuantizer or kPyTorchDecomposed");
-    if constexpr (kChoosesSymmetric<Convention>) params = Symmetric(range, limits, Convention{});
-  }
+  const QuantizationParams params = ChooseFor<kSymmetry, Convention>(range, limits);
   check(IsFiniteAndPositive(params.scale), ErrorCode::BadRange, name, " is [", min, ", ", max,
         "]; it must be narrow enough that its scale does not overflow a float");
   return params;

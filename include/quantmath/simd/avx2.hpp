@@ -93,6 +93,32 @@ inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
   return BitCast<U16>(_mm256_cvtepu8_epi16(Load16Bytes(source)));
 }
 
+/// Sums the products of each two neighbouring bytes.
+template <class Unsigned, class Signed>
+QUANTMATH_DETAIL_INLINE I16 MultiplyPairs(Unsigned a, Signed b) noexcept {
+  return BitCast<I16>(_mm256_maddubs_epi16(Raw(a), Raw(b)));
+}
+inline Group<I16, 2> WideDifference(I8 a, I8 b) noexcept {
+  const I16 plus_minus = I16{} - 255;
+  const __m256i x = Raw(a ^ INT8_MIN);
+  const __m256i y = Raw(b ^ INT8_MIN);
+  return {{MultiplyPairs(_mm256_unpacklo_epi8(x, y), plus_minus),
+           MultiplyPairs(_mm256_unpackhi_epi8(x, y), plus_minus)}};
+}
+inline Group<I16, 2> WeightedSum(I8 a, I8 a_weight, I8 b, I8 b_weight) noexcept {
+  const __m256i weights = _mm256_unpacklo_epi8(Raw(a_weight), Raw(b_weight));
+  return {{MultiplyPairs(weights, _mm256_unpacklo_epi8(Raw(a), Raw(b))),
+           MultiplyPairs(weights, _mm256_unpackhi_epi8(Raw(a), Raw(b)))}};
+}
+inline I16 MultiplyHigh(I16 a, I16 b) noexcept {
+  return BitCast<I16>(_mm256_mulhi_epi16(Raw(a), Raw(b)));
+}
+inline U16 MultiplyHigh(U16 a, U16 b) noexcept {
+  return BitCast<U16>(_mm256_mulhi_epu16(Raw(a), Raw(b)));
+}
+
+inline U16 Average(U16 a, U16 b) noexcept { return BitCast<U16>(_mm256_avg_epu16(Raw(a), Raw(b))); }
+
 inline I8 Repeated(I8x16 a) noexcept {
   return BitCast<I8>(_mm256_broadcastsi128_si256(BitCast<__m128i>(a)));
 }
@@ -133,6 +159,17 @@ inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
   const auto b = LoadRegister<F32>(source + 4);
   return {{BitCast<I32>(InOrder(BitCast<U8>(_mm256_shuffle_ps(a, b, 0x88)))),
            BitCast<I32>(InOrder(BitCast<U8>(_mm256_shuffle_ps(a, b, 0xDD))))}};
+}
+
+inline I32 JoinHalves(const void* low, const void* high) noexcept {
+  return BitCast<I32>(
+      _mm256_inserti128_si256(_mm256_castsi128_si256(Load16Bytes(low)), Load16Bytes(high), 1));
+}
+inline Group<I32, 2> LoadPairsTwice(const FixedPointMultiplier* source) noexcept {
+  const __m256i pairs = Raw(LoadRegister<I32>(source));
+  const I32 even{0, 2, 4, 6, 0, 2, 4, 6};
+  return {{BitCast<I32>(_mm256_permutevar8x32_epi32(pairs, Raw(even))),
+           BitCast<I32>(_mm256_permutevar8x32_epi32(pairs, Raw(even + 1)))}};
 }
 
 // A Wide holds the even lanes, then the odd ones.

@@ -91,6 +91,12 @@ inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
   return vmovl_u8(LoadRegister<uint8x8_t>(source));
 }
 
+inline I16 MultiplyHigh(I16 a, I16 b) noexcept { return vshrq_n_s16(vqdmulhq_s16(a, b), 1); }
+inline Group<I32, 2> MultiplyWidening(I16 a, I16 b) noexcept {
+  return {
+      {vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_s16(vget_high_s16(a), vget_high_s16(b))}};
+}
+
 inline I8 Repeated(I8x16 a) noexcept { return a; }
 /// An index beyond the table gives 0.
 inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {

@@ -39,6 +39,15 @@ inline F32 MinOrNaN(F32 a, F32 b) noexcept {
 }
 inline F32 MaxOfNumbers(F32 a, F32 b) noexcept { return vmaxq_f32(a, b); }
 
+inline Group<I16, 2> WideDifference(I8 a, I8 b) noexcept {
+  return {{vsubl_s8(vget_low_s8(a), vget_low_s8(b)), vsubl_high_s8(a, b)}};
+}
+inline Group<I16, 2> WeightedSum(I8 a, I8 a_weight, I8 b, I8 b_weight) noexcept {
+  return {{vmlal_s8(vmull_s8(vget_low_s8(a), vget_low_s8(a_weight)), vget_low_s8(b),
+                    vget_low_s8(b_weight)),
+           vmlal_high_s8(vmull_high_s8(a, a_weight), b, b_weight)}};
+}
+
 inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   return vqtbl1q_s8(table, BitCast<U8>(indices));
 }

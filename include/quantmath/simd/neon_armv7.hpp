@@ -43,6 +43,16 @@ inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
                       vpmax_s32(folded(a.at[2]), folded(a.at[3])));
 }
 
+inline Group<I16, 2> WideDifference(I8 a, I8 b) noexcept {
+  return {{vsubl_s8(vget_low_s8(a), vget_low_s8(b)), vsubl_s8(vget_high_s8(a), vget_high_s8(b))}};
+}
+inline Group<I16, 2> WeightedSum(I8 a, I8 a_weight, I8 b, I8 b_weight) noexcept {
+  return {{vmlal_s8(vmull_s8(vget_low_s8(a), vget_low_s8(a_weight)), vget_low_s8(b),
+                    vget_low_s8(b_weight)),
+           vmlal_s8(vmull_s8(vget_high_s8(a), vget_high_s8(a_weight)), vget_high_s8(b),
+                    vget_high_s8(b_weight))}};
+}
+
 inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   const int8x8x2_t halves{{vget_low_s8(table), vget_high_s8(table)}};
   return vcombine_s8(vtbl2_s8(halves, vget_low_s8(indices)),

@@ -168,6 +168,19 @@ Group<I16, 2> Spread(I8 a) noexcept;
 /// The bytes of half a register, each in 16 bits.
 U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept;
 
+// From bytes to 16 bits. The lanes may come out permuted, which Narrow undoes.
+Group<I16, 2> WideDifference(I8 a, I8 b) noexcept;
+/// a * a_weight + b * b_weight. Requires weights in [0, 127], each the same in all lanes.
+Group<I16, 2> WeightedSum(I8 a, I8 a_weight, I8 b, I8 b_weight) noexcept;
+
+/// floor(a * b / 2^16). Requires b > INT16_MIN.
+I16 MultiplyHigh(I16 a, I16 b) noexcept;
+// Without rounding_multiply: the same unsigned, and (a + b) / 2 rounded up.
+U16 MultiplyHigh(U16 a, U16 b) noexcept;
+U16 Average(U16 a, U16 b) noexcept;
+/// With rounding_multiply: the whole products, in the order that Narrow takes.
+Group<I32, 2> MultiplyWidening(I16 a, I16 b) noexcept;
+
 /// Fills a register with copies of the sixteen bytes.
 I8 Repeated(I8x16 a) noexcept;
 /// Each of the sixteen as the top byte of a lane, in order.
@@ -186,6 +199,11 @@ Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept;
 I32 LoadNibbles(const std::uint8_t* source) noexcept;
 /// The multipliers of kLanes pairs, then their shifts.
 Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept;
+
+// With registers of more than 16 bytes: half a register from each address; LoadPairs of half as
+// many, twice.
+I32 JoinHalves(const void* low, const void* high) noexcept;
+Group<I32, 2> LoadPairsTwice(const FixedPointMultiplier* source) noexcept;
 
 // 64-bit lanes.
 /// Requires b >= 0.

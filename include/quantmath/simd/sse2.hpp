@@ -110,6 +110,26 @@ inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
   return BitCast<U16>(_mm_unpacklo_epi8(_mm_loadu_si64(source), __m128i{}));
 }
 
+inline Group<I16, 2> WideDifference(I8 a, I8 b) noexcept {
+  const auto half = [&](std::size_t r) { return (Spread(a).at[r] >> 8) - (Spread(b).at[r] >> 8); };
+  return {{half(0), half(1)}};
+}
+inline Group<I16, 2> WeightedSum(I8 a, I8 a_weight, I8 b, I8 b_weight) noexcept {
+  const auto half = [&](std::size_t r) {
+    return (Spread(a).at[r] >> 8) * (BitCast<I16>(a_weight) >> 8) +
+           (Spread(b).at[r] >> 8) * (BitCast<I16>(b_weight) >> 8);
+  };
+  return {{half(0), half(1)}};
+}
+inline I16 MultiplyHigh(I16 a, I16 b) noexcept {
+  return BitCast<I16>(_mm_mulhi_epi16(Raw(a), Raw(b)));
+}
+inline U16 MultiplyHigh(U16 a, U16 b) noexcept {
+  return BitCast<U16>(_mm_mulhi_epu16(Raw(a), Raw(b)));
+}
+
+inline U16 Average(U16 a, U16 b) noexcept { return BitCast<U16>(_mm_avg_epu16(Raw(a), Raw(b))); }
+
 inline I8 Repeated(I8x16 a) noexcept { return a; }
 inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
   const auto low = [](I16 a) { return BitCast<I32>(_mm_unpacklo_epi16(__m128i{}, Raw(a))); };

@@ -44,6 +44,44 @@ inline void WriteParams(Span<float> scales, Span<std::int32_t> zero_points, std:
   if (!zero_points.empty()) zero_points[i] = params.zero_point;
 }
 
+/// How many neighbouring values share each scale; 0 if they are not neighbours, or not equally
+/// many.
+constexpr std::size_t RunOf(Layout layout) noexcept {
+  if (layout.block == 0) return layout.outer == 1 ? layout.inner : 0;
+  return layout.inner == 1 && layout.length % layout.block == 0 ? layout.block : 0;
+}
+
+/// Chooses for equal runs, all of which must have parameters.
+///
+/// Above its floors, each symmetric formula is one quotient of floats and a fixed zero point; in
+/// double that quotient rounds to the same float. No floor is above a reach of 2^-16 or a scale of
+/// 2^-23, and limits of 16 bits make the divisor a float.
+template <Symmetry kSymmetry, class Convention, class Value>
+void ChooseForRuns(const Value* values, Span<float> scales, Span<std::int32_t> zero_points,
+                   std::size_t run, Limits limits) {
+  const bool divides = kSymmetry == Symmetry::Symmetric && Contains(kShortCodes, limits.min) &&
+                       Contains(kShortCodes, limits.max);
+  const float divisor = kIsOneOf<Convention, PyTorch, OrtQuantizer>
+                            ? Product(static_cast<float>(StepsIn(limits)), 0.5f)
+                            : static_cast<float>(limits.max);
+  const auto least = BitCast<std::int32_t>(Max(0x1p-16f, Product(divisor, 0x1p-23f)));
+  const std::int32_t zero_point = ChooseFor<kSymmetry, Convention>(Range{0, 1}, limits).zero_point;
+  for (std::size_t first = 0; first < scales.size(); first += Reaches::kMost) {
+    const std::size_t count = Min(Reaches::kMost, scales.size() - first);
+    Reaches reaches;
+    kernels::FindReaches(values + first * run, run, count, reaches);
+    if (divides && count == Reaches::kMost &&
+        kernels::DivideReaches(reaches, divisor, least, &scales[first])) {
+      for (std::size_t i = 0; !zero_points.empty() && i < count; ++i)
+        zero_points[first + i] = zero_point;
+      continue;
+    }
+    for (std::size_t i = 0; i < count; ++i)
+      WriteParams(scales, zero_points, first + i,
+                  ChooseFor<kSymmetry, Convention>(reaches.At(i), limits));
+  }
+}
+
 template <Symmetry kSymmetry, class Convention, class Value>
 void ChooseEach(Span<const Value> values, Span<float> scales, Span<std::int32_t> zero_points,
                 Layout layout, Limits limits) {
@@ -52,7 +90,12 @@ void ChooseEach(Span<const Value> values, Span<float> scales, Span<std::int32_t>
                          EnforceLimitsToChoose<kSymmetry, Convention>(limits));
     // If the whole tensor has a scale, so has every part. If not, a dry run names the part.
     Verdict whole;
-    Choose<kSymmetry, Convention>(whole, FindRange(values), limits);
+    Reaches all;
+    kernels::FindReaches(values.data(), values.size(), 1, all);
+    Choose<kSymmetry, Convention>(whole, all.At(0), limits);
+    if (whole.Code() == ErrorCode::Ok && RunOf(layout) != 0)
+      return ChooseForRuns<kSymmetry, Convention>(values.data(), scales, zero_points, RunOf(layout),
+                                                  limits);
     for (int pass = whole.Code() == ErrorCode::Ok ? 1 : 0; pass < 2; ++pass) {
       ForEachRange(values.data(), layout, [&](std::size_t i, Range range) {
         const Name name = layout.block == 0 ? OfChannel("range", i) : Name("range of blocks", i);

@@ -14,13 +14,17 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Below this magnitude no scheme's scale overflows.
 inline constexpr float kSafeMagnitude = 0x1p126f;
 
+/// Two batches of so many floats fit a first-level cache, with room to spare.
+inline constexpr std::size_t kValuesInCache = 2048;
+
 inline bool IsSafe(float value) noexcept {
   return MagnitudeBits(value) <= BitCast<std::uint32_t>(kSafeMagnitude);
 }
 
+/// Widened to include zero.
 template <class Value>
 Range RangeOfSafeValues(const Value* values, std::size_t begin, std::size_t end) noexcept {
-  Extremes found = kNoExtremes;
+  Extremes found = ExtremesOf(0);
   for (std::size_t i = begin; i < end; ++i) {
     const float value = Element<Value>::Read(values, i);
     if (IsSafe(value)) found = Merge(found, ExtremesOf(value));
@@ -33,21 +37,18 @@ template <Symmetry kSymmetry, class Convention>
 inline constexpr bool kUsesRowFactor =
     kSymmetry == Symmetry::Asymmetric && kIsOneOf<Convention, Xnnpack, KleidiAI>;
 
-/// Returns the row's parameters.
-template <Symmetry kSymmetry, class Convention, class Value, class Code>
-QuantizationParams QuantizeRow(const Value* values, Code* codes, std::size_t begin, std::size_t end,
-                               Range range, Limits limits) {
-  if constexpr (kUsesRowFactor<kSymmetry, Convention>) {
+/// What a row is quantized with: its parameters, or with kUsesRowFactor a factor for the scale.
+template <Symmetry kSymmetry, class Convention, class Code>
+QuantizationParams ChooseForRow(Range range, [[maybe_unused]] BoundsArg<Code> bounds) {
+  if constexpr (kIsNarrow<Code>) {
+    return ChooseScale<Code>(range);
+  } else if constexpr (kUsesRowFactor<kSymmetry, Convention>) {
     static_assert(std::is_same_v<Code, std::int8_t>,
                   "quantmath: use int8_t codes for rows with kXnnpack or kKleidiAI");
     const RowFactor row = ChooseRowFactor(range);
-    kernels::Quantize<ByFactor<Convention::kTies>>(values, codes, begin, end,
-                                                   {row.factor, row.zero_point}, limits);
-    return {Inverse(row.factor), row.zero_point};
+    return {row.factor, row.zero_point};
   } else {
-    const QuantizationParams params = Choose<kSymmetry, Convention>(kEnforce, range, limits);
-    kernels::Quantize<Convention>(values, codes, begin, end, params, limits);
-    return params;
+    return ChooseFor<kSymmetry, Convention>(range, bounds);
   }
 }
 
@@ -81,20 +82,39 @@ std::size_t QuantizeRows(Span<const Value> values, Span<Code> codes, Span<float>
     EnforceElementwise("values", values, "codes", codes);
     EnforceApart("codes", codes, "scales", scales);
     EnforceApart("codes", codes, "zero_points", zero_points);
-    for (std::size_t row = 0; row < rows.length; ++row) {
-      const std::size_t begin = row * rows.inner;
-      const std::size_t end = begin + rows.inner;
-      Range range = ToRange(kernels::FindExtremes(values.data(), begin, end));
-      if (!IsSafe(range.min) || !IsSafe(range.max)) {
-        range = RangeOfSafeValues(values.data(), begin, end);
-        ++unusual_rows;
+    constexpr bool kByFactor = !kIsNarrow<Code> && kUsesRowFactor<kSymmetry, Convention>;
+    // A row's choice is a long chain of steps. Those of a batch overlap, and it stays in cache.
+    const std::size_t batch =
+        Clamp<std::size_t>(kValuesInCache / Max<std::size_t>(rows.inner, 1), 1, Reaches::kMost);
+    Reaches reaches;
+    kernels::FindReaches(values.data(), rows.inner, Min(batch, rows.length), reaches);
+    for (std::size_t first = 0; first < rows.length; first += batch) {
+      const std::size_t count = Min(batch, rows.length - first);
+      const std::size_t ahead = Min(batch, rows.length - first - count);
+      float factors[Reaches::kMost];
+      std::int32_t offsets[Reaches::kMost];
+      for (std::size_t i = 0; i < count; ++i) {
+        Range range = reaches.At(i);
+        if (!IsSafe(range.min) || !IsSafe(range.max)) {
+          range = RangeOfSafeValues(values.data(), (first + i) * rows.inner,
+                                    (first + i + 1) * rows.inner);
+          ++unusual_rows;
+        }
+        const QuantizationParams params = ChooseForRow<kSymmetry, Convention, Code>(range, bounds);
+        factors[i] = params.scale;
+        offsets[i] = params.zero_point;
+        WriteParams(scales, zero_points, first + i,
+                    {kByFactor ? Inverse(params.scale) : params.scale, params.zero_point});
       }
       if constexpr (kIsNarrow<Code>) {
-        WriteParams(scales, zero_points, row, ChooseScale<Code>(range));
+        kernels::FindReaches(values.data() + (first + count) * rows.inner, rows.inner, ahead,
+                             reaches);
       } else {
-        WriteParams(scales, zero_points, row,
-                    QuantizeRow<kSymmetry, Convention>(values.data(), codes.data(), begin, end,
-                                                       range, bounds));
+        using Tag = std::conditional_t<kByFactor, ByFactor<Convention::kTies>, Convention>;
+        const Piece piece{first * rows.inner, 1, count * rows.inner, 0, rows.inner,
+                          {factors, offsets}};
+        kernels::QuantizeAndLookAhead<Tag>(values.data(), codes.data(), piece, bounds, ahead,
+                                           reaches);
       }
     }
     if constexpr (kIsNarrow<Code>)

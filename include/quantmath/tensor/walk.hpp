@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include "quantmath/kernels/kernels.hpp"
 #include "quantmath/tensor/param_window.hpp"
@@ -63,7 +65,9 @@ class Walk {
     if (SuitsKernels()) return TakeColumns();
     const bool tall = !in_strips_ && lines_.width <= kJoinedWidth &&
                       lines_.per_band * lines_.width > kJoinedWidth;
-    return tall ? TakeJoinedLines() : SpellOut(Min(kJoinedWidth, count_ - next_));
+    if (tall) return TakeJoinedLines();
+    return lines_.run == 1 && !in_strips_ ? TakeColumns()
+                                          : SpellOut(Min(kJoinedWidth, count_ - next_));
   }
 
  private:
@@ -115,17 +119,42 @@ class Walk {
   /// The next `count` elements as one row, with a copy of its parameters for each.
   Piece SpellOut(std::size_t count) noexcept {
     const std::size_t begin = next_;
-    Place place = place_;
-    for (std::size_t i = 0; i < count; ++i, ++next_) {
+    bool has_zero_points = false;
+    for (std::size_t done = 0; done < count;) {
       if (next_ == band_end_) StartBand();
-      const QuantizationParams params = window_.Fetch(first_param_ + place.run_index, 1).At(0);
-      scales_[i] = params.scale;
-      zero_points_[i] = params.zero_point;
-      if (++place.in_run == lines_.run) place = {place.column, place.run_index + 1, 0};
-      if (++place.column == lines_.width) place = {};
+      const std::size_t width = Min(count - done, lines_.width - place_.column);
+      const ParamArrays params = window_.Fetch(first_param_ + place_.run_index,
+                                               Min(width, params_per_line_ - place_.run_index));
+      Repeat(params.scales, width, scales_ + done);
+      if (params.zero_points != nullptr) Repeat(params.zero_points, width, zero_points_ + done);
+      has_zero_points = params.zero_points != nullptr;
+      done += width;
+      next_ += width;
+      const std::size_t column = place_.column + width;
+      place_ =
+          column < lines_.width ? Place{column, column / lines_.run, column % lines_.run} : Place{};
     }
-    place_ = place;
-    return OneRow(begin, next_, {scales_, zero_points_});
+    return OneRow(begin, next_, {scales_, has_zero_points ? zero_points_ : nullptr});
+  }
+
+  /// Writes the parameter of each of `width` elements from place_ on. A fill of a fixed length is
+  /// faster than an exact one, and what it writes too much the next overwrites.
+  template <class Number>
+  void Repeat(const Number* params, std::size_t width, Number* target) const noexcept {
+    const auto in_bursts = [=, run = lines_.run, first = lines_.run - place_.in_run](auto burst) {
+      for (std::size_t i = 0, length = first, index = 0; i < width;
+           i += length, length = run, ++index) {
+        const Number number = LoadNumber(params + index);
+        for (std::size_t copy = 0; copy < burst; ++copy) target[i + copy] = number;
+      }
+    };
+    if (lines_.run == 1) {
+      std::memcpy(target, params, width * sizeof(Number));
+    } else if (lines_.run <= 4) {
+      in_bursts(std::integral_constant<std::size_t, 4>{});
+    } else {
+      in_bursts(std::integral_constant<std::size_t, kernels::kLeastRun>{});
+    }
   }
 
   /// Where in its line an element is.
@@ -144,7 +173,8 @@ class Walk {
   Place place_{};
   std::size_t band_lines_ = 0, band_end_ = 0, first_param_ = 0, left_in_slice_ = 0;
 
-  static constexpr std::size_t kRoom = kernels::kLeastRun == 0 ? 1 : kJoinedWidth;
+  static constexpr std::size_t kRoom =
+      kernels::kLeastRun == 0 ? 1 : kJoinedWidth + kernels::kLeastRun;
   float scales_[kRoom];
   std::int32_t zero_points_[kRoom];
 };

@@ -1,0 +1,4 @@
+#define QUANTMATH_FORCE_SCALAR
+#include "shapes.hpp"
+
+void AddScalarShapes() { AddShapesAs("scalar"); }

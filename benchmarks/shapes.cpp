@@ -1,0 +1,3 @@
+#include "shapes.hpp"
+
+void AddShapes() { AddShapesAs("quantmath"); }

@@ -1,0 +1,94 @@
+// The ranges of many equal runs, widened to include zero, and the symmetric scales that follow.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/kernels/plain.hpp"
+#include "quantmath/kernels/sweep.hpp"
+#include "quantmath/lanes/values.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+/// Compared with their sign, the bits put the greatest positive value on top; without, the greatest
+/// negative one. With zero in the range, those two maxima are all that it takes.
+template <class Value>
+struct ReachKernel {
+  using In = Value;
+  using Out = Reduction;
+
+  template <std::size_t N>
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<F32, N> Compute(std::size_t i) const noexcept {
+    return LoadValues<N>(values, i);
+  }
+  template <std::size_t N>
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t /*i*/, const Group<F32, N>& lanes) noexcept {
+    const auto greatest = [&lanes](auto so_far) {
+      const auto at = [&lanes](std::size_t r) {
+        return BitCast<decltype(so_far)>(lanes.at[r % N]);
+      };
+      return Max(so_far, Max(Max(at(0), at(1)), Max(at(2), at(3))));
+    };
+    with_sign = greatest(with_sign);
+    without = greatest(without);
+  }
+  void Rest(std::size_t /*i*/, std::size_t /*stop*/) const noexcept {}
+
+  const Value* values;
+  I32 with_sign{};
+  U32 without{};
+};
+
+/// The runs are reduced kLanes at a time, each into its own lane.
+template <class Value>
+QUANTMATH_DETAIL_INLINE void FindReachesOf(const Value* values, std::size_t run, std::size_t count,
+                                           Reaches& reaches) noexcept {
+  for (std::size_t first = 0; first < count; first += kLanes) {
+    Group<I32, kLanes> above;
+    Group<I32, kLanes> below;
+#pragma GCC unroll 8
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      ReachKernel<Value> kernel{values};
+      if (first + lane < count) {
+        kernel.values += (first + lane) * run;
+        Sweep(kernel, 0, run);
+      }
+      above.at[lane] = kernel.with_sign;
+      below.at[lane] = BitCast<I32>(kernel.without) ^ INT32_MIN;
+    }
+    const I32 depths = ReduceMaxOfEach(below);
+    StoreFirst<sizeof(I32)>(reaches.lows + first, (depths | INT32_MIN) & (depths > 0));
+    StoreFirst<sizeof(I32)>(reaches.highs + first, ReduceMaxOfEach(above));
+  }
+}
+
+template <class Value>
+QUANTMATH_DETAIL_KERNEL void FindReaches(const Value* values, std::size_t run, std::size_t count,
+                                         Reaches& reaches) noexcept {
+  if (run < kLanes) return plain::FindReaches(values, run, count, reaches);
+  // The usual block is worth a copy with no loops in it.
+  run == 32 ? FindReachesOf(values, 32, count, reaches)
+            : FindReachesOf(values, run, count, reaches);
+}
+
+inline bool DivideReaches(const Reaches& reaches, float divisor, std::int32_t least,
+                          float* scales) noexcept {
+  I32 too_small{};
+  for (std::size_t i = 0; i < Reaches::kMost; i += kLanes) {
+    const I32 reach =
+        Max(LoadRegister<I32>(reaches.lows + i) & INT32_MAX, LoadRegister<I32>(reaches.highs + i));
+    too_small |= reach <= least;
+    StoreFirst<sizeof(F32)>(scales + i, Quotient(BitCast<F32>(reach), Splat(divisor)));
+  }
+  return !Any(BitCast<I8>(too_small));
+}
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif
