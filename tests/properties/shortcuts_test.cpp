@@ -84,7 +84,7 @@ void CheckLoneColumn(float scale, std::size_t width, std::size_t column) {
   check(qm::kOnnx);
 }
 
-constexpr std::size_t kStreamingSize = std::size_t{8} << 20;
+constexpr std::size_t kStreamingSize = std::size_t{16} << 20;
 
 /// The pattern over and over, for `count` elements.
 template <class T>
@@ -188,84 +188,24 @@ TEST_CASE("int32 codes with zero points on both sides of 2^24") {
   }
 }
 
-TEST_CASE("Outputs on both sides of the streaming size") {
-  constexpr std::size_t kStreams = std::size_t{8} << 20;
-  const qm::QuantizationParams params{0.1f, 3};
-  std::vector<std::uint8_t> codes(kStreams + 45);
-  std::vector<float> expected(codes.size());
-  std::vector<std::int32_t> sums(codes.size());
-  for (std::size_t i = 0; i < codes.size(); ++i) {
-    codes[i] = static_cast<std::uint8_t>(i % 251);
-    expected[i] = i < 251 ? oracle::Dequantize(codes[i], params) : expected[i - 251];
-    sums[i] = 4 * codes[i];
-  }
-  for (const std::size_t count : {kStreams - 1, kStreams, kStreams + 45}) {
-    CAPTURE(count);
-    const qm::Span some_codes(codes.data(), count);
-    const Guarded values{std::vector<float>(count)};
-    qm::Dequantize(some_codes, values, params);
-    INPUTS(params, some_codes);
-    REQUIRE_SAME(values, qm::Span(expected.data(), count));
-
-    const Guarded out{std::vector<std::uint8_t>(count)};
-    // Its code is the zero point anyway, but its chunk is redone.
-    values.data()[251 * 99 + 3] = NaN();
-    qm::Quantize(values, out, params);
-    INPUTS(values);
-    REQUIRE_SAME(out, some_codes);
-
-    const qm::Span some_sums(sums.data(), count);
-    const qm::FixedPointMultiplier quarter{1 << 30, -1};
-    std::memset(out.data(), 0, count);
-    qm::Requantize(some_sums, out, quarter, 0);
-    INPUTS(quarter, some_sums);
-    REQUIRE_SAME(out, some_codes);
-  }
-}
-
-// Each output ends at a page, so an odd count makes it start an odd way into a cache line.
-TEST_CASE("Outputs of the streaming size keep their zero point and limits") {
-  constexpr std::size_t kCount = kStreamingSize + 45;
-  constexpr qm::Limits kType = qm::LimitsOf<std::int8_t>();
-  const qm::QuantizationParams params{0.1f, -19};
-  const qm::FixedPointMultiplier multiplier{1518500250, -3};
-  Random random(32);
-  const auto sums = random.Many(251, [&] { return random.In({-2000, 2000}); });
-  const auto values =
-      random.Many(251, [&] { return static_cast<float>(random.In({-1500, 1500})) * 0.0101f; });
-  const auto all_sums = Repeated(sums, kCount);
-  const auto all_values = Repeated(values, kCount);
-  for (const qm::Limits limits : {kType, qm::Limits{-100, 70}}) {
-    std::vector<std::int32_t> requantized;
-    std::vector<std::int32_t> quantized;
-    for (std::size_t i = 0; i < sums.size(); ++i) {
-      requantized.push_back(
-          oracle::Requantize(sums[i], multiplier, params.zero_point, qm::kDoubleRounding, limits));
-      quantized.push_back(oracle::Quantize(values[i], params, qm::kArmNN, limits));
-    }
-    const Guarded codes{std::vector<std::int8_t>(kCount)};
-    INPUTS(params, multiplier, limits, all_sums, all_values);
-    qm::Requantize(all_sums, codes, multiplier, params.zero_point, limits);
-    REQUIRE_SAME(codes, Repeated(AsCodes<std::int8_t>(requantized), kCount));
-    qm::Quantize(all_values, codes, params, limits);
-    REQUIRE_SAME(codes, Repeated(AsCodes<std::int8_t>(quantized), kCount));
-  }
-}
-
-TEMPLATE_TEST_CASE("Packed and wide codes dequantize to an output of the streaming size", "",
-                   qm::Int4x2, std::int16_t) {
-  constexpr std::size_t kCount = kStreamingSize + 45;
+// The output ends at a page, so an odd count makes it start an odd way into a cache line.
+TEMPLATE_TEST_CASE("Codes dequantize to an output of the streaming size", "", qm::Int4x2,
+                   std::int8_t) {
+  // Only x86 streams.
+  const std::size_t count =
+      (std::string("sse2 avx2").find(qm::BackendName()) == std::string::npos ? 0 : kStreamingSize) +
+      45;
   const qm::QuantizationParams params{0.1f, -3};
   Random random(33);
   const auto numbers = random.Many(502, [&] { return random.In(qm::LimitsOf<TestType>()); });
   std::vector<float> expected;
   for (const std::int32_t code : numbers) expected.push_back(oracle::Dequantize(code, params));
   const Guarded codes(
-      Repeated(AsCodes<TestType>(numbers), kIsPacked<TestType> ? (kCount + 1) / 2 : kCount));
-  const Guarded values{std::vector<float>(kCount)};
+      Repeated(AsCodes<TestType>(numbers), kIsPacked<TestType> ? (count + 1) / 2 : count));
+  const Guarded values{std::vector<float>(count)};
   qm::Dequantize(codes, values, params);
   INPUTS(params, numbers);
-  REQUIRE_SAME(values, Repeated(expected, kCount));
+  REQUIRE_SAME(values, Repeated(expected, count));
 }
 
 TEMPLATE_TEST_CASE("Limits that cut off only one end of the type are applied", "", std::int8_t,

@@ -1,9 +1,11 @@
-// Work on codes that needs no arithmetic: packing, looking up, and checking that they fit.
+// Work on codes that needs no arithmetic: packing, repeating, looking up, and checking that they
+// fit.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "quantmath/kernels/plain.hpp"
 #include "quantmath/kernels/sweep.hpp"
@@ -77,6 +79,29 @@ QUANTMATH_DETAIL_KERNEL bool AllWithin(const Code* codes, std::size_t begin, std
   WithinKernel<Code> kernel{codes, limits};
   Sweep(kernel, begin, end);
   return !Any(BitCast<I8>(kernel.outside));
+}
+
+inline constexpr std::size_t kRepeatSlack = sizeof(U8);
+
+/// A code's last register overlaps the one before. If it is the only one, the next code overwrites
+/// what it writes too much.
+template <class Code>
+QUANTMATH_DETAIL_KERNEL void RepeatEach(const Code* codes, std::size_t count, std::size_t times,
+                                        Code* out) noexcept {
+  using Lanes = std::conditional_t<sizeof(Code) == 1, U8, U16>;
+  constexpr std::size_t kCodes = sizeof(Lanes) / sizeof(Code);
+  const std::size_t last = Max(times, kCodes) - kCodes;
+  const auto fill = [=](std::size_t first, std::size_t second) {
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t i = 0; i < count; ++i) {
+      const Lanes lanes = Lanes{} + static_cast<std::make_unsigned_t<Code>>(codes[i]);
+      StoreFirst<sizeof(Lanes)>(out + i * times + first, lanes);
+      if (second != first) StoreFirst<sizeof(Lanes)>(out + i * times + second, lanes);
+    }
+  };
+  if (last == 0) return fill(0, 0);
+  for (std::size_t copy = 0; copy < times; copy += 2 * kCodes)
+    fill(Min(copy, last), Min(copy + kCodes, last));
 }
 
 /// Its lanes are bytes, so it has no use for Sweep's groups.

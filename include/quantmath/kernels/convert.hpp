@@ -7,6 +7,7 @@
 
 #include "quantmath/kernels/bytes.hpp"
 #include "quantmath/kernels/requantize.hpp"
+#include "quantmath/lanes/byte_conversion.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
@@ -59,27 +60,25 @@ QUANTMATH_DETAIL_KERNEL void ConvertSteadily(const In* in, Out* out, std::size_t
   }
 }
 
-/// Converts by the shortcut if that gives the definition's result for all 256 codes.
-template <class Rule, bool kBySign, class In, class Out>
-bool TryByteConversion(const In* in, Out* out, std::size_t begin, std::size_t end,
-                       const Conversion& conversion) noexcept {
-  using Shortcut = ByteConversion<Rule, In, Out, kBySign>;
-  if (!Shortcut::Covers(conversion)) return false;
-  const Shortcut shortcut(conversion);
+/// Converts by the first shortcut that gives the definition's result for all 256 codes, if any.
+template <class Rule, class In, class Out>
+bool TryByteConversions(const In* in, Out* out, std::size_t count,
+                        const Conversion& conversion) noexcept {
   In every_code[256];
   for (int byte = 0; byte < 256; ++byte) every_code[byte] = static_cast<In>(byte);
   Out expected[256];
-  Out found[256];
   ConvertSteadily<Rule>(every_code, expected, 0, 256, conversion);
-  const auto sweep = [&, limits = conversion.output.limits](const In* from, Out* to,
-                                                            std::size_t count) {
-    IsWholeType<Out>(limits) ? SweepBytes(shortcut, from, from, to, count, WholeType{})
-                             : SweepBytes(shortcut, from, from, to, count, limits);
+  const auto converts = [&](const auto& shortcut, auto bounds) {
+    Out found[256];
+    SweepBytes(shortcut, every_code, every_code, found, 256, bounds);
+    if (std::memcmp(expected, found, 256) != 0) return false;
+    SweepBytes(shortcut, in, in, out, count, bounds);
+    return true;
   };
-  sweep(every_code, found, 256);
-  if (std::memcmp(expected, found, 256) != 0) return false;
-  sweep(in + begin, out + begin, end - begin);
-  return true;
+  const Limits limits = conversion.output.limits;
+  const CoarseConversion<Rule, In, Out> coarse(conversion);
+  return (IsWholeType<Out>(limits) ? converts(coarse, WholeType{}) : converts(coarse, limits)) ||
+         converts(FineConversion<Rule, In, Out>(conversion), limits);
 }
 
 template <class Rule, class In, class Out>
@@ -87,11 +86,9 @@ void Convert(const In* in, Out* out, std::size_t begin, std::size_t end,
              const Conversion& conversion) noexcept {
   if constexpr (kIsByteCode<In> && kIsByteCode<Out>) {
     constexpr std::size_t kCodesToRepayTrial = 1024;
-    constexpr bool kTiesGoAway = std::is_same_v<Rule, DoubleRounding>;
     if (end - begin >= kCodesToRepayTrial &&
-        (IsBelowHalf(conversion.output.multiplier)
-             ? TryByteConversion<Rule, kTiesGoAway>(in, out, begin, end, conversion)
-             : TryByteConversion<Rule, false>(in, out, begin, end, conversion))) {
+        Contains(kByteConversionShifts, conversion.output.multiplier.shift) &&
+        TryByteConversions<Rule>(in + begin, out + begin, end - begin, conversion)) {
       return;
     }
   }

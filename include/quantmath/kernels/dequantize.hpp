@@ -111,15 +111,20 @@ QUANTMATH_DETAIL_KERNEL void DequantizeRuns(const Code* codes, Value* values,
 }
 
 template <class Code, class Value>
-QUANTMATH_DETAIL_KERNEL void DequantizeColumns(const Code* codes, Value* values,
-                                               Piece piece) noexcept {
-  if (piece.width < kLanes || !AllParams(piece.params, piece.width, SurvivesFlushing))
-    return plain::DequantizeColumns(codes, values, piece);
+QUANTMATH_DETAIL_KERNEL void DequantizeWideRows(const Code* codes, Value* values,
+                                                Piece piece) noexcept {
   for (std::size_t row = 0; row < piece.rows; ++row) {
     const std::size_t begin = piece.begin + row * piece.stride;
     const DequantizeColumnsKernel<Code, Value> kernel{codes, values, begin, piece.params};
     Sweep(kernel, begin, begin + piece.width);
   }
+}
+
+template <class Code, class Value>
+void DequantizeColumns(const Code* codes, Value* values, const Piece& piece) noexcept {
+  piece.width >= kLanes&& AllParams(piece.params, piece.width, SurvivesFlushing)
+      ? DequantizeWideRows(codes, values, piece)
+      : plain::DequantizeColumns(codes, values, piece);
 }
 
 }  // namespace vectors

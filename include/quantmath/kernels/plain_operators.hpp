@@ -38,6 +38,17 @@ struct Combiner {
   const Formula& formula;
 };
 
+/// How many codes RepeatEach may write too many.
+inline constexpr std::size_t kRepeatSlack = 0;
+
+/// Writes each of `count` codes `times` times.
+template <class Code>
+void RepeatEach(const Code* codes, std::size_t count, std::size_t times, Code* out) noexcept {
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t copy = 0; copy < times; ++copy) *out++ = codes[i];
+  }
+}
+
 /// One row, which must not be empty.
 template <class Softmax, class In, class Out>
 QUANTMATH_DETAIL_KERNEL void SoftmaxRow(const In* in, Out* out, std::size_t length,

@@ -114,9 +114,8 @@ struct DivideKernel : CodeOutput<Code> {
 };
 
 template <class Softmax, class In, class Out>
-QUANTMATH_DETAIL_KERNEL void SoftmaxRow(const In* in, Out* out, std::size_t length,
-                                        const Softmax& softmax) noexcept {
-  if (length < kLeastRun) return plain::SoftmaxRow(in, out, length, softmax);
+QUANTMATH_DETAIL_KERNEL void SoftmaxLongRow(const In* in, Out* out, std::size_t length,
+                                            const Softmax& softmax) noexcept {
   GreatestKernel<In> search{in};
   Sweep(search, 0, length);
   const Exponentials<Softmax, In> row{softmax, in, ReduceMax(search.greatest)};
@@ -133,6 +132,12 @@ QUANTMATH_DETAIL_KERNEL void SoftmaxRow(const In* in, Out* out, std::size_t leng
   const DivideKernel<Softmax, In, Out> kernel{
       {out, divider.zero_point, divider.limits}, row, divider};
   Sweep<Pairing::Never>(kernel, 0, length);
+}
+
+template <class Softmax, class In, class Out>
+void SoftmaxRow(const In* in, Out* out, std::size_t length, const Softmax& softmax) noexcept {
+  length < kLeastRun ? plain::SoftmaxRow(in, out, length, softmax)
+                     : SoftmaxLongRow(in, out, length, softmax);
 }
 
 }  // namespace vectors

@@ -10,7 +10,6 @@
 #include "quantmath/elements/integers.hpp"
 #include "quantmath/lanes/rescale.hpp"
 #include "quantmath/operators/binary.hpp"
-#include "quantmath/scalar/convert.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
@@ -99,45 +98,6 @@ class ByteMultiplication {
   I8 a_zero_point_, b_zero_point_;
   I16 zero_point_;
   FixedPointMultiplier pair_;
-};
-
-/// A conversion by the merged steps, with the multiplier rounded to 23 bits. That is seldom wrong
-/// for any of the 256 codes, but the caller must try them all. kBySign is for negative ties.
-template <class Rule, class In, class Out, bool kBySign>
-class ByteConversion {
- public:
-  static constexpr bool Covers(const Conversion& conversion) noexcept {
-    return conversion.output.multiplier.shift < 7;
-  }
-
-  explicit ByteConversion(const Conversion& conversion) noexcept
-      : zero_point_(Bytes(conversion.zero_point - kLowering<In>)),
-        shift_(7 - Max<int>(conversion.output.multiplier.shift, 0)) {
-    const int right = Max<int>(-conversion.output.multiplier.shift, 0);
-    const std::int64_t factor =
-        DivideByPOTTiesUp(conversion.output.multiplier.multiplier, 8 + right);
-    const std::int64_t whole = DivideByPOTTiesUp(factor, 16);
-    whole_ = Shorts(whole);
-    fraction_ = Shorts(Max<std::int64_t>(factor - whole * 65536, -INT16_MAX));
-    const int nudge = kRoundsTwice<Rule> && right > 0 ? 64 >> right : 0;
-    offset_ = Shorts((2 * (conversion.output.zero_point - kLowering<Out>)+1) * (1 << (shift_ - 1)) +
-                     nudge);
-    two_nudges_ = Shorts(2 * nudge);
-  }
-
-  QUANTMATH_DETAIL_INLINE ShortCodes operator()(I8 codes, I8 /*same*/) const noexcept {
-    const auto convert = [this](I16 x) {
-      const I16 offset = kBySign ? offset_ - ((x >> 15) & two_nudges_) : offset_;
-      return AddSaturating(x * whole_ + MultiplyHigh(x, fraction_), offset) >> shift_;
-    };
-    const Group<I16, 2> steps = WideDifference(codes, zero_point_);
-    return {{{convert(steps.at[0]), convert(steps.at[1])}}};
-  }
-
- private:
-  I8 zero_point_;
-  I16 whole_, fraction_, offset_, two_nudges_;
-  int shift_;
 };
 
 }  // namespace vectors

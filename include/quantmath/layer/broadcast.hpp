@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "quantmath/kernels/kernels.hpp"
 #include "quantmath/tensor/layout.hpp"
 
 namespace quantmath::detail {
@@ -83,11 +84,7 @@ class Broadcast {
 };
 
 /// Long runs repay the set-up of a vector kernel. The plain ones have none, and often little stack.
-#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
-inline constexpr std::size_t kRepeatedBytes = 1536;
-#else
-inline constexpr std::size_t kRepeatedBytes = 128;
-#endif
+inline constexpr std::size_t kRepeatedBytes = kernels::kLeastRun == 0 ? 128 : 1536;
 
 /// A part of a plane that is contiguous in the output: whole rows, or a part of one.
 struct Patch {
@@ -109,27 +106,14 @@ class RepeatedInput {
     const Code* source = codes_ + (plane * rows_ + (rows_ == 1 ? 0 : patch.row)) * columns_ +
                          (columns_ == 1 ? 0 : patch.column);
     if (columns_ > 1 && (rows_ > 1 || patch.height == 1)) return source;
-    if (source != repeated_) columns_ == 1 ? RepeatColumn(source, patch) : RepeatRow(source, patch);
+    if (source != repeated_)
+      columns_ == 1 ? kernels::RepeatEach(source, patch.height, patch.width, strip_)
+                    : RepeatRow(source, patch);
     repeated_ = source;
     return strip_;
   }
 
  private:
-  /// A fill of a fixed length is a store or two.
-  static constexpr std::size_t kBurst = 32 / sizeof(Code);
-
-  /// A row's last burst overlaps the one before. If it is the only one, the next row overwrites
-  /// what it writes too much.
-  void RepeatColumn(const Code* source, Patch patch) noexcept {
-    for (std::size_t column = 0; column < patch.width; column += kBurst) {
-      Code* target = strip_ + Min(column, Max(patch.width, kBurst) - kBurst);
-      for (std::size_t row = 0; row < patch.height; ++row) {
-        const Code code = source[row];
-        for (std::size_t i = 0; i < kBurst; ++i) target[row * patch.width + i] = code;
-      }
-    }
-  }
-
   void RepeatRow(const Code* source, Patch patch) noexcept {
     for (std::size_t row = 0; row < patch.height; ++row)
       std::memcpy(strip_ + row * patch.width, source, patch.width * sizeof(Code));
@@ -138,7 +122,7 @@ class RepeatedInput {
   const Code* codes_;
   std::size_t rows_, columns_;
   const Code* repeated_ = nullptr;
-  Code strip_[kCapacity + kBurst];
+  Code strip_[kCapacity + kernels::kRepeatSlack];
 };
 
 /// Calls combine(a, b, out, count) on runs that cover the output.

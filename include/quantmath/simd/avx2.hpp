@@ -117,6 +117,9 @@ inline U16 MultiplyHigh(U16 a, U16 b) noexcept {
   return BitCast<U16>(_mm256_mulhi_epu16(Raw(a), Raw(b)));
 }
 
+inline I16 RoundingDoublingHighMul(I16 a, I16 b) noexcept {
+  return BitCast<I16>(_mm256_mulhrs_epi16(Raw(a), Raw(b)));
+}
 inline U16 Average(U16 a, U16 b) noexcept { return BitCast<U16>(_mm256_avg_epu16(Raw(a), Raw(b))); }
 
 inline I8 Repeated(I8x16 a) noexcept {

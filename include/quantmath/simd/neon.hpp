@@ -92,6 +92,7 @@ inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
 }
 
 inline I16 MultiplyHigh(I16 a, I16 b) noexcept { return vshrq_n_s16(vqdmulhq_s16(a, b), 1); }
+inline I16 RoundingDoublingHighMul(I16 a, I16 b) noexcept { return vqrdmulhq_s16(a, b); }
 inline Group<I32, 2> MultiplyWidening(I16 a, I16 b) noexcept {
   return {
       {vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_s16(vget_high_s16(a), vget_high_s16(b))}};

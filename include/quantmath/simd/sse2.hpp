@@ -130,6 +130,11 @@ inline U16 MultiplyHigh(U16 a, U16 b) noexcept {
 
 inline U16 Average(U16 a, U16 b) noexcept { return BitCast<U16>(_mm_avg_epu16(Raw(a), Raw(b))); }
 
+inline I16 RoundingDoublingHighMul(I16 a, I16 b) noexcept {
+  const auto high = BitCast<U16>(MultiplyHigh(a, b));
+  return BitCast<I16>(high + high + Average((BitCast<U16>(a) * BitCast<U16>(b)) >> 14, U16{}));
+}
+
 inline I8 Repeated(I8x16 a) noexcept { return a; }
 inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
   const auto low = [](I16 a) { return BitCast<I32>(_mm_unpacklo_epi16(__m128i{}, Raw(a))); };
