@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Prints llvm-mca's modelled cycles per 16 elements for the compiled AArch64 inner loops.
+"""Prints the modelled speed of the compiled AArch64 inner loops over their peers'.
+
+In brackets are llvm-mca's cycles per 16 elements.
 
 Needs Debian's llvm-19, clang-19 and aarch64-linux-gnu-g++. The model knows no caches or branches.
 """
@@ -127,7 +129,7 @@ def cycles_per_16(loop: Loop, body: list[str], cpu: str) -> float:
 
 
 def cell(ours: float, theirs: float | None) -> str:
-    return f"{ours} / {theirs} = {ours / theirs:.2f}" if theirs else str(ours)
+    return f"{theirs / ours:.2f} ({ours})" if theirs else f"({ours})"
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-// The vector path against the scalar definition, for all 2^32 floats.
+// The vector and plain loops against the scalar definition, for all 2^32 floats.
 #include "support/common.hpp"
 
 namespace {
@@ -22,6 +22,10 @@ void SweepFloats(qm::QuantizationParams params, Convention convention) {
       expected[i] = qm::Quantize<Code>(values[i], params, convention);
     }
     compare();
+    qm::detail::plain::Quantize<Convention>(values.data(), codes.data(), 0, kPart, params,
+                                            qm::LimitsOf<Code>());
+    if (codes != expected)
+      FAIL("the scalar back end, scale " << params.scale << ", from " << first);
     // Twice more with a NaN in every chunk, which sends all the other values down the careful path.
     for (const std::size_t place : {0U, 1U}) {
       const std::vector<float> saved_values = values;

@@ -56,6 +56,9 @@ refused 'pass no limits' 'qm::QuantizeDynamicPerRow(floats, codes, floats, sums,
 refused 'with kXnnpack or kKleidiAI' 'qm::DequantizeAccumulators(sums, floats, {}, {}, {}, {}, {}, qm::kOnnx)'
 refused 'rescale between' 'qm::tosa::Rescale(sums, std::vector<std::uint8_t>(), 0, 0, {1, 2}, {})'
 
+refused 'at least one channel for an Epilogue' 'qm::Epilogue<std::int8_t, 0> none'
+refused 'an int32 accumulator for each channel' 'int row[1][3]; qm::Epilogue<std::int8_t, 4>().Store(row, {}, 4)'
+
 refused 'or int16_t for Add' 'qm::ops::Add<std::int32_t>({1, 0}, {1, 0}, {1, 0})'
 refused 'or uint8_t for PRelu' 'qm::ops::PRelu<std::int16_t>({1, 0}, {1, 0}, {1, 0})'
 refused 'or MakeLookupTable' 'qm::ops::Tanh<std::uint8_t>({1, 0})'

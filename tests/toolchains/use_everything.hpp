@@ -65,6 +65,11 @@ static bool UseEverything(float one) {
   qm::QuantizeMultipliers(one, scales, 4, multipliers);
   const qm::Requantizer<std::int8_t> requantizer(
       multipliers, bias, 0, qm::ActivationLimits<std::int8_t>(qm::Activation::Relu, params));
+  const std::int32_t tile[1][3] = {{20, 20, 20}};
+  qm::Epilogue<std::int8_t, 3>(requantizer).Store(tile, codes, 3);
+  right = right && codes[2] == 8;
+  qm::RequantizePerAxis(sums, codes, {3, 100}, 0, multipliers, bias, 1);
+  right = right && codes[299] == 9;
   right = right && requantizer.Apply(sums, 3, codes, 3, 100, 3) == qm::ErrorCode::Ok;
   return right && codes[2] == 8 &&
          qm::Rescale(7, qm::ToFixedPoint(qm::MakeRescaleParams(params, {3, 0}, params))) == 21 &&

@@ -75,6 +75,7 @@ QUANTMATH_DETAIL_KERNEL void FindReaches(const Value* values, std::size_t run, s
             : FindReachesOf(values, run, count, reaches);
 }
 
+/// As in plain.hpp, for a whole batch. Magnitudes are in the order of their bits.
 inline bool DivideReaches(const Reaches& reaches, float divisor, std::int32_t least,
                           float* scales) noexcept {
   I32 too_small{};
