@@ -8,7 +8,7 @@ endif()
 set(QUANTMATH_BENCHMARK_FLAGS "${default_flags}" CACHE STRING "Flags that select the back end")
 
 quantmath_add_program(quantmath_benchmarks main.cpp arrays.cpp tensors.cpp layers.cpp formats.cpp
-                      operators.cpp epilogues.cpp shapes.cpp scalar_shapes.cpp peers.cpp)
+                      operators.cpp epilogues.cpp shapes.cpp scalar_shapes.cpp calibration.cpp peers.cpp)
 target_link_libraries(quantmath_benchmarks PRIVATE benchmark::benchmark)
 target_compile_options(quantmath_benchmarks PRIVATE ${QUANTMATH_BENCHMARK_FLAGS})
 

@@ -17,6 +17,14 @@ def text(x: float, y: float, words: str, anchor: str = "start") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{words}</text>'
 
 
+def svg(width: float, height: float, parts: list[str]) -> str:
+    size = f'width="{width:.0f}" height="{height:.0f}"'
+    head = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
+    )
+    return "\n".join([head, f'<rect {size} fill="white"/>', *parts, "</svg>\n"])
+
+
 def draw(bars: list[Bar]) -> str:
     parts = [text(LEFT + UNIT, 20, "peer = 1; longer is faster", "middle")]
     y = 32
@@ -34,8 +42,4 @@ def draw(bars: list[Bar]) -> str:
         y += ROW // 2
     parts.append(f'<path d="M{LEFT + UNIT} 26V{y}" stroke="black" stroke-dasharray="4 3"/>')
     right = LEFT + UNIT * max([2.0, *(bar.ratio for bar in bars)]) + 50
-    size = f'width="{right:.0f}" height="{y + 8}"'
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
-    )
-    return "\n".join([head, f'<rect {size} fill="white"/>', *parts, "</svg>\n"])
+    return svg(right, y + 8, parts)

@@ -59,6 +59,7 @@ void AddLayers();
 void AddOperators();
 void AddEpilogues();
 void AddFormats();
+void AddCalibration();
 void AddShapes();
 void AddScalarShapes();
 void AddPeers();

@@ -19,6 +19,16 @@ class Job:
     target: float | None = None
 
 
+@dataclass(frozen=True)
+class Duration:
+    """A job with no peer. Its time at 64 Ki elements is shown in units of `nanoseconds`."""
+
+    name: str
+    benchmark: str
+    nanoseconds: float
+    limit: float | None = None
+
+
 def job(name: str, kernel: str, peer: Peer, target: float | None = None) -> Job:
     return Job(name, f"{kernel}/quantmath", peer, target)
 
@@ -29,6 +39,7 @@ GEMMLOWP = Peer("gemmlowp", "requantize/peer")
 ADD = Peer("XNNPACK add", "add/peer")
 SOFTMAX = Peer("XNNPACK softmax", "softmax/peer")
 EQUAL_SHAPES = Peer("Equal shapes", "broadcast_none/quantmath")
+BARE_READ = Peer("A bare read", "range/bare")
 RESCALE_LOOP = "A loop over `Rescale`"
 
 # fmt: off
@@ -40,7 +51,8 @@ SECTIONS = {
         job("Quantize, all ties", "quantize_all_ties", QUANTIZE),
         job("Dequantize", "dequantize", DEQUANTIZE),
         job("Requantize", "requantize", GEMMLOWP),
-        job("`FindRange`", "range", Peer("A bare read", "range/bare")),
+        job("`FindRange`", "range", BARE_READ),
+        job("`Histogram::Add`", "observe", BARE_READ),
         Job("Quantize, scalar back end", "scalar_quantize/scalar",
             Peer("A loop over the definition", "quantize_armnn/scalar"), 2.5),
     ),
@@ -102,4 +114,12 @@ SECTIONS = {
             Peer("A loop over the definition", "softmax_by_definition/scalar"), 5),
     ),
 }
+DURATIONS = (
+    Duration("`Histogram::Add`, ns a value", "observe/quantmath", 1 << 16, 1.2),
+    Duration("The same with nine zeros in ten", "observe_zeros/quantmath", 1 << 16, 1.2),
+    Duration("`CalibrateAsymmetric` to 4 bits, ms", "solve_4/quantmath", 1e6, 5),
+    Duration("The same to 8 bits", "solve_8/quantmath", 1e6, 5),
+    Duration("The same to 16 bits", "solve_16/quantmath", 1e6, 5),
+    Duration("`SearchScalesBlocked` for int4, ns a value", "search_blocks/quantmath", 1 << 16),
+)
 # fmt: on

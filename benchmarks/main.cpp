@@ -57,6 +57,7 @@ int main(int argc, char** argv) {
   AddOperators();
   AddEpilogues();
   AddFormats();
+  AddCalibration();
   AddShapes();
   AddScalarShapes();
   AddPeers();

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chart import Bar, draw
-from jobs import SECTIONS, Job
+from jobs import DURATIONS, SECTIONS, Job
 
 KI, MI = 1 << 10, 1 << 20
 SIZES = {"64 Ki": 64 * KI, "1 Mi": MI, "32 Mi": 32 * MI}
-SHAPES = "Awkward shapes"
+SHAPES, CALIBRATION = "Awkward shapes", "Calibration"
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,15 @@ def print_jobs(title: str, jobs: list[Job], results: Results) -> None:
     print_table(title, ["Over", *sizes, "Target"], rows)
 
 
+def print_durations(results: Results) -> None:
+    rows = []
+    for job in DURATIONS:
+        time = results.times[job.benchmark, 64 * KI] / job.nanoseconds
+        limit = f"{job.limit}{', missed' if time > job.limit else ''}" if job.limit else ""
+        rows.append([job.name, cell(time), limit])
+    print_table(CALIBRATION, ["Time", "At most"], rows)
+
+
 def print_shapes(results: Results) -> None:
     """Each job of shapes.hpp by its number of columns, over the scalar back end."""
     table: dict[str, dict[int, str]] = {}
@@ -116,6 +125,7 @@ def main() -> None:
     jobs = [job for jobs in sections.values() for job in jobs]
     names = {name for job in jobs for name in (job.benchmark, job.peer.benchmark)}
     names |= {"shape_.*"} if wanted(SHAPES) else set()
+    names |= {job.benchmark for job in DURATIONS if wanted(CALIBRATION)}
     if not names:
         sys.exit(f"no table or job matches {options.only}")
     pattern = f"^({'|'.join(sorted(names))})/({'|'.join(map(str, SIZES.values()))})$"
@@ -126,6 +136,8 @@ def main() -> None:
     for title, chosen in sections.items():
         if chosen:
             print_jobs(title, chosen, results)
+    if wanted(CALIBRATION):
+        print_durations(results)
     if wanted(SHAPES):
         print_shapes(results)
     if options.chart:

@@ -18,9 +18,10 @@ static void AddShapesAs(const std::string& implementation) {
     qm::Quantize(qm::Span(data.values, count), qm::Span(data.out_codes, count), params);
   });
   for (const std::size_t run : {2U, 3U, 5U, 9U, 15U, 17U}) {
+    const std::string suffix = "_" + std::to_string(run) + "/" + implementation;
     // call(data, rows, count) works on a matrix of `run` columns.
     const auto add = [&](const std::string& job, auto call) {
-      Add("shape_" + job + "_" + std::to_string(run) + "/" + implementation, {64 * kKi},
+      Add(std::string("shape_").append(job).append(suffix), {64 * kKi},
           [=](const Data& data, std::size_t count) { call(data, count / run, count / run * run); });
     };
     const auto first = [](auto& array, std::size_t count) { return qm::Span(array.data(), count); };

@@ -60,11 +60,11 @@ if("properties" IN_LIST QUANTMATH_TEST_SUITES)
   quantmath_add_suite(properties quantize requantize requantizer tensor dynamic shortcuts narrow_types
                       layer formulas stored_params any_span values epilogue tosa_rescale float_codes
                       blocks block_arguments binary_operators unary_operators register_epilogue
-                      batches)
+                      batches histogram)
 endif()
 
 if("contract" IN_LIST QUANTMATH_TEST_SUITES)
-  set(names bad_input interface scalar tool_arguments operator_arguments)
+  set(names bad_input interface scalar tool_arguments operator_arguments calibration diagnosis)
   find_file(GEMMLOWP_HEADER gemmlowp/fixedpoint/fixedpoint.h)
   if(GEMMLOWP_HEADER)
     list(APPEND names gemmlowp)

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <new>
 #include <numeric>
 #include <quantmath/quantmath.hpp>
@@ -11,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "read_weights.hpp"
+#include "read_array.hpp"
 
 namespace qm = quantmath;
 using Floats = std::vector<float>;
@@ -33,22 +34,23 @@ Floats MakeFloats() {
   return values;
 }
 
+Array<float> ReadWeights(const std::string& path) {
+  Array<float> weights = ReadArray<float>(path);
+  for (std::size_t i = 0; i < weights.values.size(); ++i) {
+    if (const float value = weights.values[i]; !std::isfinite(value)) {
+      throw std::runtime_error(path + " has " + (std::isnan(value) ? "NaN" : "infinity") +
+                               " at index " + std::to_string(i));
+    }
+  }
+  return weights;
+}
+
 /// `bytes` are those of the codes and all their parameters.
 void Report(const char* format, std::size_t bytes, const Floats& values, const Floats& restored,
             const qm::QuantizationParams* params = nullptr) {
-  double largest = 0;
-  double signal = 0;
-  double noise = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const auto value = static_cast<double>(values[i]);
-    const double error = static_cast<double>(restored[i]) - value;
-    largest = std::max(largest, std::abs(error));
-    signal += value * value;
-    noise += error * error;
-  }
-  const double decibels = noise == 0 ? HUGE_VAL : 10 * std::log10(signal / noise);
+  const qm::ErrorStats error = qm::MeasureError(values, restored);
   const double bits = 8 * static_cast<double>(bytes) / static_cast<double>(values.size());
-  std::printf("%-20s %11.2f %14.6g %9.2f", format, bits, largest, decibels);
+  std::printf("%-22s %11.2f %14.6g %9.2f", format, bits, error.largest, error.snr_db);
   if (params != nullptr)
     std::printf(" %14.6g %11d", static_cast<double>(params->scale), params->zero_point);
   std::printf("\n");
@@ -61,7 +63,8 @@ std::size_t BytesOf(const std::vector<T>& array) {
 
 template <class Code>
 void PerTensor(const char* format, const Floats& values, qm::QuantizationParams params) {
-  std::vector<Code> codes(values.size());
+  constexpr std::size_t kPerUnit = std::is_same_v<Code, qm::UInt4x2> ? 2 : 1;
+  std::vector<Code> codes((values.size() + kPerUnit - 1) / kPerUnit);
   Floats restored(values.size());
   qm::Quantize(values, codes, params);
   qm::Dequantize(codes, restored, params);
@@ -82,12 +85,16 @@ void PerChannelInt8(const Floats& values, const std::vector<std::size_t>& shape)
 void BlockedInt4(const Floats& values, const std::vector<std::size_t>& shape) {
   Floats scales(qm::BlockCount(shape, -1, 32));
   std::vector<qm::Int4x2> codes((values.size() + 1) / 2);
-  qm::ChooseSymmetricBlocked(values, scales, {}, shape, -1, 32, {-7, 7});
-  qm::QuantizeBlocked(values, codes, shape, -1, 32, scales, {});
-
   Floats restored(values.size());
-  qm::DequantizeBlocked(codes, restored, shape, -1, 32, scales, {});
-  Report("int4 in blocks of 32", BytesOf(codes) + BytesOf(scales), values, restored);
+  const auto report = [&](const char* format) {
+    qm::QuantizeBlocked(values, codes, shape, -1, 32, scales, {});
+    qm::DequantizeBlocked(codes, restored, shape, -1, 32, scales, {});
+    Report(format, BytesOf(codes) + BytesOf(scales), values, restored);
+  };
+  qm::ChooseSymmetricBlocked(values, scales, {}, shape, -1, 32, {-7, 7});
+  report("int4 in blocks of 32");
+  qm::SearchScalesBlocked(values, scales, shape, -1, 32, {-8, 7});
+  report("  with searched scales");
 }
 
 template <class Code>
@@ -116,10 +123,11 @@ void Ggml(const char* format, const Floats& values) {
   Floats padded = values;
   padded.resize(blocks.size() * Block::kCount);
   if (const std::size_t overflowed = qm::ggml::Quantize(padded, blocks); overflowed != 0) {
-    std::printf("%-20s %zu blocks are too large for a 16-bit scale\n", format, overflowed);
+    std::printf("%-22s %zu blocks are too large for a 16-bit scale\n", format, overflowed);
     return;
   }
   qm::ggml::Dequantize(blocks, padded);
+  padded.resize(values.size());
   Report(format, BytesOf(blocks), values, padded);
 }
 
@@ -147,7 +155,7 @@ int main(int argc, char** argv) try {
     return 0;
   }
   if (argc > 3) throw std::runtime_error(kUsage);
-  const Weights weights = argc > 1 ? ReadWeights(argv[1]) : Weights{MakeFloats()};
+  const Array<float> weights = argc > 1 ? ReadWeights(argv[1]) : Array<float>{MakeFloats()};
   const Floats& values = weights.values;
   char* rest = nullptr;
   const std::size_t channels = argc > 2                ? std::strtoul(argv[2], &rest, 10)
@@ -159,12 +167,17 @@ int main(int argc, char** argv) try {
   }
   const std::vector<std::size_t> shape{channels, values.size() / channels};
 
-  const qm::Range range = qm::FindRange(values);
+  const auto histogram = std::make_unique<qm::Histogram>();
+  histogram->Add(values);
+  const qm::Range range = histogram->FiniteRange();
   std::printf("back end %s; %zu x %zu values in [%g, %g]\n\n", qm::BackendName(), shape[0],
               shape[1], static_cast<double>(range.min), static_cast<double>(range.max));
   std::printf(
-      "format               bits/weight  largest error  SNR (dB)          scale  zero point\n");
+      "format                 bits/weight  largest error  SNR (dB)          scale  zero point\n");
   PerTensor<std::uint8_t>("uint8 asymmetric", values, qm::ChooseAsymmetric(range, {0, 255}));
+  PerTensor<std::uint8_t>("  calibrated", values, qm::CalibrateAsymmetric(*histogram, {0, 255}));
+  PerTensor<qm::UInt4x2>("uint4 asymmetric", values, qm::ChooseAsymmetric(range, {0, 15}));
+  PerTensor<qm::UInt4x2>("  calibrated", values, qm::CalibrateAsymmetric(*histogram, {0, 15}));
   PerTensor<std::int8_t>("int8 asymmetric", values, qm::ChooseAsymmetric(range, {-128, 127}));
   PerTensor<std::int8_t>("int8 symmetric", values, qm::ChooseSymmetric(range, {-127, 127}));
   PerTensor<std::int16_t>("int16 symmetric", values, qm::ChooseSymmetric(range, {-32767, 32767}));

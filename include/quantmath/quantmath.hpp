@@ -5,6 +5,7 @@
 
 QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/blocks.hpp"
+#include "quantmath/calibration.hpp"
 #include "quantmath/layer.hpp"
 #include "quantmath/runtime/shape_string.hpp"
 #include "quantmath/scalar.hpp"

@@ -75,6 +75,12 @@ refused 'only read' 'qm::ggml::Quantize(floats, std::vector<qm::ggml::Q2_K>())'
 refused 'array of ggml blocks' 'qm::ggml::Dequantize(codes, floats)'
 refused 'uint8_t for bytes' 'qm::ggml::Dequantize(qm::ggml::Type::Q4_0, codes, floats)'
 
+refused 'use float, Float16 or BFloat16' 'static qm::Histogram seen; seen.Add(doubles)'
+refused 'use float, Float16 or BFloat16' 'qm::MeasureError(floats, doubles)'
+refused 'use float, Float16 or BFloat16' 'qm::SearchScalesPerAxis(doubles, floats, {2}, 0, {-8, 7})'
+refused 'Int4x2 or UInt4x2 codes' 'qm::ExplainCodes(floats, floats, {1, 0})'
+refused 'int32_t or int64_t accumulators' 'qm::ExplainRequantized(floats, codes, 1, 1, {1, 0})'
+
 # Pointers where arrays belong.
 for call in 'Quantize(floats.data(), codes.data(), {1, 0})' 'Quantize(floats, codes.data(), 1, 0)' \
   'Quantize({floats.data(), 4}, {codes.data(), 4}, {1, 0}, qm::kAclQAsymm8)' \

@@ -23,6 +23,7 @@ qm::ggml::Q4_0 q4_0[kCount / 32];
 qm::ggml::Q4_K q4_k[kCount / 256];
 qm::ggml::Q5_K q5_k[kCount / 256];
 qm::ggml::Q6_K q6_k[kCount / 256];
+qm::Histogram histogram;
 constexpr qm::QuantizationParams kParams{0.5f, 0};
 constexpr std::int8_t kRow[] = {1};
 
@@ -42,10 +43,13 @@ const Call kCalls[] = {
   {"Softmax", 4, 4, [] { qm::ops::Softmax<std::int8_t>(0.1f).Apply(codes, codes, 1024); }},
   {"To Q4_0", 4, 4, [] { qm::ggml::Quantize(values, q4_0); }},
   {"From Q4_K", 4, 4, [] { qm::ggml::Dequantize(q4_k, values); }},
+  {"Calibrate", 4, 4, [] { scales[0] = qm::CalibrateAsymmetric(histogram, {0, 15}).scale; }},
+  {"MeasureError", 4, 4, [] { qm::MeasureError(values, values); }},
   {"To Q4_K", 6, 6, [] { qm::ggml::Quantize(values, q4_k); }},
   {"To Q5_K", 6, 6, [] { qm::ggml::Quantize(values, q5_k); }},
   {"To Q6_K", 6, 6, [] { qm::ggml::Quantize(values, q6_k); }},
   {"Broadcast", 4, 8, [] { qm::ops::Add<std::int8_t>(kParams, kParams, kParams).Apply(codes, {64, 64}, kRow, {1}, codes); }},
+  {"Histogram", 4, 12, [] { histogram.Add(halves); }},
   {"RequantizePerChannel", 4, 24, [] { qm::RequantizePerChannel(sums, codes, multipliers, {}, 0); }},
   {"tosa::Rescale", 4, 24, [] { qm::tosa::Rescale(sums, codes, 0, 0, tosa_scales, qm::tosa::Mode::SingleRound); }},
   {"QuantizePerAxis", 4, 24, [] { qm::QuantizePerAxis(values, codes, {64, 64}, 1, half_scales, {}); }},
@@ -76,6 +80,7 @@ std::size_t StackOf(void (*run)()) {
 int main() {  // NOLINT(bugprone-exception-escape)
   for (std::size_t i = 0; i < kCount; ++i) values[i] = static_cast<float>(i % 37) - 9;
   std::fill_n(half_scales, 64, qm::ToFloat16(0.5f));
+  histogram.Add(values);
   std::fill_n(multipliers, 64, qm::QuantizeMultiplier(0.01));
   std::fill_n(tosa_scales, 64, qm::tosa::ComputeScale32(0.01));
   const bool is_scalar = std::strcmp(qm::BackendName(), "scalar") == 0;

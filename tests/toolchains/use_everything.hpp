@@ -52,6 +52,18 @@ static bool UseEverything(float one) {
   qm::ggml::Dequantize(block, qm::Span(values, 256));
   right = right && values[7] > 6.9f && values[7] < 7.1f;
 
+  static qm::Histogram histogram;
+  histogram.Add(halves);
+  histogram.Merge(histogram);
+  qm::SearchScalesPerAxis(halves, row_scale, {1, kCount}, 0, {-7, 7});
+  right = right && histogram.Percentile(100) == 7 &&
+          qm::CalibrateSymmetric(histogram, {-7, 7}).scale == 1 && row_scale[0] == 1 &&
+          qm::MeasureError(halves, halves).largest == 0;
+  qm::FillTellingValues<qm::Int4x2>(values, params);
+  qm::Quantize(values, packed, params, qm::kOnnx);
+  const auto matches = qm::ExplainCodes(values, packed, params);
+  right = right && matches.front().mismatches == 0 && matches.back().mismatches != 0;
+
   qm::ops::Mean<std::int8_t>(params, params, 4).Apply(sums, codes);
   const std::int8_t row[] = {1, 2, 3};
   qm::ops::Subtract<std::int8_t>(params, params, params).Apply(codes, {100, 3}, row, {3}, codes);

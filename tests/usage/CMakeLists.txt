@@ -1,5 +1,5 @@
 # The library as users meet it: the examples, the manual's snippets, and a project of their own.
-foreach(example quantize_weights fully_connected gemm)
+foreach(example quantize_weights fully_connected gemm explain)
   quantmath_add_program(${example} "${PROJECT_SOURCE_DIR}/docs/examples/${example}.cpp")
 endforeach()
 add_test(NAME usage.fully_connected COMMAND fully_connected)
@@ -7,6 +7,8 @@ add_test(NAME usage.gemm COMMAND gemm)
 add_test(NAME usage.quantize_weights
          COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/quantize_weights.sh"
                  $<TARGET_FILE:quantize_weights> "${QUANTMATH_REAL_MODELS_DIR}")
+add_test(NAME usage.explain
+         COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/explain.sh" $<TARGET_FILE:explain>)
 add_test(NAME usage.consumer
          COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/consumer.sh" "${PROJECT_SOURCE_DIR}")
 

@@ -1,20 +1,14 @@
 # Usage: quantize_weights.sh PROGRAM [REAL_MODELS_DIR]
 program=$1
 models=${2:-}
-source "$(dirname "$0")/../support/common.sh"
-
-prints() {
-  "$program" "${@:2}" >output || fail "refused: ${*:2}"
-  grep -Eq "$1" output || fail "no '$1' in: $(cat output)"
-}
-refuses() {
-  "$program" "${@:2}" >output 2>errors && fail "accepted: ${*:2}"
-  grep -q "$1" errors || fail "no '$1' in: $(cat errors)"
-}
+source "$(dirname "$0")/../support/program.sh"
 
 prints '^int4 in blocks of 32 +5.00 '
 prints '^ggml Q4_K +4.50 '
 prints '^MXFP4 +4.25 '
+# Each better choice follows the row that it improves on.
+awk '/^  / { gain = $(NF - (/calibrated/ ? 2 : 0)) - snr; if (gain > 0) ++better }
+  { snr = $(NF - (/^uint/ ? 2 : 0)) } END { exit better != 3 }' output || fail "no gain in: $(cat output)"
 prints '^usage: ' --help
 printf '\0\0\x7f\x43\0\0\x80\x3f\0\0\x20\x40' >three # 255, 1 and 2.5
 prints '^uint8 asymmetric +[0-9.]+ +0.5 +54.15 +1 +0$' three

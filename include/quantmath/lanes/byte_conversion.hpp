@@ -67,7 +67,7 @@ class FineConversion {
     const int nudge = kRoundsTwice<Rule> && right > 0 ? 64 >> right : 0;
     offset_ = Shorts((2 * (conversion.output.zero_point - kLowering<Out>)+1) * (1 << (shift_ - 1)) +
                      nudge);
-    two_nudges_ = Shorts(2 * nudge);
+    two_nudges_ = Shorts(nudge + nudge);
   }
 
   QUANTMATH_DETAIL_INLINE ShortCodes operator()(I8 codes, I8 /*same*/) const noexcept {

@@ -1,4 +1,4 @@
-// A tensor's shape and type as text. It is the only function that allocates.
+// A tensor's shape and type as text.
 #pragma once
 
 #include <cstddef>

@@ -107,10 +107,10 @@ Source<Wide> SourceOf(const Array& array) noexcept {
 }
 
 template <class Array>
-Source<float> EnforceSource(const Array& values) {
+Source<float> EnforceSource(const Array& values, const char* name = "values") {
   const Source<float> source = detail::SourceOf<float>(values);
-  kEnforce(source.unfit_type == nullptr, ErrorCode::BadType, "values", " has type ",
-           source.unfit_type, "; it must be Float32, Float16, BFloat16 or a narrow float");
+  kEnforce(source.unfit_type == nullptr, ErrorCode::BadType, name, " has type ", source.unfit_type,
+           "; it must be Float32, Float16, BFloat16 or a narrow float");
   return source;
 }
 

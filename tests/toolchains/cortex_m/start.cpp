@@ -11,8 +11,8 @@ namespace {
 
 void Reset() {
   constexpr std::uintptr_t kCoprocessorAccess = 0xE000ED88;
-  *reinterpret_cast<volatile std::uint32_t*>(kCoprocessorAccess) =
-      0xFU << 20;                // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  *reinterpret_cast<volatile std::uint32_t*>(kCoprocessorAccess) = 0xFU << 20;
   __asm__ volatile("dsb; isb");  // The floating-point unit is now on.
   _start();
 }

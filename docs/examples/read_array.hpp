@@ -1,9 +1,8 @@
-// Reads float32 weights from a raw file or a NumPy .npy, on a little-endian machine.
+// Reads an array from a raw file or a NumPy .npy, on a little-endian machine.
 #pragma once
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -13,14 +12,23 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
-struct Weights {
-  std::vector<float> values;
+template <class T>
+struct Array {
+  std::vector<T> values;
   std::size_t channels = 0;  ///< The first dimension, if the file gives one.
 };
 
 inline constexpr std::uintmax_t kMostBytes = std::uintmax_t{4} << 30;
+
+/// "<f4" for float.
+template <class T>
+std::string NumpyType() {
+  const char kind = std::is_floating_point_v<T> ? 'f' : std::is_signed_v<T> ? 'i' : 'u';
+  return {sizeof(T) == 1 ? '|' : '<', kind, '0' + sizeof(T)};
+}
 
 /// "float64" for "<f8".
 inline std::string NumpyName(const std::string& type) {
@@ -32,7 +40,8 @@ inline std::string NumpyName(const std::string& type) {
 }
 
 /// Refuses the containers that would otherwise be read as nonsense.
-inline void RefuseContainers(const std::string& path, const std::string& start) {
+inline void RefuseContainers(const std::string& path, const std::string& start,
+                             const std::string& wanted) {
   std::string extension = std::filesystem::path(path).extension().string();
   for (char& letter : extension)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
@@ -44,13 +53,15 @@ inline void RefuseContainers(const std::string& path, const std::string& start) 
                      : start.rfind("PK\3\4", 0) == 0                     ? "zip (.npz or PyTorch)"
                                                                          : nullptr;
   if (kind != nullptr)
-    throw std::runtime_error(path + " is a " + kind + " file; save one tensor as a float32 .npy");
+    throw std::runtime_error(path + " is a " + kind + " file; save one tensor as a .npy of " +
+                             NumpyName(wanted));
   if (extension == ".npy" && start.rfind("\x93NUMPY", 0) != 0)
     throw std::runtime_error(path + " has no .npy header");
 }
 
 /// Reads the header that follows the magic string, and returns the shape.
-inline std::vector<double> ReadNpyHeader(const std::string& path, std::istream& file) {
+inline std::vector<double> ReadNpyHeader(const std::string& path, std::istream& file,
+                                         const std::string& wanted) {
   unsigned char lead[6] = {};  // The version, then the header's length in two bytes or four.
   file.read(reinterpret_cast<char*>(lead), 4);
   if (lead[0] > 1) file.read(reinterpret_cast<char*>(lead + 4), 2);
@@ -64,9 +75,9 @@ inline std::vector<double> ReadNpyHeader(const std::string& path, std::istream& 
       throw std::runtime_error(path + " has a damaged .npy header");
     return header.substr(first + 1, last - first - 1);
   };
-  if (const std::string type = after("descr", '\'', '\''); type != "<f4") {
-    throw std::runtime_error(path + " holds " + NumpyName(type) +
-                             " elements; they must be float32");
+  if (const std::string type = after("descr", '\'', '\''); type != wanted) {
+    throw std::runtime_error(path + " holds " + NumpyName(type) + " elements; they must be " +
+                             NumpyName(wanted));
   }
   std::string sizes = after("shape", '(', ')');
   std::replace(sizes.begin(), sizes.end(), ',', ' ');
@@ -78,7 +89,8 @@ inline std::vector<double> ReadNpyHeader(const std::string& path, std::istream& 
   return shape;
 }
 
-inline Weights ReadWeights(const std::string& path) {
+template <class T>
+Array<T> ReadArray(const std::string& path) {
   std::error_code error;
   std::uintmax_t bytes = std::filesystem::file_size(path, error);
   if (error) throw std::runtime_error("cannot read " + path + ": " + error.message());
@@ -86,40 +98,35 @@ inline Weights ReadWeights(const std::string& path) {
   std::string start(static_cast<std::size_t>(std::min<std::uintmax_t>(bytes, 10)), '\0');
   if (!file.read(start.data(), static_cast<std::streamsize>(start.size())))
     throw std::runtime_error("cannot read " + path);
-  RefuseContainers(path, start);
+  RefuseContainers(path, start, NumpyType<T>());
 
-  Weights weights;
+  Array<T> array;
   const bool is_npy = start.rfind("\x93NUMPY", 0) == 0;
   file.seekg(is_npy ? 6 : 0);
   if (is_npy) {
-    const std::vector<double> shape = ReadNpyHeader(path, file);
+    const std::vector<double> shape = ReadNpyHeader(path, file, NumpyType<T>());
     bytes -= static_cast<std::uintmax_t>(file.tellg());
-    if (std::accumulate(shape.begin(), shape.end(), 4.0, std::multiplies<>()) !=
+    if (std::accumulate(shape.begin(), shape.end(), double{sizeof(T)}, std::multiplies<>()) !=
         static_cast<double>(bytes)) {
       throw std::runtime_error(path +
                                " is truncated or damaged: its size does not match its shape");
     }
     if (shape.size() > 1 && shape[0] >= 1 && shape[0] <= static_cast<double>(bytes))
-      weights.channels = static_cast<std::size_t>(shape[0]);
+      array.channels = static_cast<std::size_t>(shape[0]);
   }
   if (bytes == 0) throw std::runtime_error(path + " is empty");
-  if (bytes % sizeof(float) != 0)
-    throw std::runtime_error(path + " is truncated: its size is not a multiple of 4 bytes");
+  if (bytes % sizeof(T) != 0) {
+    throw std::runtime_error(path + " is truncated: its size is not a multiple of " +
+                             std::to_string(sizeof(T)) + " bytes");
+  }
   if (bytes > kMostBytes) {
     throw std::runtime_error(path + " is too large: it has " + std::to_string(bytes >> 20) +
                              " MiB of values, and this example holds a few copies of at most " +
                              std::to_string(kMostBytes >> 20));
   }
 
-  std::vector<float>& values = weights.values;
-  values.resize(static_cast<std::size_t>(bytes / sizeof(float)));
-  if (!file.read(reinterpret_cast<char*>(values.data()), static_cast<std::streamsize>(bytes)))
+  array.values.resize(static_cast<std::size_t>(bytes / sizeof(T)));
+  if (!file.read(reinterpret_cast<char*>(array.values.data()), static_cast<std::streamsize>(bytes)))
     throw std::runtime_error("cannot read " + path);
-  const auto bad =
-      std::find_if(values.begin(), values.end(), [](float x) { return !std::isfinite(x); });
-  if (bad != values.end()) {
-    throw std::runtime_error(path + " has " + (std::isnan(*bad) ? "NaN" : "infinity") +
-                             " at index " + std::to_string(bad - values.begin()));
-  }
-  return weights;
+  return array;
 }

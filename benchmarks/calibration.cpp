@@ -1,0 +1,49 @@
+// Observing values, solving for their parameters, and searching for the scales of weights.
+#include <algorithm>
+#include <memory>
+#include <random>
+#include <vector>
+
+#include "harness.hpp"
+
+namespace {
+
+/// A bell curve, of which all below `threshold` becomes 0.
+std::vector<float> Activations(std::size_t count, float threshold) {
+  std::mt19937 random(1);
+  std::normal_distribution<float> normal;
+  std::vector<float> values(count);
+  for (float& value : values) value = normal(random);
+  std::replace_if(values.begin(), values.end(), [=](float x) { return x < threshold; }, 0.0f);
+  return values;
+}
+
+void AddObserving(const std::string& name, float threshold) {
+  const auto values = std::make_shared<std::vector<float>>(Activations(kMi, threshold));
+  AddPrepared(name + "/quantmath", kMiddleSizes, [values](std::size_t count) {
+    return [values, count, histogram = std::make_shared<qm::Histogram>()] {
+      histogram->Add(qm::Span(values->data(), count));
+    };
+  });
+}
+
+}  // namespace
+
+void AddCalibration() {
+  AddObserving("observe", -100);
+  AddObserving("observe_zeros", 1.3f);  // Nine in ten.
+
+  const auto values = std::make_shared<std::vector<float>>(Activations(64 * kKi, -100));
+  const auto histogram = std::make_shared<qm::Histogram>();
+  histogram->Add(*values);
+  for (const int bits : {4, 8, 16}) {
+    Add("solve_" + std::to_string(bits) + "/quantmath", {64 * kKi},
+        [=](Data data, std::size_t /*count*/) {
+          data.out_values[0] = qm::CalibrateAsymmetric(*histogram, {0, (1 << bits) - 1}).scale;
+        });
+  }
+  Add("search_blocks/quantmath", {64 * kKi}, [values](Data data, std::size_t count) {
+    qm::SearchScalesBlocked(*values, qm::Span(data.out_values, count / 32), {count}, 0, 32,
+                            {-8, 7});
+  });
+}

@@ -1,0 +1,72 @@
+// The scale and zero point with the least squared error for a histogram.
+#pragma once
+
+#include <cstdint>
+
+#include "quantmath/calibration/error_model.hpp"
+#include "quantmath/calibration/histogram.hpp"
+#include "quantmath/scalar/choose.hpp"
+
+namespace quantmath {
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <Symmetry kSymmetry>
+QuantizationParams Calibrate(const Bins& bins, Limits limits) {
+  QuantizationParams best =
+      Choose<kSymmetry, ArmNN>(kEnforce, ToRange(FiniteExtremes(bins)), limits);
+  const ErrorModel model(bins);
+  if (model.MayBeLossless(best.scale)) return best;
+
+  const auto error_of = [&](QuantizationParams params) {
+    const std::int64_t zero_point = params.zero_point;
+    return model.ErrorOfGrid(params.scale, zero_point - limits.min, limits.max - zero_point);
+  };
+  Real least_error = error_of(best).total;
+  // Keeps a scale that is better, and returns whether a smaller one could be.
+  const auto try_scale = [&](Real scale) {
+    QuantizationParams params{ToSingle(scale.value), 0};
+    if (scale < kSmallestNormal || !IsFinite(params.scale)) return false;
+    if constexpr (kSymmetry == Symmetry::Asymmetric)
+      params.zero_point =
+          Saturate(limits.min + model.BestStepsBelow(params.scale, StepsIn(limits)));
+    const SquaredError error = error_of(params);
+    if (error.total < least_error) {
+      least_error = error.total;
+      best = params;
+    }
+    return error.clipped < least_error;
+  };
+
+  // Down from min/max's scale by eighths of an octave. Outliers make two minima, so a rise in the
+  // error is no reason to stop.
+  constexpr double kCoarseStep = 1.0905077326652577;  // 2^(1/8)
+  constexpr double kFineStep = 1.0027112750502025;    // 2^(1/256)
+  Real scale = best.scale;
+  for (int i = 0; i <= 20 * 8 && try_scale(scale); ++i) scale = scale / kCoarseStep;
+
+  // Then finely, between the neighbours of the best.
+  scale = Real(best.scale) / kCoarseStep;
+  for (int i = 0; i <= 2 * 32; ++i, scale = scale * kFineStep) try_scale(scale);
+  return best;
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// The parameters with the least squared error, from rounding and clipping together, as far as the
+/// bins can tell. Unless some are better, they are ChooseAsymmetric(histogram.FiniteRange(),
+/// limits), and it refuses what that refuses.
+inline QuantizationParams CalibrateAsymmetric(const Histogram& histogram, Limits limits) {
+  return detail::Calibrate<detail::Symmetry::Asymmetric>(detail::BinsAccess::Of(histogram), limits);
+}
+
+/// The same with zero point 0, starting from ChooseSymmetric.
+inline QuantizationParams CalibrateSymmetric(const Histogram& histogram, Limits limits) {
+  return detail::Calibrate<detail::Symmetry::Symmetric>(detail::BinsAccess::Of(histogram), limits);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

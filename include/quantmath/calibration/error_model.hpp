@@ -1,0 +1,183 @@
+// The squared error that a scale would give, as far as a histogram can tell.
+#pragma once
+
+#include <cstdint>
+
+#include "quantmath/calibration/bins.hpp"
+#include "quantmath/core/real.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Values that are spread evenly from low to high.
+struct Part {
+  Real count, low, high;
+};
+
+/// The mean of x^2 from a to b.
+inline Real MeanSquare(Real a, Real b) noexcept { return (a * a + a * b + b * b) * (1.0 / 3); }
+
+struct SquaredError {
+  Real total;
+  Real clipped;  ///< The part from values beyond the last code. A smaller scale only adds to it.
+};
+
+/// The magnitudes of a histogram's positive values, or of its negative ones. Zeros have no error.
+class Side {
+ public:
+  Side(const Bins& bins, bool is_negative) noexcept
+      : bins_(bins),
+        is_negative_(is_negative),
+        extremes_(is_negative ? Mirror(FiniteExtremes(bins)) : FiniteExtremes(bins)),
+        last_(BinOf(extremes_.high)) {
+    if (last_ > kZeroBin) at_reach_ = CountAtReach();
+  }
+
+  /// The greatest magnitude.
+  [[nodiscard]] Real Reach() const noexcept { return Max(ToRange(extremes_).max, 0.0f); }
+
+  /// Calls visit(bin, part) for the occupied bins from `first` up.
+  template <class Visit>
+  void ForEach(std::int32_t first, Visit visit) const noexcept {
+    for (std::int32_t bin = Max(first, kZeroBin + 1); bin <= last_; ++bin) {
+      if (CountOf(bin) != 0) visit(bin, At(bin));
+    }
+    if (first <= last_ && kZeroBin < last_) visit(last_, Part{at_reach_, Reach(), Reach()});
+  }
+
+  /// The sum of how far the values are beyond a bound.
+  [[nodiscard]] Real Overshoot(Real bound) const noexcept {
+    Real sum = 0;
+    ForEach(BinOf(ExtremesOf(ToSingle(bound.value)).low), [&](std::int32_t /*bin*/, Part part) {
+      if (bound < part.low) {
+        sum += part.count * ((part.low + part.high) * 0.5 - bound);
+      } else if (bound < part.high) {
+        sum += part.count * Square(part.high - bound) * 0.5 / (part.high - part.low);
+      }
+    });
+    return sum;
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t CountOf(std::int32_t bin) const noexcept {
+    return bins_.counts[is_negative_ ? Mirror(bin) : bin];
+  }
+
+  [[nodiscard]] Part At(std::int32_t bin) const noexcept {
+    const Range edges = EdgesOf(bin, extremes_);
+    return {RealOf(CountOf(bin)) - (bin == last_ ? at_reach_ : 0), edges.min, edges.max};
+  }
+
+  /// Clamped or saturated data piles up at its greatest value, and clipping that costs far more
+  /// than an even spread would. So what the last bin holds beyond the density of the one before is
+  /// taken to be there; at least one value is.
+  [[nodiscard]] Real CountAtReach() const noexcept {
+    std::int32_t bin = last_ - 1;
+    while (bin > kZeroBin && CountOf(bin) == 0) --bin;
+    const Part last = At(last_);
+    const Part before = At(bin);
+    if (!(before.low < before.high)) return last.count;
+    return Max<Real>(
+        last.count - before.count * (last.high - last.low) / (before.high - before.low), 1);
+  }
+
+  const Bins& bins_;
+  bool is_negative_;
+  Extremes extremes_;
+  std::int32_t last_;
+  Real at_reach_ = 0;
+};
+
+/// A *grid* is the multiples of a scale from `below` steps under zero to `above` steps over it.
+class ErrorModel {
+ public:
+  explicit ErrorModel(const Bins& bins) noexcept : positive_(bins, false), negative_(bins, true) {
+    const auto add = [this](std::int32_t bin, Part part) {
+      energy_below_[OctaveOf(bin) + 1] += part.count * MeanSquare(part.low, part.high);
+    };
+    positive_.ForEach(kZeroBin, add);
+    negative_.ForEach(kZeroBin, add);
+    for (int octave = 1; octave < kOctaves; ++octave)
+      energy_below_[octave] += energy_below_[octave - 1];
+  }
+
+  /// Whether each bin holds a multiple of the scale. Then the values may all be such multiples, as
+  /// pixels are, and have no error at all.
+  [[nodiscard]] bool MayBeLossless(Real scale) const noexcept {
+    bool all_hold_one = true;
+    const auto check = [&](std::int32_t /*bin*/, Part part) {
+      const Real middle = (part.low + part.high) * 0.5;
+      const Real multiple = NearestWithin(middle / scale, 0, 0x1p32) * scale;
+      if (part.high * (1 + 1e-6) - middle < Absolute(multiple - middle)) all_hold_one = false;
+    };
+    positive_.ForEach(kZeroBin, check);
+    negative_.ForEach(kZeroBin, check);
+    return all_hold_one;
+  }
+
+  [[nodiscard]] SquaredError ErrorOfGrid(float scale, std::int64_t below,
+                                         std::int64_t above) const noexcept {
+    // The octaves under half a step round to zero, whatever the scale.
+    const int octave = Max(OctaveOf(BinOf(ExtremesOf(scale).low)) - 1, 0);
+    const std::int32_t first = kZeroBin + octave * kBinsPerOctave;
+    const SquaredError up = InSteps(positive_, first, scale, RealOf(above));
+    const SquaredError down = InSteps(negative_, first, scale, RealOf(below));
+    return {energy_below_[octave] + (up.total + down.total) * Square(scale),
+            (up.clipped + down.clipped) * Square(scale)};
+  }
+
+  /// How many of a grid's steps are best put below zero.
+  ///
+  /// Moving the grid up a step gains twice the overshoot of the half step above it, and loses twice
+  /// that of the half step above its foot. The first falls as it moves and the second rises, so the
+  /// best place is found by bisection.
+  [[nodiscard]] std::int64_t BestStepsBelow(Real scale, std::int64_t steps) const noexcept {
+    std::int64_t least = 0;
+    auto most =
+        static_cast<std::int64_t>(NearestWithin(negative_.Reach() / scale, 0, RealOf(steps)).value);
+    while (least < most) {
+      const std::int64_t below = most - (most - least) / 2;
+      const bool gains = negative_.Overshoot((RealOf(below) - 0.5) * scale) <
+                         positive_.Overshoot((RealOf(steps - below) + 0.5) * scale);
+      if (gains) {
+        most = below - 1;
+      } else {
+        least = below;
+      }
+    }
+    return least;
+  }
+
+ private:
+  static constexpr int kOctaves = kZeroBin / kBinsPerOctave;
+  static int OctaveOf(std::int32_t bin) noexcept { return (bin - kZeroBin) / kBinsPerOctave; }
+
+  /// The integral of the squared error up to u steps is r / 12 + (u - r)^3 / 3, where r is the code
+  /// nearest to u.
+  static SquaredError InSteps(const Side& side, std::int32_t first, Real scale,
+                              Real last_code) noexcept {
+    const Real inverse = 1 / scale;
+    SquaredError error{};
+    side.ForEach(first, [&](std::int32_t /*bin*/, Part part) {
+      const Real u = part.low * inverse;
+      const Real v = part.high * inverse;
+      const Real code_of_u = NearestWithin(u, 0, last_code);
+      const Real code_of_v = NearestWithin(v, 0, last_code);
+      const Real d = u - code_of_u;
+      const Real e = v - code_of_v;
+      const Real mean =
+          code_of_u < code_of_v
+              ? ((code_of_v - code_of_u) * 0.25 + e * e * e - d * d * d) / ((v - u) * 3)
+              : MeanSquare(d, e);
+      error.total += part.count * mean;
+      if (last_code < u) error.clipped += part.count * mean;
+    });
+    return error;
+  }
+
+  Side positive_, negative_;
+  Real energy_below_[kOctaves];  ///< The sum of x^2 over the lower octaves.
+};
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

@@ -1,0 +1,60 @@
+// Doubles for longer formulas, which give the same bits on every CPU and under any flags.
+#pragma once
+
+#include <cstdint>
+
+#include "quantmath/core/arithmetic.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// A double whose operators are Sum, Difference, Product and Quotient.
+struct Real {
+  constexpr Real(double number = 0) noexcept : value(number) {}
+  constexpr Real(float number) noexcept : value(ToDouble(number)) {}
+  constexpr Real(int number) noexcept : value(number) {}
+
+  friend constexpr Real operator+(Real a, Real b) noexcept { return Sum(a.value, b.value); }
+  friend constexpr Real operator-(Real a, Real b) noexcept { return Difference(a.value, b.value); }
+  friend constexpr Real operator*(Real a, Real b) noexcept { return Product(a.value, b.value); }
+  friend constexpr Real operator/(Real a, Real b) noexcept { return Quotient(a.value, b.value); }
+  friend constexpr bool operator<(Real a, Real b) noexcept { return a.value < b.value; }
+  constexpr Real operator-() const noexcept { return -value; }
+  constexpr Real& operator+=(Real other) noexcept { return *this = *this + other; }
+
+  double value;
+};
+
+/// Exact up to 2^53.
+template <class Int>
+constexpr Real RealOf(Int whole) noexcept {
+  return static_cast<double>(whole);
+}
+
+constexpr Real Square(Real x) noexcept { return x * x; }
+constexpr Real Absolute(Real x) noexcept { return Max(x, -x); }
+
+/// The whole number in [low, high] that is nearest to x. Doubles around 1.5 * 2^52 are whole, so a
+/// sum there rounds.
+constexpr Real NearestWithin(Real x, Real low, Real high) noexcept {
+  return Clamp(x, low, high) + 0x1.8p52 - 0x1.8p52;
+}
+
+/// log2 of a normal positive number. Squaring doubles a logarithm, and so brings out its next bit.
+constexpr Real BinaryLogarithm(Real x) noexcept {
+  const Decomposed parts = Decompose(x.value);
+  Real logarithm = parts.exponent + Format<double>::kFractionBits;
+  Real rest = RealOf(parts.significand) * 0x1p-52;
+  Real bit = 1;
+  for (int i = 0; i < Format<double>::kFractionBits; ++i) {
+    rest = Square(rest);
+    bit = bit * 0.5;
+    if (rest < 2) continue;
+    rest = rest * 0.5;
+    logarithm += bit;
+  }
+  return logarithm;
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
