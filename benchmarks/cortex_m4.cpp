@@ -1,4 +1,4 @@
-// Firmware whose instructions cortex_m4.sh counts, from one call of Mark to the next.
+// Firmware whose instructions other_targets.sh counts, from one call of Mark to the next.
 #include <algorithm>
 #include <quantmath/layer.hpp>
 

@@ -27,6 +27,9 @@ if(NOT QUANTMATH_TEST_SUITES STREQUAL "toolchains")
   endif()
 endif()
 
+# CMake would mark the precompiled headers as the system's, and so silence their warnings.
+set(CMAKE_PCH_PROLOGUE "")
+
 # One program from <suite>/<name>_test.cpp, and one CTest test for each of those files.
 function(quantmath_add_suite suite)
   list(TRANSFORM ARGN REPLACE ".+" "${suite}/\\0_test.cpp" OUTPUT_VARIABLE sources)
@@ -82,7 +85,7 @@ endif()
 
 if("toolchains" IN_LIST QUANTMATH_TEST_SUITES)
   list(JOIN quantmath_warnings " " warnings)
-  set(names headers misuse mixed_flags error_modes bare_metal engines)
+  set(names targets platforms headers misuse mixed_flags error_modes bare_metal engines)
   if(QUANTMATH_REAL_MODELS_DIR)
     list(APPEND names networks)
   endif()

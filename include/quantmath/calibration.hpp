@@ -2,9 +2,8 @@
 // codes.
 #pragma once
 
-#include "quantmath/core/target.hpp"
-
-QUANTMATH_DETAIL_BEGIN_INCLUDES
+#include "quantmath/core/enter.hpp"
+// The parts, in any order.
 #include "quantmath/calibration/calibrate.hpp"
 #include "quantmath/calibration/describe.hpp"
 #include "quantmath/calibration/explain.hpp"
@@ -13,4 +12,5 @@ QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/calibration/search.hpp"
 #include "quantmath/calibration/telling.hpp"
 #include "quantmath/tensor.hpp"
-QUANTMATH_DETAIL_END_INCLUDES
+// This one last.
+#include "quantmath/core/leave.hpp"

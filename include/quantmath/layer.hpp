@@ -1,9 +1,8 @@
 // scalar.hpp, and what an integer network needs around its dot products and sums.
 #pragma once
 
-#include "quantmath/core/target.hpp"
-
-QUANTMATH_DETAIL_BEGIN_INCLUDES
+#include "quantmath/core/enter.hpp"
+// The parts, in any order.
 #include "quantmath/layer/activation.hpp"
 #include "quantmath/layer/arithmetic.hpp"
 #include "quantmath/layer/bias.hpp"
@@ -19,4 +18,5 @@ QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/layer/tosa_rescale.hpp"
 #include "quantmath/layer/unary_operators.hpp"
 #include "quantmath/scalar.hpp"
-QUANTMATH_DETAIL_END_INCLUDES
+// This one last.
+#include "quantmath/core/leave.hpp"

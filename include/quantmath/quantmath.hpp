@@ -1,9 +1,8 @@
 // quantmath: quantization math with the exact bits of the runtime you name. This is all of it.
 #pragma once
 
-#include "quantmath/core/target.hpp"
-
-QUANTMATH_DETAIL_BEGIN_INCLUDES
+#include "quantmath/core/enter.hpp"
+// The parts, in any order.
 #include "quantmath/blocks.hpp"
 #include "quantmath/calibration.hpp"
 #include "quantmath/layer.hpp"
@@ -11,4 +10,5 @@ QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/scalar.hpp"
 #include "quantmath/tensor.hpp"
 #include "quantmath/version.hpp"
-QUANTMATH_DETAIL_END_INCLUDES
+// This one last.
+#include "quantmath/core/leave.hpp"

@@ -3,9 +3,8 @@
 // intrinsics.
 #pragma once
 
-#include "quantmath/core/target.hpp"
-
-QUANTMATH_DETAIL_BEGIN_INCLUDES
+#include "quantmath/core/enter.hpp"
+// The parts, in any order.
 #include "quantmath/elements/floats.hpp"
 #include "quantmath/elements/integers.hpp"
 #include "quantmath/operators/mean.hpp"
@@ -23,4 +22,5 @@ QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/scalar/rescale.hpp"
 #include "quantmath/scalar/tosa.hpp"
 #include "quantmath/version.hpp"
-QUANTMATH_DETAIL_END_INCLUDES
+// This one last.
+#include "quantmath/core/leave.hpp"

@@ -1,9 +1,8 @@
 // scalar.hpp, and the functions between arrays of values and codes: per tensor, axis, block or row.
 #pragma once
 
-#include "quantmath/core/target.hpp"
-
-QUANTMATH_DETAIL_BEGIN_INCLUDES
+#include "quantmath/core/enter.hpp"
+// The parts, in any order.
 #include "quantmath/scalar.hpp"
 #include "quantmath/tensor/axes.hpp"
 #include "quantmath/tensor/choose.hpp"
@@ -14,4 +13,5 @@ QUANTMATH_DETAIL_BEGIN_INCLUDES
 #include "quantmath/tensor/quantize.hpp"
 #include "quantmath/tensor/ranges.hpp"
 #include "quantmath/tensor/values.hpp"
-QUANTMATH_DETAIL_END_INCLUDES
+// This one last.
+#include "quantmath/core/leave.hpp"

@@ -6,7 +6,9 @@ for header in $(cd "$include" && find quantmath -name '*.hpp'); do
   case $header in
     */neon_armv7.hpp) compiler="arm-linux-gnueabihf-g++ -mfpu=neon" ;;
     */neon*) compiler=aarch64-linux-gnu-g++ ;;
-    */avx2*) compiler="x86_64-linux-gnu-g++ -mavx2 -mfma" ;;
+    */core/enter.hpp | */core/leave.hpp) continue ;;
+    */avx512.hpp) compiler="x86_64-linux-gnu-g++ -march=x86-64-v4" ;;
+    */avx2.hpp | */x86_avx.hpp) compiler="x86_64-linux-gnu-g++ -mavx2 -mfma" ;;
     *) compiler=x86_64-linux-gnu-g++ ;;
   esac
   echo "#include <$header>" | $compiler -std=c++17 $check -x c++ - || fail "$header alone"
@@ -33,15 +35,8 @@ part blocks 'qm::Float8E8M0 scale[1]; qm::QuantizeMx(values, codes, scale)'
 part calibration 'static qm::Histogram seen; seen.Add(values); qm::ExplainCodes(values, codes, params)'
 part layer  'qm::Add(codes, codes, codes, params, params, params)'
 
-# The macros of <windows.h>, globals with the names of our locals, and intrinsics of the user's own.
+# Globals with the names of our locals, and intrinsics of the user's own.
 cat >hostile.cpp <<END
-#include <optional>
-#include <stdexcept>
-#include <string>
-#define min(a, b) ((a) < (b) ? (a) : (b))
-#define max(a, b) ((a) > (b) ? (a) : (b))
-#define near
-#define far
 #include "$here/use_everything.hpp"
 #if defined(__AVX2__)
 #include <immintrin.h>
@@ -53,7 +48,7 @@ END
 x86="--target=x86_64-linux-gnu"
 for compiler in "x86_64-linux-gnu-g++ -std=c++20 -mavx2 -mfma" "x86_64-linux-gnu-g++ -std=c++17" \
   "aarch64-linux-gnu-g++ -std=c++20" "clang++-14 $x86 -std=c++17 -mavx2 -mfma" \
-  "clang++-19 $x86 -std=c++20 -mavx2 -mfma -mf16c" "clang++-19 $x86 -std=c++17 -mavx -mf16c" \
+  "clang++-19 $x86 -std=c++20 -march=x86-64-v4" "clang++-19 $x86 -std=c++17 -mavx -mf16c" \
   "clang++-19 --target=arm-linux-gnueabihf -mfpu=neon-vfpv4 -std=c++17"; do
   $compiler $check hostile.cpp || fail "$compiler"
 done

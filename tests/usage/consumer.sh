@@ -1,4 +1,4 @@
-# Builds a project outside the checkout, taking quantmath in each of the three ways.
+# Builds a project outside the checkout, taking quantmath in each way.
 source_dir=$1
 source "$(dirname "$0")/../support/common.sh"
 
@@ -22,5 +22,15 @@ consume() {
 }
 consume fetch -DLOCATION="file://$scratch/repository"
 consume subdirectory -DLOCATION="$scratch/repository"
+cmake -DOUTPUT=single/quantmath/quantmath.hpp -P repository/cmake/single_header.cmake
 rm -rf repository
 consume installed -DCMAKE_PREFIX_PATH="$scratch/prefix"
+
+export PKG_CONFIG_PATH=$scratch/prefix/share/pkgconfig
+for flags in "$(pkg-config --cflags 'quantmath >= 1.1')" "-I single"; do
+  g++ -std=c++17 $flags project/main.cpp -o plain
+  ./plain || fail "wrong result with $flags"
+done
+printf '%s\n' "#include \"$here/../toolchains/use_everything.hpp\"" 'int main() { return !UseEverything(1); }' |
+  g++ -std=c++17 -Wall -Wextra -Werror -I single -x c++ - -o everything
+./everything || fail "wrong results from the single header"

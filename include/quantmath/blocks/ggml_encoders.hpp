@@ -41,15 +41,15 @@ QUANTMATH_DETAIL_INLINE ByteRegisters<kCount> ToBytes(const Value* values, std::
 QUANTMATH_DETAIL_INLINE void StoreBytes(std::int8_t* target,
                                         const ByteRegisters<32>& codes) noexcept {
   QUANTMATH_DETAIL_UNROLL
-  for (std::size_t r = 0; r < 32 / kGroupSize; ++r)
-    StoreFirst<sizeof(I8)>(target + r * kGroupSize, codes.at[r]);
+  for (std::size_t i = 0; i < 32; i += kGroupSize)
+    StoreFirst<Min<std::size_t>(32, kGroupSize)>(target + i, codes.at[i / kGroupSize]);
 }
 
 /// Stores 32 codes as S(4, 16).
 QUANTMATH_DETAIL_INLINE void StoreNibbles(std::uint8_t* target,
                                           const ByteRegisters<32>& codes) noexcept {
   using Shorts = std::uint16_t __attribute__((vector_size(16)));
-  const auto halves = BitCast<Group<Shorts, 2>>(codes);
+  const auto halves = BitCast<Group<Shorts, sizeof(codes) / 16>>(codes);
   StoreFirst<16>(target, halves.at[0] | halves.at[1] << 4);
 }
 

@@ -59,19 +59,27 @@ QUANTMATH_DETAIL_INLINE void ReadLines(const Block& block, GroupLines<kGroups>& 
   }
 }
 
-/// Stores the first kCount of sixteen multiples, times a half and a unit.
-template <std::size_t kCount>
-QUANTMATH_DETAIL_INLINE void StoreMultiples(float* target, const I32* multiples,
-                                            const std::uint8_t* half, float unit) noexcept {
-  const F32 factor = Product(SplatHalf(HalfAt(half)), Splat(unit * kPerSpreadStep));
+/// A half times a unit, made smaller to suit SpreadSixteen.
+QUANTMATH_DETAIL_INLINE F32 FactorFrom(const std::uint8_t* half, float unit) noexcept {
+  return Product(SplatHalf(HalfAt(half)), Splat(unit * kPerSpreadStep));
+}
+
+/// Stores sixteen multiples, the first eight of one factor and the others of the second.
+QUANTMATH_DETAIL_INLINE void StoreMultiples(void* target, I8 bytes, F32 first,
+                                            F32 second) noexcept {
+  constexpr std::int32_t kIsFirst[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+  const Group<I32, kPerSixteen> multiples = SpreadSixteen(bytes);
   QUANTMATH_DETAIL_UNROLL
-  for (std::size_t r = 0; r < kCount / kLanes; ++r)
-    StoreFirst<sizeof(F32)>(target + r * kLanes, Product(ToFloats(multiples[r]), factor));
+  for (std::size_t r = 0; r < kPerSixteen; ++r) {
+    const F32 factor = LoadRegister<I32>(kIsFirst + r * kLanes) != 0 ? first : second;
+    StoreFirst<sizeof(F32)>(static_cast<char*>(target) + r * sizeof(F32),
+                            Product(ToFloats(multiples.at[r]), factor));
+  }
 }
 
 QUANTMATH_DETAIL_INLINE void ReadLines(const ggml::Q6_K& block, GroupLines<16>& lines) noexcept {
-  StoreMultiples<16>(lines.scales, SpreadSixteen(SignedByte(block.s, Sixteen{0})).at, block.d,
-                     kPerSpreadStep);
+  const F32 factor = FactorFrom(block.d, kPerSpreadStep);
+  StoreMultiples(lines.scales, SignedByte(block.s, Sixteen{0}), factor, factor);
 }
 
 /// SixBits::Read for four bytes at a time.
@@ -86,9 +94,8 @@ QUANTMATH_DETAIL_INLINE void ReadLines(const Block& block, GroupLines<8>& lines)
   };
   const Words bytes{s & 0x3F3F3F3F, last_four(nibbles, s), m & 0x3F3F3F3F,
                     last_four(nibbles >> 4, m)};
-  const Group<I32, kPerSixteen> multiples = SpreadSixteen(Repeated(BitCast<I8x16>(bytes)));
-  StoreMultiples<8>(lines.scales, multiples.at, block.d, kPerSpreadStep);
-  StoreMultiples<8>(lines.offsets, multiples.at + kPerSixteen / 2, block.d_min, 1);
+  StoreMultiples(&lines, Repeated(BitCast<I8x16>(bytes)), FactorFrom(block.d, kPerSpreadStep),
+                 FactorFrom(block.d_min, 1));
 }
 
 template <class Block, class Value>

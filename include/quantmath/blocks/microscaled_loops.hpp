@@ -172,19 +172,20 @@ QUANTMATH_DETAIL_KERNEL void QuantizeNvfp4(const Value* values, Float4x2* codes,
 template <class Code, class Value>
 QUANTMATH_DETAIL_INLINE bool TryThirtyTwo(const Code* codes, Value* values, std::size_t first,
                                           F32 first_factor, F32 second_factor) noexcept {
+  constexpr std::size_t kRegisters = Min<std::size_t>(32, kGroupSize) / kLanes;
   QUANTMATH_DETAIL_UNROLL
   for (std::size_t done = 0; done < 32; done += kGroupSize) {
-    Decoded<4> decoded{};
+    Decoded<kRegisters> decoded{};
     if constexpr (kIsNarrow<Code>) {
-      decoded = LoadNarrow<4>(codes, first + done);
+      decoded = LoadNarrow<kRegisters>(codes, first + done);
       if (decoded.has_specials) return false;
     } else {
-      const Group<I32, 4> whole = LoadCodes<4>(codes, first + done);
+      const Group<I32, kRegisters> whole = LoadCodes<kRegisters>(codes, first + done);
       QUANTMATH_DETAIL_UNROLL
-      for (std::size_t r = 0; r < 4; ++r) decoded.units.at[r] = ToFloats(whole.at[r]);
+      for (std::size_t r = 0; r < kRegisters; ++r) decoded.units.at[r] = ToFloats(whole.at[r]);
     }
     QUANTMATH_DETAIL_UNROLL
-    for (std::size_t r = 0; r < 4; ++r)
+    for (std::size_t r = 0; r < kRegisters; ++r)
       decoded.units.at[r] =
           Product(decoded.units.at[r], done + r * kLanes < 16 ? first_factor : second_factor);
     StoreValues(values, first + done, decoded.units);

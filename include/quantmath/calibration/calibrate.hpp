@@ -40,8 +40,8 @@ QuantizationParams Calibrate(const Bins& bins, Limits limits) {
 
   // Down from min/max's scale by eighths of an octave. Outliers make two minima, so a rise in the
   // error is no reason to stop.
-  constexpr double kCoarseStep = 1.0905077326652577;  // 2^(1/8)
-  constexpr double kFineStep = 1.0027112750502025;    // 2^(1/256)
+  constexpr double kCoarseStep = 1.0905077326652577_d;  // 2^(1/8)
+  constexpr double kFineStep = 1.0027112750502025_d;    // 2^(1/256)
   Real scale = best.scale;
   for (int i = 0; i <= 20 * 8 && try_scale(scale); ++i) scale = scale / kCoarseStep;
 

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 
 #include "quantmath/calibration/explain.hpp"
+
+#if defined(QUANTMATH_DETAIL_STRINGS)
+
+#include <string>
 
 namespace quantmath {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -40,3 +43,5 @@ std::string DescribeMatches(const std::array<Match, kCount>& matches) {
 
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath
+
+#endif

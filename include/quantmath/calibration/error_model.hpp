@@ -15,7 +15,7 @@ struct Part {
 };
 
 /// The mean of x^2 from a to b.
-inline Real MeanSquare(Real a, Real b) noexcept { return (a * a + a * b + b * b) * (1.0 / 3); }
+inline Real MeanSquare(Real a, Real b) noexcept { return (a * a + a * b + b * b) * (1.0_d / 3); }
 
 struct SquaredError {
   Real total;
@@ -50,9 +50,9 @@ class Side {
     Real sum = 0;
     ForEach(BinOf(ExtremesOf(ToSingle(bound.value)).low), [&](std::int32_t /*bin*/, Part part) {
       if (bound < part.low) {
-        sum += part.count * ((part.low + part.high) * 0.5 - bound);
+        sum += part.count * ((part.low + part.high) * 0.5_d - bound);
       } else if (bound < part.high) {
-        sum += part.count * Square(part.high - bound) * 0.5 / (part.high - part.low);
+        sum += part.count * Square(part.high - bound) * 0.5_d / (part.high - part.low);
       }
     });
     return sum;
@@ -106,9 +106,9 @@ class ErrorModel {
   [[nodiscard]] bool MayBeLossless(Real scale) const noexcept {
     bool all_hold_one = true;
     const auto check = [&](std::int32_t /*bin*/, Part part) {
-      const Real middle = (part.low + part.high) * 0.5;
-      const Real multiple = NearestWithin(middle / scale, 0, 0x1p32) * scale;
-      if (part.high * (1 + 1e-6) - middle < Absolute(multiple - middle)) all_hold_one = false;
+      const Real middle = (part.low + part.high) * 0.5_d;
+      const Real multiple = NearestWithin(middle / scale, 0, 0x1p32_d) * scale;
+      if (part.high * (1 + 1e-6_d) - middle < Absolute(multiple - middle)) all_hold_one = false;
     };
     positive_.ForEach(kZeroBin, check);
     negative_.ForEach(kZeroBin, check);
@@ -137,8 +137,8 @@ class ErrorModel {
         static_cast<std::int64_t>(NearestWithin(negative_.Reach() / scale, 0, RealOf(steps)).value);
     while (least < most) {
       const std::int64_t below = most - (most - least) / 2;
-      const bool gains = negative_.Overshoot((RealOf(below) - 0.5) * scale) <
-                         positive_.Overshoot((RealOf(steps - below) + 0.5) * scale);
+      const bool gains = negative_.Overshoot((RealOf(below) - 0.5_d) * scale) <
+                         positive_.Overshoot((RealOf(steps - below) + 0.5_d) * scale);
       if (gains) {
         most = below - 1;
       } else {
@@ -167,7 +167,7 @@ class ErrorModel {
       const Real e = v - code_of_v;
       const Real mean =
           code_of_u < code_of_v
-              ? ((code_of_v - code_of_u) * 0.25 + e * e * e - d * d * d) / ((v - u) * 3)
+              ? ((code_of_v - code_of_u) * 0.25_d + e * e * e - d * d * d) / ((v - u) * 3)
               : MeanSquare(d, e);
       error.total += part.count * mean;
       if (last_code < u) error.clipped += part.count * mean;

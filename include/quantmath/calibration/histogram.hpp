@@ -23,7 +23,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// ceil(percent * count / 100), within [1, count]. Requires a count above 0.
 inline std::uint64_t RankOf(double percent, std::uint64_t count) noexcept {
   // 99.9 as a double is not quite 99.9. The last factor keeps that from adding one to a whole rank.
-  const Real rank = percent * RealOf(count) / 100 * (1 - 0x1p-51);
+  const Real rank = percent * RealOf(count) / 100 * (1 - 0x1p-51_d);
   if (!(percent < 100)) return count;
   const auto whole = static_cast<std::uint64_t>(rank.value);
   return Clamp<std::uint64_t>(RealOf(whole) < rank ? whole + 1 : whole, 1, count);
@@ -40,7 +40,7 @@ inline float Percentile(const Bins& bins, double percent, Measure measure) {
   Extremes extremes = bins.extremes;
   const bool least_is_known = !folds || extremes.low >= 0 || extremes.high < 0;
   if (folds)
-    extremes = {Max(Max(extremes.low, Mirror(extremes).low), 0),
+    extremes = {Max<std::int32_t>(Max(extremes.low, Mirror(extremes).low), 0),
                 Max(extremes.high, Mirror(extremes).high)};
 
   std::uint64_t rank = RankOf(percent, bins.finite);
@@ -50,7 +50,7 @@ inline float Percentile(const Bins& bins, double percent, Measure measure) {
     const std::uint64_t count = bins.counts[bin] + (folds ? bins.counts[Mirror(bin)] : 0);
     if (rank <= count) {
       const Range edges = EdgesOf(bin, extremes);
-      const Real share = (RealOf(rank) - 0.5) / RealOf(count);
+      const Real share = (RealOf(rank) - 0.5_d) / RealOf(count);
       return ToSingle((edges.min + share * (Real(edges.max) - edges.min)).value);
     }
     rank -= count;

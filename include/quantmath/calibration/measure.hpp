@@ -22,7 +22,7 @@ inline double Decibels(Real signal, Real noise) noexcept {
   constexpr std::uint64_t kInfinity = Format<double>::kInfinity;
   if (IsZero(noise.value)) return BitCast<double>(HideBits(kInfinity));
   if (IsZero(signal.value)) return BitCast<double>(HideBits(kInfinity | Format<double>::kSign));
-  constexpr double kDecibelsPerDoubling = 3.010299956639812;
+  constexpr double kDecibelsPerDoubling = 3.010299956639812_d;
   return (BinaryLogarithm(signal / noise) * kDecibelsPerDoubling).value;
 }
 

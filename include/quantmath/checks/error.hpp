@@ -33,7 +33,7 @@ enum class ErrorCode {
 
 #if defined(QUANTMATH_DETAIL_EXCEPTIONS)
 /// Thrown for a bad argument, before any output is written.
-class InvalidArgument : public std::invalid_argument {
+class QUANTMATH_DETAIL_VISIBLE InvalidArgument : public std::invalid_argument {
  public:
   QUANTMATH_DETAIL_MEMBER explicit InvalidArgument(const char* message)
       : std::invalid_argument(message) {}
@@ -96,7 +96,7 @@ template <class... Parts>
 /// Stops at the first check that does not hold.
 struct Enforce {
   template <class... Parts>
-  QUANTMATH_DETAIL_MEMBER constexpr bool operator()(bool holds, ErrorCode /*code*/, Name name,
+  QUANTMATH_DETAIL_FORCED constexpr bool operator()(bool holds, ErrorCode /*code*/, Name name,
                                                     Parts... parts) const {
     if (holds) return true;
 #if defined(QUANTMATH_DETAIL_EXCEPTIONS) || defined(QUANTMATH_ON_ERROR)

@@ -76,8 +76,8 @@ class Message {
     auto magnitude = BitCast<double>(MagnitudeBits(value));
     if (magnitude == 0) return Put('0');
     int exponent = 5;
-    for (; magnitude < 99999.95; --exponent) magnitude *= 10;
-    for (; magnitude >= 999999.5; ++exponent) magnitude /= 10;
+    for (; magnitude < 99999.95_d; --exponent) magnitude *= 10;
+    for (; magnitude >= 999999.5_d; ++exponent) magnitude /= 10;
     const bool scientific = exponent < -4 || exponent > 5;
     int decimals = scientific ? 5 : 5 - exponent;
     auto digits = (static_cast<std::uint32_t>(2 * magnitude) + 1) / 2;

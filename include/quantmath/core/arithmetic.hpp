@@ -12,11 +12,20 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 #if defined(QUANTMATH_DETAIL_GNU) && defined(__x86_64__)
 
+// The constraint for any vector register.
+#if defined(QUANTMATH_DETAIL_AVX512)
+#define QUANTMATH_DETAIL_XMM "v"
+#else
+#define QUANTMATH_DETAIL_XMM "x"
+#endif
+
 // One SSE instruction on the operands (result, a, b), in either assembler dialect. Without AVX
 // the result overwrites a.
 #if defined(__AVX__)
 #define QUANTMATH_DETAIL_SSE(name, result, a, b) \
-  __asm__("v" name " {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b))
+  __asm__("v" name " {%2, %1, %0|%0, %1, %2}"    \
+          : "=" QUANTMATH_DETAIL_XMM(result)     \
+          : QUANTMATH_DETAIL_XMM(a), QUANTMATH_DETAIL_XMM(b))
 #else
 #define QUANTMATH_DETAIL_SSE(name, result, a, b) \
   __asm__(name " {%2, %0|%0, %2}" : "=x"(result) : "0"(a), "x"(b))
@@ -25,7 +34,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Returns its argument, a float, a double or a vector, hiding how it was computed.
 template <class Float>
 QUANTMATH_DETAIL_INLINE Float Barrier(Float value) noexcept {
-  __asm__("" : "+x"(value));
+  __asm__("" : "+" QUANTMATH_DETAIL_XMM(value));
   return value;
 }
 
@@ -92,18 +101,48 @@ constexpr double ToDouble(float value) noexcept { return static_cast<double>(Pin
 
 /// Rounds to float. Overflow gives infinity, where a cast would be undefined.
 constexpr float ToSingle(double value) noexcept {
-  if (MagnitudeBits(value) >= BitCast<std::uint64_t>(0x1.FFFFFFp127) && !IsNaN(value)) {
+  if (MagnitudeBits(value) >= BitCast<std::uint64_t>(0x1.FFFFFFp127_d) && !IsNaN(value)) {
     return FloatFromBits(Format<float>::kInfinity | (HasSignBit(value) ? Format<float>::kSign : 0));
   }
   return Pinned(static_cast<float>(Pinned(value)));
 }
 
+#if defined(QUANTMATH_DETAIL_GNU) && defined(__i386__) && !defined(__SSE2_MATH__)
+/// The x87 would round to 64 bits and then again to 53, so it is set to 53 for the operation. The
+/// barriers are volatile, and so keep the operation between the two settings.
+template <class Operation>
+double RoundedOnce(Operation operation) noexcept {
+  std::uint16_t usual = 0;
+  __asm__ volatile("fnstcw %0" : "=m"(usual));
+  const auto narrow = static_cast<std::uint16_t>((usual & ~0x300) | 0x200);
+  __asm__ volatile("fldcw %0" : : "m"(narrow) : "memory");
+  const double result = Barrier(operation());
+  __asm__ volatile("fldcw %0" : : "m"(usual) : "memory");
+  return result;
+}
+#else
+template <class Operation>
+QUANTMATH_DETAIL_INLINE double RoundedOnce(Operation operation) noexcept {
+  return Barrier(operation());
+}
+#endif
+
 // In double, callers keep clear of overflow.
-constexpr double Sum(double a, double b) noexcept { return Pinned(Pinned(a) + Pinned(b)); }
-constexpr double Difference(double a, double b) noexcept { return Pinned(Pinned(a) - Pinned(b)); }
-constexpr double Product(double a, double b) noexcept { return Pinned(Pinned(a) * Pinned(b)); }
+constexpr double Sum(double a, double b) noexcept {
+  if (__builtin_is_constant_evaluated()) return a + b;
+  return RoundedOnce([=] { return Barrier(a) + Barrier(b); });
+}
+constexpr double Difference(double a, double b) noexcept {
+  if (__builtin_is_constant_evaluated()) return a - b;
+  return RoundedOnce([=] { return Barrier(a) - Barrier(b); });
+}
+constexpr double Product(double a, double b) noexcept {
+  if (__builtin_is_constant_evaluated()) return a * b;
+  return RoundedOnce([=] { return Barrier(a) * Barrier(b); });
+}
 constexpr double Quotient(double a, double b) noexcept {
-  return __builtin_is_constant_evaluated() ? a / b : DivideInstruction(a, b);
+  if (__builtin_is_constant_evaluated()) return a / b;
+  return RoundedOnce([=] { return DivideInstruction(a, b); });
 }
 
 // A constant expression may neither overflow nor produce NaN, so there a float operation is done in

@@ -11,6 +11,9 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// A double, also under -fsingle-precision-constant, which makes a plain 0.1 a float.
+constexpr double operator""_d(long double number) noexcept { return static_cast<double>(number); }
+
 // These three also work lane by lane on vectors.
 template <class T>
 constexpr T Min(T a, T b) noexcept {

@@ -12,7 +12,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 struct Real {
   constexpr Real(double number = 0) noexcept : value(number) {}
   constexpr Real(float number) noexcept : value(ToDouble(number)) {}
-  constexpr Real(int number) noexcept : value(number) {}
+  template <class Int, std::enable_if_t<std::is_integral_v<Int> && sizeof(Int) <= 4, int> = 0>
+  constexpr Real(Int number) noexcept : value(number) {}
 
   friend constexpr Real operator+(Real a, Real b) noexcept { return Sum(a.value, b.value); }
   friend constexpr Real operator-(Real a, Real b) noexcept { return Difference(a.value, b.value); }
@@ -37,20 +38,20 @@ constexpr Real Absolute(Real x) noexcept { return Max(x, -x); }
 /// The whole number in [low, high] that is nearest to x. Doubles around 1.5 * 2^52 are whole, so a
 /// sum there rounds.
 constexpr Real NearestWithin(Real x, Real low, Real high) noexcept {
-  return Clamp(x, low, high) + 0x1.8p52 - 0x1.8p52;
+  return Clamp(x, low, high) + 0x1.8p52_d - 0x1.8p52_d;
 }
 
 /// log2 of a normal positive number. Squaring doubles a logarithm, and so brings out its next bit.
 constexpr Real BinaryLogarithm(Real x) noexcept {
   const Decomposed parts = Decompose(x.value);
   Real logarithm = parts.exponent + Format<double>::kFractionBits;
-  Real rest = RealOf(parts.significand) * 0x1p-52;
+  Real rest = RealOf(parts.significand) * 0x1p-52_d;
   Real bit = 1;
   for (int i = 0; i < Format<double>::kFractionBits; ++i) {
     rest = Square(rest);
-    bit = bit * 0.5;
+    bit = bit * 0.5_d;
     if (rest < 2) continue;
-    rest = rest * 0.5;
+    rest = rest * 0.5_d;
     logarithm += bit;
   }
   return logarithm;

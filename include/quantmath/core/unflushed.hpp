@@ -17,13 +17,14 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 constexpr double UnflushedDouble(float value) noexcept {
   const std::uint32_t magnitude = MagnitudeBits(value);
   if (magnitude == 0 || magnitude >= Format<float>::kLeadingOne) return ToDouble(value);
-  return Product(static_cast<double>(magnitude), HasSignBit(value) ? -0x1p-149 : 0x1p-149);
+  return Product(static_cast<double>(magnitude), HasSignBit(value) ? -0x1p-149_d : 0x1p-149_d);
 }
 
 constexpr float UnflushedSingle(double value) noexcept {
   const std::uint64_t magnitude = MagnitudeBits(value);
-  if (magnitude >= BitCast<std::uint64_t>(0x1p-126)) return ToSingle(value);
-  const auto steps = static_cast<std::uint32_t>(Even(Product(BitCast<double>(magnitude), 0x1p149)));
+  if (magnitude >= BitCast<std::uint64_t>(0x1p-126_d)) return ToSingle(value);
+  const auto steps =
+      static_cast<std::uint32_t>(Even(Product(BitCast<double>(magnitude), 0x1p149_d)));
   return FloatFromBits(steps | (HasSignBit(value) ? Format<float>::kSign : 0));
 }
 

@@ -51,7 +51,7 @@ template <class Value, class Code>
 Float8E8M0 EncodeMx(const Value* values, Code* codes, std::size_t begin, std::size_t end,
                     MxScale rule) noexcept {
   const Float8E8M0 scale = MxScaleFor<Code>(Peak(values + begin, end - begin), rule);
-  const double factor = Quotient(1.0, UnflushedDouble(ToFloat(scale)));
+  const double factor = Quotient(1.0_d, UnflushedDouble(ToFloat(scale)));
   for (std::size_t i = begin; i < end; ++i) {
     const float steps =
         scale.bits == UINT8_MAX

@@ -2,16 +2,14 @@
 // signatures and results. All take valid arguments.
 #pragma once
 
-#include "quantmath/kernels/plain.hpp"
-#include "quantmath/kernels/plain_operators.hpp"
-#include "quantmath/kernels/plain_requantize.hpp"
-
-#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 #include "quantmath/kernels/codes.hpp"
 #include "quantmath/kernels/convert.hpp"
 #include "quantmath/kernels/dequantize.hpp"
 #include "quantmath/kernels/epilogue.hpp"
 #include "quantmath/kernels/operators.hpp"
+#include "quantmath/kernels/plain.hpp"
+#include "quantmath/kernels/plain_operators.hpp"
+#include "quantmath/kernels/plain_requantize.hpp"
 #include "quantmath/kernels/quantize.hpp"
 #include "quantmath/kernels/quantize_rows.hpp"
 #include "quantmath/kernels/range.hpp"
@@ -21,7 +19,6 @@
 #include "quantmath/kernels/requantize_tile.hpp"
 #include "quantmath/kernels/softmax.hpp"
 #include "quantmath/kernels/values.hpp"
-#endif
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {

@@ -50,7 +50,7 @@ QUANTMATH_DETAIL_INLINE void FindReachesOf(const Value* values, std::size_t run,
   for (std::size_t first = 0; first < count; first += kLanes) {
     Group<I32, kLanes> above;
     Group<I32, kLanes> below;
-#pragma GCC unroll 8
+#pragma GCC unroll 16
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
       ReachKernel<Value> kernel{values};
       if (first + lane < count) {

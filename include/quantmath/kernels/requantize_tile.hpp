@@ -107,7 +107,10 @@ QUANTMATH_DETAIL_INLINE I32 LoadRows(const Accumulator* const* rows, std::size_t
   if constexpr (kWidth == kLanes) {
     return LoadCodeLanes(rows[0], column);
   } else {
-    return JoinHalves(rows[0] + column, rows[1] + column);
+    const void* sources[kLanes / 4];
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t row = 0; row < kLanes / 4; ++row) sources[row] = rows[row] + column;
+    return LoadFours(sources);
   }
 }
 
@@ -119,14 +122,15 @@ QUANTMATH_DETAIL_INLINE auto PrepareColumns(
   if constexpr (kWidth == kLanes) {
     return Kernel{{}, &channels, 0, {}}.Prepare(first);
   } else {
-    const auto twice = [first](const auto* numbers) {
-      return JoinHalves(numbers + first, numbers + first);
+    const auto repeated = [first](const auto* numbers) {
+      return BitCast<I32>(Repeated(LoadRegister<I8x16>(numbers + first)));
     };
     Group<I32, 2> parts{{Splat(channels.shared.multiplier), Splat(channels.shared.shift)}};
-    if (channels.each != nullptr) parts = LoadPairsTwice(channels.each + first);
-    if (channels.shifts != nullptr) parts = {{twice(channels.multipliers), twice(channels.shifts)}};
+    if (channels.each != nullptr) parts = LoadFourPairs(channels.each + first);
+    if (channels.shifts != nullptr)
+      parts = {{repeated(channels.multipliers), repeated(channels.shifts)}};
     return typename Kernel::State{
-        SaturatingAdder(channels.bias != nullptr ? twice(channels.bias) : I32{}),
+        SaturatingAdder(channels.bias != nullptr ? repeated(channels.bias) : I32{}),
         MakeRescaler<Rule, Magnitude::BelowQuarter>(parts.at[0], parts.at[1])};
   }
 }
@@ -140,7 +144,7 @@ QUANTMATH_DETAIL_INLINE void RequantizeBand(
     const Channels<MultiplierFor<Rule>, Accumulator>& channels, std::int32_t zero_point,
     Limits limits) noexcept {
   constexpr std::size_t kRegisters = 4 * kWidth / kLanes;
-  using Words = std::conditional_t<kWidth == 4, I32, I64>;
+
   const Accumulator* in[4];
   Code* out[4];
   QUANTMATH_DETAIL_UNROLL
@@ -156,13 +160,11 @@ QUANTMATH_DETAIL_INLINE void RequantizeBand(
     for (std::size_t r = 0; r < kRegisters; ++r)
       steps.at[r] =
           state.rescale(state.add_bias(LoadRows<kWidth>(in + r * kLanes / kWidth, column)));
-    const auto words =
-        BitCast<Words>(ToByteCodes<Code>(steps, Repeat<kRegisters>(Splat(zero_point)), limits));
+    const U8 bytes = ToByteCodes<Code>(steps, Repeat<kRegisters>(Splat(zero_point)), limits);
     QUANTMATH_DETAIL_UNROLL
-    for (std::size_t row = 0; row < 4; ++row) {
-      const auto word = words[row];
-      std::memcpy(out[row] + column, &word, kWidth);
-    }
+    for (std::size_t row = 0; row < 4; ++row)
+      std::memcpy(out[row] + column, reinterpret_cast<const unsigned char*>(&bytes) + row * kWidth,
+                  kWidth);
   }
 }
 

@@ -48,7 +48,7 @@ struct Exponentials {
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r) {
       if constexpr (kIsByteCode<Code>) {
-#pragma GCC unroll 8
+#pragma GCC unroll 16
         for (std::size_t lane = 0; lane < kLanes; ++lane)
           lanes.at[r][lane] = At(i + r * kLanes + lane);
       } else {

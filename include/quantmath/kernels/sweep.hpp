@@ -91,7 +91,8 @@ template <class Kernel>
 QUANTMATH_DETAIL_INLINE void SweepRows(const Kernel& kernel, std::size_t rows,
                                        std::size_t columns) noexcept {
   using State = typename Kernel::State;
-  constexpr std::size_t kTableBytes = std::size_t{12} << 10;  // It shares the first-level cache.
+  // It shares the first-level cache.
+  constexpr std::size_t kTableBytes = kIsa.small_stack ? 1024 : 12 * 1024;
   constexpr std::size_t kStrip = kTableBytes / sizeof(State) / 4 * kGroupSize;
   State states[kStrip / kLanes];
   for (std::size_t first = 0; first < columns; first += kStrip) {

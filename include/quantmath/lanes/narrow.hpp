@@ -72,6 +72,14 @@ struct Decoded {
   bool has_specials;  ///< If so, the units are not to be used.
 };
 
+template <std::size_t N>
+QUANTMATH_DETAIL_INLINE Group<F32, N> FirstOf(const Group<F32, 4>& group) noexcept {
+  Group<F32, N> first;
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < N; ++r) first.at[r] = group.at[r];
+  return first;
+}
+
 /// Which codes are not finite, in lanes of any width.
 template <class Code, class Lanes>
 QUANTMATH_DETAIL_INLINE auto SpecialLanes(Lanes codes) noexcept {
@@ -90,22 +98,25 @@ QUANTMATH_DETAIL_INLINE Decoded<N> LoadNarrow(const Code* codes, std::size_t i) 
   constexpr bool kFitsHalf = kFormat.largest >> kFormat.fraction_bits < 31;
   Decoded<N> decoded;
   I8 specials{};
-  if constexpr (N == 4 && kIsa.half_conversion && kIsPacked<Code>) {
+  constexpr bool kByHalves = kIsa.half_conversion && (N == 4 || N * kLanes == 32);
+  if constexpr (kByHalves && kIsPacked<Code>) {
     // All of such a half is in its high byte.
     const I8 high_bytes =
         Repeated(I8x16{0, 2, 4, 6, 8, 10, 12, 14, -128, -126, -124, -122, -120, -118, -116, -114});
-    const U16 pairs = LoadBytesAsShorts(&codes[i / 2].bits);
-    decoded.units =
-        FromHalves(Spread(LookUpNibbles(high_bytes, BitCast<I8>((pairs | (pairs << 4)) & 0x0F0F))));
-  } else if constexpr (N == 4 && kIsa.half_conversion && kFitsHalf) {
-    const auto bytes = BitCast<I8>(LoadRegister<U8>(codes + i) << (8 - kFormat.bits));
+    const U16 pairs =
+        N == 4 ? LoadBytesAsShorts(&codes[i / 2].bits) : LoadFewerBytesAsShorts(&codes[i / 2].bits);
+    decoded.units = FirstOf<N>(FromHalves(
+        Spread(LookUpNibbles(high_bytes, BitCast<I8>((pairs | (pairs << 4)) & 0x0F0F)))));
+  } else if constexpr (kByHalves && kFitsHalf) {
+    const U8 loaded = N == 4 ? LoadRegister<U8>(codes + i) : LoadHalfRegister(codes + i);
+    const auto bytes = BitCast<I8>(loaded << (8 - kFormat.bits));
     specials = SpecialLanes<Code>(bytes);
     Group<I16, 2> halves = Spread(bytes);
     constexpr auto kSignAndMagnitude =
         static_cast<std::int16_t>(INT16_MIN | (0x7F << (3 + kExponentBits)));
     QUANTMATH_DETAIL_UNROLL
     for (I16& half : halves.at) half = (half >> (5 - kExponentBits)) & kSignAndMagnitude;
-    decoded.units = FromHalves(halves);
+    decoded.units = FirstOf<N>(FromHalves(halves));
   } else {
     const Group<I32, N> raw = LoadCodes<N>(RawCodes(codes), i);
     QUANTMATH_DETAIL_UNROLL

@@ -42,10 +42,9 @@ QUANTMATH_DETAIL_INLINE void StoreShorts(T* target, const Group<I32, N>& lanes,
                                          std::uint16_t flip = 0) noexcept {
   const Group<I16, 2> shorts = NarrowGroup(lanes);
   constexpr std::size_t kBytes = N == 1 ? sizeof(I16) / 2 : sizeof(I16);
-  StoreFirst<kBytes>(target, InOrder(BitCast<U8>(BitCast<U16>(shorts.at[0]) ^ flip)));
+  StoreFirst<kBytes>(target, InOrder(BitCast<U16>(shorts.at[0]) ^ flip));
   if constexpr (N == 4) {
-    StoreFirst<kBytes>(target + 2 * kLanes,
-                       InOrder(BitCast<U8>(BitCast<U16>(shorts.at[1]) ^ flip)));
+    StoreFirst<kBytes>(target + 2 * kLanes, InOrder(BitCast<U16>(shorts.at[1]) ^ flip));
   }
 }
 

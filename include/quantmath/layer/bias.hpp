@@ -24,7 +24,7 @@ constexpr bool AssertBias() noexcept {
 /// Infinity if no float is large enough.
 template <class Bias>
 constexpr float LeastWeightScale(float bias, float input_scale) noexcept {
-  const double room = kIsInt32<Bias> ? 0x1p30 : 0x1p46;
+  const double room = kIsInt32<Bias> ? 0x1p30_d : 0x1p46_d;
   const double least =
       Quotient(Max(ToDouble(bias), -ToDouble(bias)), Product(ToDouble(input_scale), room));
   const float nearest = ToSingle(least);
@@ -86,9 +86,9 @@ Bias BiasCode(Check& check, float bias, float input_scale, float weight_scale,
   }
   // Nothing but 0 fits a dead channel. Round stops at 2^62; doubles are whole long before that.
   const double steps =
-      IsZero(weight_scale) ? 0x1p64 : BiasSteps(bias, input_scale, weight_scale, Convention{});
-  const bool in_int64 = IsFinite(steps) && steps >= -0x1p63 && steps < 0x1p63;
-  const std::int64_t code = in_int64 && (steps < -0x1p53 || steps > 0x1p53)
+      IsZero(weight_scale) ? 0x1p64_d : BiasSteps(bias, input_scale, weight_scale, Convention{});
+  const bool in_int64 = IsFinite(steps) && steps >= -0x1p63_d && steps < 0x1p63_d;
+  const std::int64_t code = in_int64 && (steps < -0x1p53_d || steps > 0x1p53_d)
                                 ? static_cast<std::int64_t>(steps)
                                 : Round<Convention::kTies>(steps);
   if (!in_int64 || (kIsInt32<Bias> && code != Saturate(code))) {

@@ -49,7 +49,7 @@ class Epilogue {
   /// Writes kRows rows of kChannels codes, which start `stride` apart. A row of `sums` is that many
   /// int32 accumulators, in any type that holds them: int32_t, int32x4_t, __m128i or __m256i.
   template <class Register, std::size_t kRows, std::size_t kColumns>
-  QUANTMATH_DETAIL_MEMBER void Store(const Register (&sums)[kRows][kColumns], Code* codes,
+  QUANTMATH_DETAIL_FORCED void Store(const Register (&sums)[kRows][kColumns], Code* codes,
                                      std::size_t stride) const noexcept {
     static_assert(
         sizeof(sums[0]) == kChannels * sizeof(std::int32_t) && !std::is_floating_point_v<Register>,
@@ -66,7 +66,7 @@ class Epilogue {
 
   /// The same at the edge of a matrix: writes at most `rows` rows and `columns` columns.
   template <class Register, std::size_t kRows, std::size_t kColumns>
-  QUANTMATH_DETAIL_MEMBER void Store(const Register (&sums)[kRows][kColumns], Code* codes,
+  QUANTMATH_DETAIL_FORCED void Store(const Register (&sums)[kRows][kColumns], Code* codes,
                                      std::size_t stride, std::size_t rows,
                                      std::size_t columns) const noexcept {
     const bool is_whole = rows >= kRows && columns >= kChannels;

@@ -100,7 +100,7 @@ struct InverseRoot {
                "; it must be in (2^-30, 2^12]")) {
       return {};
     }
-    const FixedPointMultiplier pair = MakeMultiplier(check, Quotient(1.0, ToDouble(divisor)));
+    const FixedPointMultiplier pair = MakeMultiplier(check, Quotient(1.0_d, ToDouble(divisor)));
     return {input.zero_point,
             {{pair.multiplier, pair.shift - kFractionBits}, output.zero_point, type}};
   }

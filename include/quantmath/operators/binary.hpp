@@ -37,7 +37,7 @@ struct Addition {
                             "the multiplier from the larger input scale to out_params.scale");
     };
     const int bits = FractionBits(params.type);
-    const double common = Product(2.0, ToDouble(Max(params.a.scale, params.b.scale)));
+    const double common = Product(2.0_d, ToDouble(Max(params.a.scale, params.b.scale)));
     const double unit = Quotient(common, static_cast<double>(std::int32_t{1} << bits));
     return {{params.a.zero_point, ratio(ToDouble(params.a.scale), common)},
             {params.b.zero_point, ratio(ToDouble(params.b.scale), common)},

@@ -38,7 +38,7 @@ struct RoundedInterpolation {
 /// away(x), as a float or double.
 template <class Float>
 constexpr Float Whole(Float x) noexcept {
-  return MagnitudeBits(x) < BitsOf(Float{0x1p60f}) ? static_cast<Float>(Away(x)) : x;
+  return MagnitudeBits(x) < BitsOf(static_cast<Float>(0x1p60f)) ? static_cast<Float>(Away(x)) : x;
 }
 
 /// TFLite's LUTPopulate, with every step rounded to Float. An entry is the function's value, less
@@ -53,7 +53,7 @@ constexpr InterpolatedTable Tabulate(Function&& function, Float input_scale,
   const Float gain = Quotient(
       Float{65536}, Sum(Product(output_scale, Float{32767}), Product(output_scale, Float{32768})));
   const auto steps_at = [&](Float x) { return Product(function(x), gain); };
-  const auto half = [](Float x) { return Product(x, Float{0.5f}); };
+  const auto half = [](Float x) { return Product(x, static_cast<Float>(0.5f)); };
   const auto entry = [](Float steps) {
     return static_cast<std::int16_t>(Saturate(Away(steps), {INT16_MIN, INT16_MAX}));
   };

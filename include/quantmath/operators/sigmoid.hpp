@@ -25,7 +25,8 @@ struct ByteSigmoid {
                "; it must be below 8")) {
       return {};
     }
-    const FixedPointMultiplier pair = MakeMultiplier(check, Product(ToDouble(input.scale), 0x1p27));
+    const FixedPointMultiplier pair =
+        MakeMultiplier(check, Product(ToDouble(input.scale), 0x1p27_d));
     return {input.zero_point, (std::int32_t{15} << 27) >> Max<std::int32_t>(pair.shift, 0), pair};
   }
 
@@ -57,7 +58,7 @@ inline constexpr SigmoidTable kSigmoidTable = [] {
   SigmoidTable table{};
   for (int i = 0; i < 255; ++i)
     table.entries[i] =
-        static_cast<std::uint16_t>(Away((3 * at(i) + 2 * at(i + 0.5) - at(i + 1)) / 4));
+        static_cast<std::uint16_t>(Away((3 * at(i) + 2 * at(i + 0.5_d) - at(i + 1)) / 4));
   table.entries[255] = UINT16_MAX;
   return table;
 }();
@@ -79,14 +80,14 @@ struct ShortSigmoid {
     // TFLite takes a scale within a factor of 2^0.001 of these powers of two for that power.
     double scale = ToDouble(input.scale);
     const auto is_near = [scale](double power) {
-      return power * 0.999307092990 < scale && scale < power * 1.000693387463;
+      return power * 0.999307092990_d < scale && scale < power * 1.000693387463_d;
     };
-    if (is_near(0x1p-12)) scale = 0x1p-12;
-    if (kCurve == Curve::Tanh && is_near(0x1p-11)) scale = 0x1p-11;
+    if (is_near(0x1p-12_d)) scale = 0x1p-12_d;
+    if (kCurve == Curve::Tanh && is_near(0x1p-11_d)) scale = 0x1p-11_d;
 
-    double real = Product(scale, 12288.0);
+    double real = Product(scale, 12288.0_d);
     int right_shift = 0;
-    for (; real <= 16383.5 && right_shift < 31; ++right_shift) real = Product(real, 2.0);
+    for (; real <= 16383.5_d && right_shift < 31; ++right_shift) real = Product(real, 2.0_d);
     return {static_cast<std::int32_t>(Min<double>(real, kGreatestMultiplier)), right_shift,
             kSigmoidTable<Lazy<ShortSigmoid>>.entries};
   }

@@ -44,8 +44,8 @@ struct ByteSoftmax {
   static constexpr ByteSoftmax Make(Check& check, float input_scale, float beta) {
     if (!CheckSoftmax(check, input_scale, beta)) return {};
     // The argument of exp has five integer bits. Where it might not fit, the exponential is 0.
-    const double real = Product(Product(ToDouble(beta), ToDouble(input_scale)), 0x1p26);
-    const FixedPointMultiplier pair = Normalize(Clamp<double>(real, 0x1p-31, INT32_MAX), 31);
+    const double real = Product(Product(ToDouble(beta), ToDouble(input_scale)), 0x1p26_d);
+    const FixedPointMultiplier pair = Normalize(Clamp<double>(real, 0x1p-31_d, INT32_MAX), 31);
     const std::int32_t radius = (std::int32_t{31} << 26) >> Max<std::int32_t>(pair.shift, 0);
     ByteSoftmax softmax{{INT32_MAX}};
     for (std::int32_t below = 1; below <= Min<std::int32_t>(radius, 255); ++below)
@@ -71,10 +71,11 @@ struct ByteSoftmax {
 /// e^x for x from -10 to 0, and 1 / (1 + x) for x from 0 to 1. TFLite makes them in double.
 template <class Float>
 inline constexpr InterpolatedTable kExpTable =
-    Tabulate<Float>(ConstantExp, 10.0 / 65535, INT16_MAX, 2.0 / 65535);
+    Tabulate<Float>(ConstantExp, 10.0_d / 65535, INT16_MAX, 2.0_d / 65535);
 template <class Float>
-inline constexpr InterpolatedTable kReciprocalTable = Tabulate<Float>(
-    [](Float x) { return Quotient(1.0, Sum(1.0, x)); }, 1.0 / 65535, INT16_MIN, 2.0 / 65535);
+inline constexpr InterpolatedTable kReciprocalTable =
+    Tabulate<Float>([](Float x) { return Quotient(1.0_d, Sum(1.0_d, x)); }, 1.0_d / 65535,
+                    INT16_MIN, 2.0_d / 65535);
 
 /// Both functions are interpolated, with 15 fraction bits. Sixteen zeros after each make their
 /// product exact, so that it is rounded once.
@@ -86,8 +87,8 @@ struct ShortSoftmax {
   static constexpr ShortSoftmax Make(Check& check, float input_scale, float beta) {
     if (!CheckSoftmax(check, input_scale, beta)) return {};
     // From 16 up, any difference but 0 is beyond the table.
-    const float step = ToSingle(Min(Product(ToDouble(beta), ToDouble(input_scale)), 16.0));
-    return {MakeMultiplier(check, Quotient(ToDouble(step), 10.0 / 65535)),
+    const float step = ToSingle(Min(Product(ToDouble(beta), ToDouble(input_scale)), 16.0_d));
+    return {MakeMultiplier(check, Quotient(ToDouble(step), 10.0_d / 65535)),
             {kExpTable<Lazy<Check>>.entries},
             {kReciprocalTable<Lazy<Check>>.entries}};
   }

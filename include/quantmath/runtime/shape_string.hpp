@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 
 #include "quantmath/checks/arguments.hpp"
 #include "quantmath/runtime/data_type.hpp"
+
+#if defined(QUANTMATH_DETAIL_STRINGS)
+
+#include <string>
 
 namespace quantmath {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -26,3 +29,5 @@ inline std::string ShapeString(ShapeArg shape, DataType type) {
 
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath
+
+#endif

@@ -56,8 +56,8 @@ constexpr QuantizationParams Choose(Check& check, double min, double max, Limits
     return kNoParams;
   }
   // Every scale overflows long before this bound, which keeps the doubles from doing so.
-  constexpr double kBound = 0x1p200;
-  const Interval range{Clamp(min, -kBound, 0.0), Clamp(max, 0.0, kBound)};
+  constexpr double kBound = 0x1p200_d;
+  const Interval range{Clamp(min, -kBound, 0.0_d), Clamp(max, 0.0_d, kBound)};
   const QuantizationParams params = ChooseFor<kSymmetry, Convention>(range, limits);
   check(IsFiniteAndPositive(params.scale), ErrorCode::BadRange, name, " is [", min, ", ", max,
         "]; it must be narrow enough that its scale does not overflow a float");

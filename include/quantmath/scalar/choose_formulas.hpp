@@ -63,7 +63,7 @@ constexpr QuantizationParams Asymmetric(Interval range, Limits limits, PyTorch /
 }
 
 constexpr QuantizationParams Asymmetric(Interval range, Limits limits, TfLite /*tag*/) noexcept {
-  constexpr double kNarrowest = 1e-6;
+  constexpr double kNarrowest = 1e-6_d;
   if (Difference(range.high, range.low) < kNarrowest) {
     range = {Difference(range.low, kNarrowest), Sum(range.high, kNarrowest)};
   }
@@ -94,8 +94,8 @@ constexpr QuantizationParams Asymmetric(Interval range, Limits limits,
   if (!IsFinite(low) || !IsFinite(high)) return kNoParams;
   double step =
       Quotient(Difference(ToDouble(high), ToDouble(low)), static_cast<double>(StepsIn(limits)));
-  if (UnflushedDouble(UnflushedSingle(step)) <= 0x1p-128)
-    step = 0.1;  // Its reciprocal would overflow.
+  if (UnflushedDouble(UnflushedSingle(step)) <= 0x1p-128_d)
+    step = 0.1_d;  // Its reciprocal would overflow.
   if (step < ToDouble(kLeastScale)) {
     const float stretch = UnflushedQuotient(kLeastScale, UnflushedSingle(step));
     low = Product(low, stretch);
@@ -135,18 +135,18 @@ constexpr QuantizationParams Symmetric(Interval range, Limits limits, PyTorch /*
 
 constexpr QuantizationParams Symmetric(Interval range, Limits limits,
                                        TfLiteConverter /*tag*/) noexcept {
-  return {ToSingle(Quotient(Max(Reach(range), 5e-7), static_cast<double>(limits.max))), 0};
+  return {ToSingle(Quotient(Max(Reach(range), 5e-7_d), static_cast<double>(limits.max))), 0};
 }
 
 constexpr QuantizationParams Symmetric(Interval range, Limits limits,
                                        OrtQuantizer /*tag*/) noexcept {
-  const double width = Product(2.0, ToDouble(ToSingle(Reach(range))));
+  const double width = Product(2.0_d, ToDouble(ToSingle(Reach(range))));
   if (!IsFinite(width)) return kNoParams;
   const double step = Quotient(width, static_cast<double>(StepsIn(limits)));
   if (step < ToDouble(kSmallestNormal)) return kOrtTinyRange;
   return {ToSingle(step),
           Saturate(Even(Product(
-              Sum(static_cast<double>(limits.min), static_cast<double>(limits.max)), 0.5)))};
+              Sum(static_cast<double>(limits.min), static_cast<double>(limits.max)), 0.5_d)))};
 }
 
 constexpr QuantizationParams Symmetric(Interval range, Limits limits,

@@ -109,7 +109,7 @@ constexpr std::int32_t Rescaled(std::int32_t x, float m, FloatMultiplier /*tag*/
 
 constexpr std::int32_t Rescaled(std::int64_t x, double m, DoubleMultiplier /*tag*/) noexcept {
   // From 2^32 up a multiplier saturates every value but 0. The bound keeps the product finite.
-  return Saturate(Away(Product(static_cast<double>(x), Min(m, 0x1p32))));
+  return Saturate(Away(Product(static_cast<double>(x), Min(m, 0x1p32_d))));
 }
 
 /// How an accumulator becomes a code.

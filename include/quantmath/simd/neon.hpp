@@ -1,7 +1,7 @@
 // The primitives that are the same for AArch64 and ARMv7 NEON.
 #pragma once
 
-#include "quantmath/simd/primitives.hpp"
+#include "quantmath/simd/recipes.hpp"
 
 #if defined(QUANTMATH_DETAIL_NEON)
 
@@ -21,16 +21,8 @@ QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
   return kTies == Ties::Even ? RoundEven(a) : RoundAway(a);
 }
 
-class SaturatingAdder {
- public:
-  SaturatingAdder() = default;
-  explicit SaturatingAdder(I32 b) noexcept : b_(b) {}
-  I32 operator()(I32 a) const noexcept { return vqaddq_s32(a, b_); }
-
- private:
-  I32 b_;
-};
-
+using SaturatingAdder = recipes::InstructionAdder;
+inline I32 AddSaturating(I32 a, I32 b) noexcept { return vqaddq_s32(a, b); }
 inline I16 AddSaturating(I16 a, I16 b) noexcept { return vqaddq_s16(a, b); }
 inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
 inline I32 ShiftRight(I32 a, I32 counts) noexcept { return a >> counts; }
@@ -53,6 +45,7 @@ inline I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept {
   return vuzpq_s8(high_halves(a, b), high_halves(c, d)).val[1];
 }
 inline U8 InOrder(U8 a) noexcept { return a; }
+inline U16 InOrder(U16 a) noexcept { return a; }
 inline U8 InOrderAfterTwo(U8 a) noexcept { return a; }
 
 template <class Byte>
@@ -99,13 +92,8 @@ inline Group<I32, 2> MultiplyWidening(I16 a, I16 b) noexcept {
 }
 
 inline I8 Repeated(I8x16 a) noexcept { return a; }
-/// An index beyond the table gives 0.
 inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
-  const auto from = [repeated](std::int32_t first) {
-    return BitCast<I32>(
-        LookUpNibbles(repeated, BitCast<I8>(((I32{0, 1, 2, 3} + first) << 24) | 0x808080)));
-  };
-  return {{from(0), from(4), from(8), from(12)}};
+  return recipes::SpreadSixteen(repeated);
 }
 
 inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
@@ -116,10 +104,7 @@ inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
            BitCast<F32>(high.val[1])}};
 }
 
-inline I32 LoadNibbles(const std::uint8_t* source) noexcept {
-  const std::uint32_t word = LoadRegister<std::uint16_t>(source);
-  return BitCast<I32>((U32{} + word) << U32{28, 24, 20, 16});
-}
+inline I32 LoadNibbles(const std::uint8_t* source) noexcept { return recipes::LoadNibbles(source); }
 
 inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
   const int32x4x2_t parts = vuzpq_s32(LoadRegister<I32>(source), LoadRegister<I32>(source + 2));

@@ -16,10 +16,7 @@ inline constexpr Capabilities kIsa = [] {
   return isa;
 }();
 
-inline F32 Quotient(F32 a, F32 b) noexcept {
-  return F32{Quotient(a[0], b[0]), Quotient(a[1], b[1]), Quotient(a[2], b[2]),
-             Quotient(a[3], b[3])};
-}
+inline F32 Quotient(F32 a, F32 b) noexcept { return recipes::Quotient(a, b); }
 inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Sum(Product(a, b), c); }
 
 inline I32 RoundUnchecked(F32 a) noexcept { return RoundEven(a); }

@@ -18,10 +18,12 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+// On bare-metal Arm int32_t is long, but the lanes of the intrinsics' types are still int.
+using Word = int;
 using F32 = float __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
 using I64 = std::int64_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
-using I32 = std::int32_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
-using U32 = std::uint32_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+using I32 = Word __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+using U32 = std::make_unsigned_t<Word> __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
 using I16 = std::int16_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
 using U16 = std::uint16_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
 using I8 = std::int8_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
@@ -62,7 +64,7 @@ struct Wide {
 /// Each set defines `kIsa`. An optional primitive needs a body only where its flag is set.
 struct Capabilities {
   bool fused_multiply_add;
-  bool saturating_round;  ///< RoundEven and RoundAway are one instruction each.
+  bool saturating_round;  ///< RoundSmall is so cheap that no attempt would save anything.
   bool rounding_multiply;
   bool float_extremes;  ///< A range is found faster on floats than on their bits.
   bool widening_load;   ///< LoadWidened is one instruction.
@@ -70,6 +72,7 @@ struct Capabilities {
   bool half_conversion;
   bool byte_lookup;
   bool streaming_store;
+  bool small_stack;         ///< A microcontroller.
   bool flushes_subnormals;  ///< Vector arithmetic treats them as zero, whatever the mode.
 };
 
@@ -91,7 +94,10 @@ QUANTMATH_DETAIL_INLINE void StoreFirst(T* target, Register lanes) noexcept {
   }
 }
 
-QUANTMATH_DETAIL_INLINE I32 Splat(std::int32_t value) noexcept { return I32{} + value; }
+template <class Int, std::enable_if_t<std::is_integral_v<Int>, int> = 0>
+QUANTMATH_DETAIL_INLINE I32 Splat(Int value) noexcept {
+  return I32{} + Word{value};
+}
 QUANTMATH_DETAIL_INLINE I32 Splat(I32 lanes) noexcept { return lanes; }
 QUANTMATH_DETAIL_INLINE F32 Splat(float value) noexcept {
   return BitCast<F32>(Splat(BitCast<std::int32_t>(value)));
@@ -139,8 +145,9 @@ Floats AwayByHalf(Floats a) noexcept {
              BitCast<F32>((BitCast<I32>(a) & INT32_MIN) | BitCast<std::int32_t>(0x1.FFFFFEp-2f)));
 }
 
-/// SaturatingAdder(b)(a) is a + b, saturated. What depends on b alone is done once.
-class SaturatingAdder;
+// Each set names a class SaturatingAdder: SaturatingAdder(b)(a) is a + b, saturated, and what
+// depends on b alone is done once. The first of these is needed only by one of the recipes for it.
+I32 AddSaturating(I32 a, I32 b) noexcept;
 I16 AddSaturating(I16 a, I16 b) noexcept;
 
 std::int32_t ReduceMin(I32 a) noexcept;
@@ -161,11 +168,12 @@ I16 NarrowAddingHalves(I32 a, I32 b) noexcept;
 /// Two narrowings that keep only the signs.
 I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept;
 U8 InOrder(U8 a) noexcept;
+U16 InOrder(U16 a) noexcept;
 U8 InOrderAfterTwo(U8 a) noexcept;
 
 /// Each byte as the high byte of 16 bits. The lanes may come out permuted, which FromHalves undoes.
 Group<I16, 2> Spread(I8 a) noexcept;
-/// The bytes of half a register, each in 16 bits.
+/// With half_conversion: the bytes of half a register, each in 16 bits.
 U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept;
 
 // From bytes to 16 bits. The lanes may come out permuted, which Narrow undoes.
@@ -202,10 +210,13 @@ I32 LoadNibbles(const std::uint8_t* source) noexcept;
 /// The multipliers of kLanes pairs, then their shifts.
 Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept;
 
-// With registers of more than 16 bytes: half a register from each address; LoadPairs of half as
-// many, twice.
-I32 JoinHalves(const void* low, const void* high) noexcept;
-Group<I32, 2> LoadPairsTwice(const FixedPointMultiplier* source) noexcept;
+// With registers of more than 16 bytes: four lanes from each address; LoadPairs of four, repeated.
+I32 LoadFours(const void* const* sources) noexcept;
+Group<I32, 2> LoadFourPairs(const FixedPointMultiplier* source) noexcept;
+// With registers of 64 bytes, for a block of 32: LoadRegister and LoadBytesAsShorts of half as
+// much, and zeros.
+U8 LoadHalfRegister(const void* source) noexcept;
+U16 LoadFewerBytesAsShorts(const std::uint8_t* source) noexcept;
 
 // 64-bit lanes.
 /// Requires b >= 0.

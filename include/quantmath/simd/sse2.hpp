@@ -5,11 +5,6 @@
 
 #if defined(QUANTMATH_DETAIL_SSE2)
 
-#include <emmintrin.h>
-#if defined(__F16C__)
-#include <immintrin.h>
-#endif
-
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
@@ -22,19 +17,7 @@ inline constexpr Capabilities kIsa = [] {
   return isa;
 }();
 
-template <class Register>
-QUANTMATH_DETAIL_INLINE __m128i Raw(Register a) noexcept {
-  return BitCast<__m128i>(a);
-}
-
 inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Sum(Product(a, b), c); }
-inline I32 RoundUnchecked(F32 a) noexcept { return BitCast<I32>(_mm_cvtps_epi32(a)); }
-inline I32 Truncate(F32 a) noexcept { return BitCast<I32>(_mm_cvttps_epi32(a)); }
-
-inline I16 AddSaturating(I16 a, I16 b) noexcept {
-  return BitCast<I16>(_mm_adds_epi16(Raw(a), Raw(b)));
-}
-
 inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
 inline I32 ShiftRight(I32 a, I32 counts) noexcept {
   // An instruction shifts all lanes alike, so shift four times and take the diagonal.
@@ -47,29 +30,12 @@ inline I32 ShiftRight(I32 a, I32 counts) noexcept {
 inline std::int32_t ReduceMin(I32 a) noexcept { return Min(Min(a[0], a[1]), Min(a[2], a[3])); }
 inline std::int32_t ReduceMax(I32 a) noexcept { return Max(Max(a[0], a[1]), Max(a[2], a[3])); }
 inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
-  const auto two = [](I32 x, I32 y) {
-    return Raw(Max(BitCast<I32>(_mm_unpacklo_epi32(Raw(x), Raw(y))),
-                   BitCast<I32>(_mm_unpackhi_epi32(Raw(x), Raw(y)))));
-  };
-  const __m128i first = two(a.at[0], a.at[1]);
-  const __m128i second = two(a.at[2], a.at[3]);
-  return Max(BitCast<I32>(_mm_unpacklo_epi64(first, second)),
-             BitCast<I32>(_mm_unpackhi_epi64(first, second)));
+  return MaxOfFourInEach128(a.at);
 }
 inline bool Any(I8 mask) noexcept { return _mm_movemask_epi8(Raw(mask)) != 0; }
 
-inline I16 Narrow(I32 a, I32 b) noexcept { return BitCast<I16>(_mm_packs_epi32(Raw(a), Raw(b))); }
-inline I8 Narrow(I16 a, I16 b) noexcept { return BitCast<I8>(_mm_packs_epi16(Raw(a), Raw(b))); }
-inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
-  return BitCast<U8>(_mm_packus_epi16(Raw(a), Raw(b)));
-}
-template <int kShift>
-QUANTMATH_DETAIL_INLINE I16 NarrowAddingHalves(I32 a, I32 b) noexcept {
-  const auto weights = Raw(Splat(0x10000 + (1 << kShift)));
-  return Narrow(BitCast<I32>(_mm_madd_epi16(Raw(a), weights)),
-                BitCast<I32>(_mm_madd_epi16(Raw(b), weights)));
-}
 inline U8 InOrder(U8 a) noexcept { return a; }
+inline U16 InOrder(U16 a) noexcept { return a; }
 inline U8 InOrderAfterTwo(U8 a) noexcept { return a; }
 
 /// Widens the elements of type T that sit at the top of each lane.
@@ -102,10 +68,6 @@ Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
            FromTop<Byte>(_mm_unpackhi_epi16(high, high))}};
 }
 
-inline Group<I16, 2> Spread(I8 a) noexcept {
-  return {{BitCast<I16>(_mm_unpacklo_epi8(__m128i{}, Raw(a))),
-           BitCast<I16>(_mm_unpackhi_epi8(__m128i{}, Raw(a)))}};
-}
 inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
   return BitCast<U16>(_mm_unpacklo_epi8(_mm_loadu_si64(source), __m128i{}));
 }
@@ -121,15 +83,6 @@ inline Group<I16, 2> WeightedSum(I8 a, I8 a_weight, I8 b, I8 b_weight) noexcept 
   };
   return {{half(0), half(1)}};
 }
-inline I16 MultiplyHigh(I16 a, I16 b) noexcept {
-  return BitCast<I16>(_mm_mulhi_epi16(Raw(a), Raw(b)));
-}
-inline U16 MultiplyHigh(U16 a, U16 b) noexcept {
-  return BitCast<U16>(_mm_mulhi_epu16(Raw(a), Raw(b)));
-}
-
-inline U16 Average(U16 a, U16 b) noexcept { return BitCast<U16>(_mm_avg_epu16(Raw(a), Raw(b))); }
-
 inline I16 RoundingDoublingHighMul(I16 a, I16 b) noexcept {
   const auto high = BitCast<U16>(MultiplyHigh(a, b));
   return BitCast<I16>(high + high + Average((BitCast<U16>(a) * BitCast<U16>(b)) >> 14, U16{}));
@@ -230,8 +183,6 @@ inline Group<F32, 4> FromHalves(const Group<I16, 2>& spread) noexcept {
 inline void StoreStreaming(void* target, U8 a) noexcept {
   _mm_stream_si128(static_cast<__m128i*>(target), Raw(a));
 }
-inline void FinishStreaming() noexcept { _mm_sfence(); }
-
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail
 

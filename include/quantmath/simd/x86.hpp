@@ -1,12 +1,30 @@
-// The primitives that are the same for SSE2 and AVX2.
+// The primitives that are the same for SSE2, AVX2 and AVX-512.
 #pragma once
 
-#include "quantmath/simd/primitives.hpp"
+#include "quantmath/simd/recipes.hpp"
+#include "quantmath/simd/x86_intrinsics.hpp"
 
-#if defined(QUANTMATH_DETAIL_SSE2) || defined(QUANTMATH_DETAIL_AVX2)
+// QUANTMATH_DETAIL_MM(name) is the intrinsic of that name for a whole register.
+#if defined(QUANTMATH_DETAIL_SSE2)
+#define QUANTMATH_DETAIL_MM(name) _mm_##name
+#elif defined(QUANTMATH_DETAIL_AVX2)
+#define QUANTMATH_DETAIL_MM(name) _mm256_##name
+#elif defined(QUANTMATH_DETAIL_AVX512)
+#define QUANTMATH_DETAIL_MM(name) _mm512_##name
+#endif
+
+#if defined(QUANTMATH_DETAIL_MM)
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// What integer intrinsics take: __m128i, __m256i or __m512i.
+using RawRegister = long long __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+
+template <class Register>
+QUANTMATH_DETAIL_INLINE RawRegister Raw(Register a) noexcept {
+  return BitCast<RawRegister>(a);
+}
 
 inline F32 Sum(F32 a, F32 b) noexcept { return Barrier(a + b); }
 inline F32 Difference(F32 a, F32 b) noexcept { return Barrier(a - b); }
@@ -19,6 +37,15 @@ inline F32 Quotient(F32 a, F32 b) noexcept {
   return result;
 }
 
+inline I32 RoundUnchecked(F32 a) noexcept {
+  return BitCast<I32>(QUANTMATH_DETAIL_MM(cvtps_epi32)(a));
+}
+inline I32 Truncate(F32 a) noexcept { return BitCast<I32>(QUANTMATH_DETAIL_MM(cvttps_epi32)(a)); }
+
+#if defined(QUANTMATH_DETAIL_AVX512)
+I32 MendConversion(I32 converted, F32 a) noexcept;
+I32 CappedNumber(F32 a) noexcept;
+#else
 /// Mends a conversion of `a`, which gives INT32_MIN for NaN and for overflow on either side. The
 /// comparisons are assembly because -ffast-math would drop the one and reverse the other.
 inline I32 MendConversion(I32 converted, F32 a) noexcept {
@@ -29,34 +56,80 @@ inline I32 MendConversion(I32 converted, F32 a) noexcept {
   return (converted ^ too_big) & is_number;
 }
 
+/// The bits of min(a, 2^22), and 0 for NaN. What is too negative converts to INT32_MIN as it
+/// should.
+inline I32 CappedNumber(F32 a) noexcept {
+  I32 is_number;
+  I32 capped;
+  QUANTMATH_DETAIL_SSE("cmpordps", is_number, BitCast<I32>(a), a);
+  QUANTMATH_DETAIL_SSE("minps", capped, BitCast<I32>(a), Splat(0x1p22f));
+  return capped & is_number;
+}
+#endif
+
 inline I32 RoundEven(F32 a) noexcept { return MendConversion(RoundUnchecked(a), a); }
 inline I32 RoundAway(F32 a) noexcept { return MendConversion(Truncate(AwayByHalf(a)), a); }
 
 template <Ties kTies>
 QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
-  I32 is_number;
-  I32 capped;  // What is too negative converts to INT32_MIN as it should.
-  QUANTMATH_DETAIL_SSE("cmpordps", is_number, BitCast<I32>(a), a);
-  QUANTMATH_DETAIL_SSE("minps", capped, BitCast<I32>(a), Splat(0x1p22f));
   // Below 2^22 the last bit of a tie is 0. Setting it moves a tie away from zero, and moves no
   // other value past a tie.
-  return RoundUnchecked(BitCast<F32>((capped & is_number) | (kTies == Ties::Away ? 1 : 0)));
+  return RoundUnchecked(BitCast<F32>(CappedNumber(a) | (kTies == Ties::Away ? 1 : 0)));
 }
 
+using SaturatingAdder = recipes::ClampingAdder;
+inline I16 AddSaturating(I16 a, I16 b) noexcept {
+  return BitCast<I16>(QUANTMATH_DETAIL_MM(adds_epi16)(Raw(a), Raw(b)));
+}
+inline I16 MultiplyHigh(I16 a, I16 b) noexcept {
+  return BitCast<I16>(QUANTMATH_DETAIL_MM(mulhi_epi16)(Raw(a), Raw(b)));
+}
+inline U16 MultiplyHigh(U16 a, U16 b) noexcept {
+  return BitCast<U16>(QUANTMATH_DETAIL_MM(mulhi_epu16)(Raw(a), Raw(b)));
+}
+inline U16 Average(U16 a, U16 b) noexcept {
+  return BitCast<U16>(QUANTMATH_DETAIL_MM(avg_epu16)(Raw(a), Raw(b)));
+}
+
+// The rest work on each 128 bits of a register apart.
+inline I16 Narrow(I32 a, I32 b) noexcept {
+  return BitCast<I16>(QUANTMATH_DETAIL_MM(packs_epi32)(Raw(a), Raw(b)));
+}
+inline I8 Narrow(I16 a, I16 b) noexcept {
+  return BitCast<I8>(QUANTMATH_DETAIL_MM(packs_epi16)(Raw(a), Raw(b)));
+}
+inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
+  return BitCast<U8>(QUANTMATH_DETAIL_MM(packus_epi16)(Raw(a), Raw(b)));
+}
 inline I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept {
-  return Narrow(Narrow(a, b), Narrow(c, d));
+  return recipes::NarrowToSigns(a, b, c, d);
+}
+template <int kShift>
+QUANTMATH_DETAIL_INLINE I16 NarrowAddingHalves(I32 a, I32 b) noexcept {
+  const auto weights = Raw(Splat(0x10000 + (1 << kShift)));
+  return Narrow(BitCast<I32>(QUANTMATH_DETAIL_MM(madd_epi16)(Raw(a), weights)),
+                BitCast<I32>(QUANTMATH_DETAIL_MM(madd_epi16)(Raw(b), weights)));
 }
 
-class SaturatingAdder {
- public:
-  SaturatingAdder() = default;
-  explicit SaturatingAdder(I32 b) noexcept
-      : low_(INT32_MIN - Min(b, I32{})), high_(INT32_MAX - Max(b, I32{})), b_(b) {}
-  I32 operator()(I32 a) const noexcept { return Clamp(a, low_, high_) + b_; }
+inline Group<I16, 2> Spread(I8 a) noexcept {
+  return {{BitCast<I16>(QUANTMATH_DETAIL_MM(unpacklo_epi8)(RawRegister{}, Raw(a))),
+           BitCast<I16>(QUANTMATH_DETAIL_MM(unpackhi_epi8)(RawRegister{}, Raw(a)))}};
+}
 
- private:
-  I32 low_, high_, b_;
-};
+/// ReduceMaxOfEach for four registers. Each step merges two, which leaves half as many lanes to
+/// each.
+inline I32 MaxOfFourInEach128(const I32* a) noexcept {
+  const auto two = [](I32 x, I32 y) {
+    return Raw(Max(BitCast<I32>(QUANTMATH_DETAIL_MM(unpacklo_epi32)(Raw(x), Raw(y))),
+                   BitCast<I32>(QUANTMATH_DETAIL_MM(unpackhi_epi32)(Raw(x), Raw(y)))));
+  };
+  const RawRegister first = two(a[0], a[1]);
+  const RawRegister second = two(a[2], a[3]);
+  return Max(BitCast<I32>(QUANTMATH_DETAIL_MM(unpacklo_epi64)(first, second)),
+             BitCast<I32>(QUANTMATH_DETAIL_MM(unpackhi_epi64)(first, second)));
+}
+
+inline void FinishStreaming() noexcept { _mm_sfence(); }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

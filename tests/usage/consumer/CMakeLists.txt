@@ -8,7 +8,8 @@ if(HOW STREQUAL "fetch")
   FetchContent_Declare(quantmath GIT_REPOSITORY "${LOCATION}" GIT_TAG main)
   FetchContent_MakeAvailable(quantmath)
 elseif(HOW STREQUAL "subdirectory")
-  add_subdirectory("${LOCATION}" quantmath)
+  file(TO_CMAKE_PATH "${LOCATION}" location)
+  add_subdirectory("${location}" quantmath)
 else()
   find_package(quantmath 1.0 REQUIRED)
   math(EXPR version "${quantmath_VERSION_MAJOR} * 10000 + ${quantmath_VERSION_MINOR} * 100
@@ -18,6 +19,8 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE quantmath::quantmath)
+enable_testing()
+add_test(NAME consumer COMMAND consumer)
 
 get_target_property(options quantmath::quantmath INTERFACE_COMPILE_OPTIONS)
 if(options OR QUANTMATH_BUILD_TESTS OR QUANTMATH_BUILD_BENCHMARKS

@@ -1,4 +1,4 @@
-// The intrinsics up to AVX2, FMA and F16C.
+// The intrinsics of the x86 back end, and no more.
 //
 // <immintrin.h> also declares all of AVX-512, which takes as long to compile as the rest of this
 // library. The compilers on which this was tried give its parts alone if its guard is set for a
@@ -7,12 +7,16 @@
 
 #include "quantmath/core/target.hpp"
 
-#if defined(QUANTMATH_DETAIL_AVX2)
+#if defined(QUANTMATH_DETAIL_AVX512) || (defined(QUANTMATH_DETAIL_SSE2) && defined(__F16C__))
+#include <immintrin.h>
+#elif defined(QUANTMATH_DETAIL_SSE2)
+#include <emmintrin.h>
+#elif defined(QUANTMATH_DETAIL_AVX2)
 
 #if defined(__clang__) && __clang_major__ <= 19 && !defined(__IMMINTRIN_H)
 #define __IMMINTRIN_H  // NOLINT(bugprone-reserved-identifier)
 #define QUANTMATH_DETAIL_PARTS_ONLY
-#elif !defined(__clang__) && __GNUC__ <= 12 && !defined(_IMMINTRIN_H_INCLUDED)
+#elif !defined(__clang__) && !defined(__NVCC__) && __GNUC__ <= 12 && !defined(_IMMINTRIN_H_INCLUDED)
 #define _IMMINTRIN_H_INCLUDED
 #define QUANTMATH_DETAIL_PARTS_ONLY
 #endif

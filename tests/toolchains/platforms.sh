@@ -1,0 +1,116 @@
+# The library in the surroundings that other platforms and build systems give it.
+source "$(dirname "$0")/../support/common.sh"
+
+check="-std=c++17 -fsyntax-only $WARNINGS -Werror -I $include"
+x86="--target=x86_64-linux-gnu"
+
+echo "== The macros of popular platforms, which must still be theirs afterwards"
+cat >macros.cpp <<END
+#include <array>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#define max(a, b) ((a) > (b) ? (a) : (b))
+#define near
+#define far
+#define small char
+#define interface struct
+#define check(condition) static_cast<void>(condition)
+#define verify(condition) check(condition)
+#define require(condition, label) goto label
+#define Min(a, b) min(a, b)
+#define Max(a, b) max(a, b)
+#define Abs(a) max(a, -a)
+#define U8 unsigned char
+#define I32 int
+#define F32 float
+#define None 0L
+#define Status int
+#define Above 0
+#define Below 1
+#define emit
+#define signals public
+#define lines terminal->lines
+#define bit(b) (1UL << (b))
+#define word(...) MakeWord(__VA_ARGS__)
+#define round(x) static_cast<long>((x) + 0.5)
+#include "$here/use_everything.hpp"
+static_assert(Min(1, 2) == 1 && sizeof(U8) == 1 && None == 0);
+int main() { return UseEverything(1) ? 0 : 1; }
+END
+x86_64-linux-gnu-g++ -mavx2 -mfma $check macros.cpp
+clang++-19 --target=aarch64-linux-gnu $check macros.cpp
+
+echo "== MSVC's preprocessor would not forward a variable number of arguments"
+grep -rn __VA_ARGS__ "$include" && fail "see above"
+
+echo "== clang-cl has GNU extensions without __GNUC__. This stands in for it, with the C++ library read first."
+cat >clang_cl.cpp <<END
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#undef __GNUC__
+#include "$here/use_everything.hpp"
+static_assert(std::string_view(quantmath::BackendName()) == "avx2");
+int main() { return UseEverything(1) ? 0 : 1; }
+END
+clang++-19 $x86 -mavx2 -mfma $check clang_cl.cpp
+
+echo "== An exception from a shared library with hidden symbols"
+cat >library.cpp <<END
+#include <quantmath/scalar.hpp>
+[[gnu::visibility("default")]] void Throw() { quantmath::QuantizeMultiplier(-1); }
+END
+cat >catcher.cpp <<END
+#include <quantmath/scalar.hpp>
+void Throw();
+int main() try { Throw(); return 1; } catch (const quantmath::InvalidArgument&) { return 0; }
+END
+hidden="clang++-19 -std=c++17 -stdlib=libc++ -fvisibility=hidden -I $include"
+$hidden -shared -fPIC library.cpp -o libhidden.so
+$hidden catcher.cpp ./libhidden.so -o catcher
+./catcher || fail "InvalidArgument was not caught by its type"
+
+echo "== A freestanding libstdc++, as GCC 13 and later have under -ffreestanding"
+printf '%s\n' '#include <cstddef>' '#undef _GLIBCXX_HOSTED' '#define _GLIBCXX_HOSTED 0' \
+  '#include <quantmath/quantmath.hpp>' | g++ -std=c++17 -M -I "$include" -x c++ - >dependencies
+grep -q calibration/explain.hpp dependencies || fail "no dependencies were listed"
+grep -E '/(string|stdexcept)( |$)' dependencies && fail "it has not the above"
+
+echo "== A call in a function that is compiled for another CPU"
+cat >attribute.cpp <<END
+#include <quantmath/quantmath.hpp>
+namespace qm = quantmath;
+[[gnu::target("arch=haswell")]] bool Call(float* values, std::int32_t* sums, std::int8_t* codes) {
+  static qm::Histogram histogram;
+  histogram.Add(qm::AnySpan(values, 8, qm::DataType::Float32));
+  qm::Quantize(qm::Span(values, 8), qm::Span(codes, 8), {1, 0});
+  const qm::Requantizer<std::int8_t> requantizer(qm::QuantizeMultiplier(0.5), {}, 0);
+  return requantizer.Apply(sums, 8, codes, 8, 1, 8) == qm::ErrorCode::Ok;
+}
+END
+x86_64-linux-gnu-g++ -std=c++17 -O1 -I "$include" -c attribute.cpp
+
+echo "== Each feature tier has its own namespace"
+touch cstddef
+for flags in "$x86 -march="{x86-64,haswell,skylake-avx512,cascadelake,icelake-server,sapphirerapids} \
+  "--target=wasm32 -m"{no-,}simd128 "--target=arm-none-eabi -mfloat-abi=hard -mcpu=cortex-m55"{,+nomve.fp,+nomve}; do
+  printf '%s\n' '#include <quantmath/core/target.hpp>' QUANTMATH_DETAIL_TARGET |
+    clang++-19 $flags -DQUANTMATH_FORCE_SCALAR -E -nostdinc -I . -I "$include" -x c++ - | tail -n 1
+done >namespaces
+[[ $(sort -u namespaces | grep -c '^scalar_on_') == 11 ]] || fail "$(cat namespaces)"
+
+echo "== GCC stays scalar on Helium"
+printf '%s\n' '#include <quantmath/core/target.hpp>' "static_assert(quantmath::BackendName()[0] == 's');" |
+  arm-none-eabi-g++ -mcpu=cortex-m55 -mfloat-abi=hard $check -x c++ -
+
+echo "== Choosing a back end at run time"
+examples=$here/../../docs/examples
+x86_64-linux-gnu-g++ -std=c++17 -O2 -I "$include" -mavx2 -mfma -c "$examples/dispatch_avx2.cpp"
+x86_64-linux-gnu-g++ -std=c++17 -O2 -I "$include" "$examples/dispatch.cpp" dispatch_avx2.o -o dispatch
+[[ $(on_cpu Nehalem ./dispatch) == 'sse2: 0 2 2 4' && $(on_cpu max ./dispatch) == 'avx2: 0 2 2 4' ]] ||
+  fail "the wrong back end, or the wrong codes"
