@@ -84,8 +84,8 @@ std::function<void()> Runner(xnn_operator_t op) {
 void AddXnnpack() {
   cpuinfo_initialize();
 #if defined(__x86_64__)
-  // XNNPACK picks its kernels at run time. Hold it to AVX2, as quantmath is, unless asked not to.
-  if (std::getenv("XNNPACK_AVX512") == nullptr) cpuinfo_isa.avx512f = false;
+  // XNNPACK picks its kernels at run time. Hold it to AVX2, unless quantmath has more.
+  if (std::strcmp(qm::BackendName(), "avx512") != 0) cpuinfo_isa.avx512f = false;
 #endif
   Require(xnn_initialize(nullptr));
   const auto zero_point = static_cast<std::int8_t>(params.zero_point);

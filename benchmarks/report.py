@@ -105,6 +105,16 @@ def peer_name(job: Job) -> str:
     return job.peer.name
 
 
+def print_gains(results: Results, baseline: Results) -> None:
+    """Each of our jobs over the same job in another build."""
+    rows = []
+    for name, count in sorted(results.times):
+        if name.endswith("/quantmath") and count == 64 * KI:
+            gain = baseline.times[name, count] / results.times[name, count]
+            rows.append([name.removesuffix("/quantmath"), cell(gain)])
+    print_table(f"Over: {baseline.title}", ["64 Ki"], rows)
+
+
 def main() -> None:
     built = Path(__file__).resolve().parents[1] / "build/bench/benchmarks/quantmath_benchmarks"
     parser = argparse.ArgumentParser(description=__doc__)
@@ -113,6 +123,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="one repetition: only a smoke test")
     parser.add_argument("--only", default="", metavar="REGEX", help="only these tables or jobs")
     parser.add_argument("--chart", type=Path, help="also draw the jobs into this SVG file")
+    parser.add_argument("--baseline", type=Path, help="also compare with this build of the program")
     options = parser.parse_args()
     if not options.program.is_file():
         sys.exit(f"{options.program} is not there: benchmarks/run builds it")
@@ -140,6 +151,8 @@ def main() -> None:
         print_durations(results)
     if wanted(SHAPES):
         print_shapes(results)
+    if options.baseline:
+        print_gains(results, measure(options.baseline, options.repetitions, pattern))
     if options.chart:
         options.chart.write_text(draw(bars(results)), encoding="utf-8")
 

@@ -1,5 +1,6 @@
 set(QUANTMATH_TEST_SUITES "reference;properties;contract;usage" CACHE STRING
     "Any of: reference, properties, contract, usage, toolchains, sweeps")
+set(QUANTMATH_TEST_SKIP "" CACHE STRING "Test files to leave out, named without _test.cpp")
 set(QUANTMATH_TEST_BACKEND "" CACHE STRING "The back end that the flags must select")
 set(QUANTMATH_REAL_MODELS_DIR "" CACHE PATH "A folder with the trained models of docs/test-data.md")
 
@@ -32,6 +33,7 @@ set(CMAKE_PCH_PROLOGUE "")
 
 # One program from <suite>/<name>_test.cpp, and one CTest test for each of those files.
 function(quantmath_add_suite suite)
+  list(REMOVE_ITEM ARGN "" ${QUANTMATH_TEST_SKIP})
   list(TRANSFORM ARGN REPLACE ".+" "${suite}/\\0_test.cpp" OUTPUT_VARIABLE sources)
   quantmath_add_program(quantmath_${suite} ${sources})
   target_link_libraries(quantmath_${suite} PRIVATE quantmath_test_support)
@@ -61,13 +63,13 @@ endif()
 
 if("properties" IN_LIST QUANTMATH_TEST_SUITES)
   quantmath_add_suite(properties quantize requantize requantizer tensor dynamic shortcuts narrow_types
-                      layer formulas stored_params any_span values epilogue tosa_rescale float_codes
-                      blocks block_arguments binary_operators unary_operators register_epilogue
-                      batches histogram)
+                      formulas values epilogue float_codes blocks binary_operators unary_operators
+                      register_epilogue batches histogram)
 endif()
 
 if("contract" IN_LIST QUANTMATH_TEST_SUITES)
-  set(names bad_input interface scalar tool_arguments operator_arguments calibration diagnosis)
+  set(names bad_input interface scalar tool_arguments operator_arguments block_arguments any_span
+            stored_params layer tosa_rescale calibration diagnosis)
   find_file(GEMMLOWP_HEADER gemmlowp/fixedpoint/fixedpoint.h)
   if(GEMMLOWP_HEADER)
     list(APPEND names gemmlowp)

@@ -12,7 +12,7 @@ float Times(float a, float b) {
 }
 
 template <class Convention>
-float Expected(std::int64_t steps, float row_scale, float column_scale, float bias) {
+float ExpectedValue(std::int64_t steps, float row_scale, float column_scale, float bias) {
   const auto n = static_cast<float>(oracle::Clamp(steps));
   const float value = std::is_same_v<Convention, qm::Xnnpack>
                           ? std::fma(Times(n, row_scale), column_scale, bias)
@@ -52,7 +52,7 @@ TEMPLATE_TEST_CASE("DequantizeAccumulators follows each library's order", "", qm
       const std::size_t column = i % columns;
       const std::int64_t offset =
           symmetric ? 0 : std::int64_t{zero_points.data()[row]} * sums.data()[column];
-      expected.push_back(Expected<TestType>(accumulators[i] - offset, row_scales.data()[row],
+      expected.push_back(ExpectedValue<TestType>(accumulators[i] - offset, row_scales.data()[row],
                                             column_scales.data()[column],
                                             bias.size() == 0 ? 0 : bias.data()[column]));
     }
@@ -82,7 +82,7 @@ TEST_CASE("The fused order rounds once where double would round twice") {
                                std::vector(count, column_scale), {}, std::vector(count, bias),
                                qm::kXnnpack);
     INPUTS(accumulator, column_scale, bias);
-    REQUIRE_SAME(values[0], Expected<qm::Xnnpack>(accumulator, 1, column_scale, bias));
+    REQUIRE_SAME(values[0], ExpectedValue<qm::Xnnpack>(accumulator, 1, column_scale, bias));
   }
 }
 

@@ -26,11 +26,11 @@ constexpr MultiplierCase kMultiplierCases[] = {{"one for all", Form::Single, 1},
                                                {"an array", Form::Array, kChannels},
                                                kSplit};
 
-struct ShiftCase {
+struct LayerShifts {
   const char* name;
   int highest;
 };
-constexpr ShiftCase kShiftCases[] = {
+constexpr LayerShifts kLayerShifts[] = {
     {"shifts up to -2", -2}, {"shifts up to -1", -1}, {"shifts up to 0", 0}};
 
 /// The gaps are the elements between one row and the next.
@@ -46,8 +46,8 @@ constexpr StrideCase kStrideCases[] = {
     {"in place, strided", 3, 3, true}};
 
 /// The arrays that a Requantizer views, in every form.
-struct Layer {
-  Layer(Random& random, const MultiplierCase& sort, int highest_shift, bool has_bias)
+struct RandomLayer {
+  RandomLayer(Random& random, const MultiplierCase& sort, int highest_shift, bool has_bias)
       : form(sort.form),
         multipliers(random.Many(sort.count, [&] { return random.In({1 << 30, INT32_MAX}); })),
         shifts(random.Many(sort.count, [&] { return random.In({-12, highest_shift}); })),
@@ -96,7 +96,7 @@ std::string Show(const Operands& operands) {
 }
 
 template <class Code>
-void CheckTile(Random& random, const Layer& layer, const Tile& tile) {
+void CheckTile(Random& random, const RandomLayer& layer, const Tile& tile) {
   CAPTURE(Show(tile));
   const Guarded sums(random.Many((tile.rows - 1) * tile.in_stride + tile.columns,
                                  [&] { return random.In(kSums); }));
@@ -135,7 +135,7 @@ std::size_t RandomFirstChannel(Random& random, std::size_t columns) {
   return random.OneIn(2) ? kChannels - columns : random.Below(kChannels - columns);
 }
 
-void CheckEveryStride(Random& random, const Layer& layer) {
+void CheckEveryStride(Random& random, const RandomLayer& layer) {
   for (const StrideCase& strides : kStrideCases) {
     CAPTURE(strides.name);
     for (const std::size_t rows : {1U, 2U, 19U}) {
@@ -158,9 +158,9 @@ void CheckEveryStride(Random& random, const Layer& layer) {
 TEST_CASE("A Requantizer writes its tile and nothing else") {
   Random random(8);
   for (std::size_t round = 0; round < 500; ++round) {
-    const ShiftCase& shifts = InTurn(kShiftCases, round);
+    const LayerShifts& shifts = InTurn(kLayerShifts, round);
     CAPTURE(shifts.name, round);
-    const Layer layer(random, kSplit, shifts.highest, true);
+    const RandomLayer layer(random, kSplit, shifts.highest, true);
     const std::size_t rows = 1 + random.Below(40);
     const std::size_t columns = 1 + random.Below(random.Pick({9U, 70U}));
     CheckTile<std::int8_t>(
@@ -173,10 +173,10 @@ TEST_CASE("A Requantizer writes its tile and nothing else") {
 TEST_CASE("Every form of multipliers works with every sort of stride, and in place") {
   Random random(27);
   for (const MultiplierCase& multipliers : kMultiplierCases) {
-    for (const ShiftCase& shifts : kShiftCases) {
+    for (const LayerShifts& shifts : kLayerShifts) {
       for (const bool has_bias : {false, true}) {
         CAPTURE(multipliers.name, shifts.name, has_bias);
-        CheckEveryStride(random, Layer(random, multipliers, shifts.highest, has_bias));
+        CheckEveryStride(random, RandomLayer(random, multipliers, shifts.highest, has_bias));
       }
     }
   }
@@ -189,7 +189,7 @@ TEST_CASE("Tiles of many channels keep each column's multiplier and bias") {
   Random random(31);
   for (const Form form : {Form::Array, Form::Split}) {
     for (const int highest_shift : {-2, 0}) {
-      const Layer layer(random, {"many channels", form, kMany}, highest_shift, true);
+      const RandomLayer layer(random, {"many channels", form, kMany}, highest_shift, true);
       for (std::size_t whole = 96; whole <= 1600; whole += 16) {
         CAPTURE(form, highest_shift);
         const std::size_t columns = whole + 1 + random.Below(3);

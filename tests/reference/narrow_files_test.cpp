@@ -4,7 +4,7 @@
 
 namespace {
 
-constexpr std::size_t kCopies = 45;  ///< A group, a register and a tail.
+constexpr std::size_t kRepeats = 45;  ///< A group, a register and a tail.
 
 template <class Code>
 void CheckPacking(const Record& test) {
@@ -38,10 +38,10 @@ TEST_CASE("Narrow floats: every code") {
     CAPTURE(row.text);
     const auto check = [&](auto code) {
       code.bits = row.Bytes(1)[0];
-      std::vector<float> values(kCopies);
-      qm::Cast(std::vector(kCopies, code), values);
+      std::vector<float> values(kRepeats);
+      qm::Cast(std::vector(kRepeats, code), values);
       values.push_back(qm::ToFloat(code));
-      CHECK(BitsWithOneNaN(values) == BitsWithOneNaN(std::vector(kCopies + 1, row.Float(2))));
+      CHECK(BitsWithOneNaN(values) == BitsWithOneNaN(std::vector(kRepeats + 1, row.Float(2))));
     };
     row.words[0] == "e8m0" ? check(qm::Float8E8M0{})
                            : WithNarrowType<qm::Float4E2M1>(row.words[0], check);
@@ -53,10 +53,10 @@ TEST_CASE("Narrow floats: rounding and overflow") {
     CAPTURE(row.text);
     WithNarrowType<qm::Float4E2M1>(row.words[0], [&](auto code) {
       for (const qm::Overflow overflow : {qm::Overflow::Saturate, qm::Overflow::NonFinite}) {
-        Bytes codes(kCopies);
-        qm::Cast(std::vector(kCopies, row.Float(1)), ViewAs<decltype(code)>(codes), overflow);
+        Bytes codes(kRepeats);
+        qm::Cast(std::vector(kRepeats, row.Float(1)), ViewAs<decltype(code)>(codes), overflow);
         codes.push_back(qm::ToNarrow<decltype(code)>(row.Float(1), overflow).bits);
-        CHECK(codes == Times(kCopies + 1, row.Bytes(overflow == qm::Overflow::Saturate ? 2 : 3)));
+        CHECK(codes == Times(kRepeats + 1, row.Bytes(overflow == qm::Overflow::Saturate ? 2 : 3)));
       }
     });
   }
@@ -74,15 +74,15 @@ TEST_CASE("Narrow floats: QuantizeLinear and DequantizeLinear") {
     const auto overflow = row.Int(1) == 1 ? qm::Overflow::Saturate : qm::Overflow::NonFinite;
     WithNarrowType<qm::Float8E4M3>(row.words[0], [&](auto code) {
       using Code = decltype(code);
-      std::vector values(kCopies, row.Float(3));
-      Bytes codes(kCopies);
+      std::vector values(kRepeats, row.Float(3));
+      Bytes codes(kRepeats);
       qm::Quantize(values, ViewAs<Code>(codes), row.Float(2), 0, qm::kOnnx, overflow);
       qm::Dequantize(ViewAs<Code>(codes), values, row.Float(2), 0);
       code = qm::Quantize<Code>(row.Float(3), row.Float(2), 0, overflow);
       codes.push_back(code.bits);
       values.push_back(qm::Dequantize(code, row.Float(2), 0));
-      CHECK(codes == Times(kCopies + 1, row.Bytes(4)));
-      CHECK(BitsWithOneNaN(values) == BitsWithOneNaN(std::vector(kCopies + 1, row.Float(5))));
+      CHECK(codes == Times(kRepeats + 1, row.Bytes(4)));
+      CHECK(BitsWithOneNaN(values) == BitsWithOneNaN(std::vector(kRepeats + 1, row.Float(5))));
     });
   }
 }

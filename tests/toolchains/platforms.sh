@@ -102,7 +102,8 @@ for flags in "$x86 -march="{x86-64,haswell,skylake-avx512,cascadelake,icelake-se
   printf '%s\n' '#include <quantmath/core/target.hpp>' QUANTMATH_DETAIL_TARGET |
     clang++-19 $flags -DQUANTMATH_FORCE_SCALAR -E -nostdinc -I . -I "$include" -x c++ - | tail -n 1
 done >namespaces
-[[ $(sort -u namespaces | grep -c '^scalar_on_') == 11 ]] || fail "$(cat namespaces)"
+# x86-64 and WebAssembly both start at "base".
+[[ $(sort -u namespaces | grep -c '^scalar_on_') == 10 ]] || fail "$(cat namespaces)"
 
 echo "== GCC stays scalar on Helium"
 printf '%s\n' '#include <quantmath/core/target.hpp>' "static_assert(quantmath::BackendName()[0] == 's');" |

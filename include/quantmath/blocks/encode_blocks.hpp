@@ -45,11 +45,11 @@ QUANTMATH_DETAIL_INLINE I32 FindPeaks(const Value* values, std::size_t count) no
 #pragma GCC unroll 16
   for (std::size_t lane = 0; lane < kLanes; ++lane) {
     const Value* part = values + Min(lane, count - 1) * kPart;
-    auto with_sign = BitCast<I32>(LoadValueLanes(part, 0));
+    auto with_sign = BitCast<I32>(LoadedOnce(LoadValueLanes(part, 0)));
     auto without = BitCast<U32>(with_sign);
 #pragma GCC unroll 8
     for (std::size_t i = kLanes; i < kPart; i += kLanes) {
-      const F32 lanes = LoadValueLanes(part, i);
+      const F32 lanes = LoadedOnce(LoadValueLanes(part, i));
       with_sign = Max(with_sign, BitCast<I32>(lanes));
       without = Max(without, BitCast<U32>(lanes));
     }

@@ -67,7 +67,7 @@ QUANTMATH_DETAIL_KERNEL inline void CountStrip(const float* values, std::size_t 
   constexpr std::int32_t kTurns[kSpareBins] = {0, 1, 2,  3,  4,  5,  6,  7,
                                                8, 9, 10, 11, 12, 13, 14, 15};
   for (; i + kLanes <= count; i += kLanes) {
-    StoreFirst<sizeof(I32)>(counters + i, CounterOf(LoadRegister<I32>(values + i),
+    StoreFirst<sizeof(I32)>(counters + i, CounterOf(LoadedOnce(LoadRegister<I32>(values + i)),
                                                     LoadRegister<I32>(kTurns + i % kSpareBins)));
   }
 #endif

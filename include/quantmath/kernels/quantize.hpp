@@ -43,10 +43,28 @@ QUANTMATH_DETAIL_KERNEL void Quantize(const Value* values, Code* codes, std::siz
   QuantizeRun<Convention>(values, codes, begin, end, params, limits);
 }
 
+/// Each run is taken as a whole register, unless that would pass the end of its row. The next run
+/// overwrites what it writes too much.
+template <class Convention, class Value, class Code>
+QUANTMATH_DETAIL_INLINE void QuantizeShortRuns(const Value* values, Code* codes, const Piece& piece,
+                                               Limits limits) noexcept {
+  for (std::size_t row = 0; row < piece.rows; ++row) {
+    std::size_t i = piece.begin + row * piece.stride;
+    for (std::size_t end = i + piece.width, run = 0; i < end; i += piece.run, ++run)
+      QuantizeSteadily<Convention>(values, codes, i, Min(i + kLanes, end), piece.params.At(run),
+                                   limits);
+  }
+}
+
 template <class Convention, class Value, class Code>
 QUANTMATH_DETAIL_KERNEL void QuantizeRuns(const Value* values, Code* codes, Piece piece,
                                           Limits limits) noexcept {
-  if (piece.run < kLanes) return plain::QuantizeRuns<Convention>(values, codes, piece, limits);
+  if (piece.run < kLanes) {
+    if constexpr (kIsByteCode<Code> && kLanes > 8) {
+      if (piece.run >= 8) return QuantizeShortRuns<Convention>(values, codes, piece, limits);
+    }
+    return plain::QuantizeRuns<Convention>(values, codes, piece, limits);
+  }
   for (std::size_t row = 0; row < piece.rows; ++row) {
     const std::size_t begin = piece.begin + row * piece.stride;
     const bool has_blocks = piece.run % kShortChunk == 0 && piece.run < kChunk &&

@@ -29,7 +29,7 @@ struct ReachKernel {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t /*i*/, const Group<F32, N>& lanes) noexcept {
     const auto greatest = [&lanes](auto so_far) {
       const auto at = [&lanes](std::size_t r) {
-        return BitCast<decltype(so_far)>(lanes.at[r % N]);
+        return BitCast<decltype(so_far)>(LoadedOnce(lanes.at[r % N]));
       };
       return Max(so_far, Max(Max(at(0), at(1)), Max(at(2), at(3))));
     };
@@ -37,6 +37,18 @@ struct ReachKernel {
     without = greatest(without);
   }
   void Rest(std::size_t /*i*/, std::size_t /*stop*/) const noexcept {}
+  /// Takes the first `count` values, which are short of a register, of `readable` ones. Zeros
+  /// change no reach.
+  QUANTMATH_DETAIL_INLINE void StoreFew(std::size_t count, std::size_t readable) noexcept {
+    const I32 is_wanted = FromLanes([](std::size_t lane) { return static_cast<Word>(lane); }) <
+                          static_cast<Word>(count);
+    const auto value_at = [&](std::size_t lane) {
+      return BitCast<Word>(Element<Value>::Read(values, Min(lane, count - 1)));
+    };
+    const I32 bits =
+        readable >= kLanes ? BitCast<I32>(LoadValueLanes(values, 0)) : FromLanes(value_at);
+    Store(0, Group<F32, 1>{{BitCast<F32>(bits & is_wanted)}});
+  }
 
   const Value* values;
   I32 with_sign{};
@@ -55,7 +67,8 @@ QUANTMATH_DETAIL_INLINE void FindReachesOf(const Value* values, std::size_t run,
       ReachKernel<Value> kernel{values};
       if (first + lane < count) {
         kernel.values += (first + lane) * run;
-        Sweep(kernel, 0, run);
+        kLanes > 8 && run < kLanes ? kernel.StoreFew(run, (count - first - lane) * run)
+                                   : Sweep(kernel, 0, run);
       }
       above.at[lane] = kernel.with_sign;
       below.at[lane] = BitCast<I32>(kernel.without) ^ INT32_MIN;
@@ -69,7 +82,7 @@ QUANTMATH_DETAIL_INLINE void FindReachesOf(const Value* values, std::size_t run,
 template <class Value>
 QUANTMATH_DETAIL_KERNEL void FindReaches(const Value* values, std::size_t run, std::size_t count,
                                          Reaches& reaches) noexcept {
-  if (run < kLanes) return plain::FindReaches(values, run, count, reaches);
+  if (run < Min<std::size_t>(kLanes, 8)) return plain::FindReaches(values, run, count, reaches);
   // The usual block is worth a copy with no loops in it.
   run == 32 ? FindReachesOf(values, 32, count, reaches)
             : FindReachesOf(values, run, count, reaches);

@@ -57,25 +57,31 @@ QUANTMATH_DETAIL_KERNEL void RequantizeRuns(
     const Channels<MultiplierFor<Rule>, Accumulator>& channels, std::int32_t zero_point,
     Limits limits) noexcept {
   if constexpr (kFitsLanes<Rule, Accumulator>) {
-    if (run < kLanes)
+    // A run that is short of a register is taken as a whole one, unless that would pass the end.
+    // The next run overwrites what it writes too much.
+    const std::size_t reach =
+        kCanWorkInPlace<Accumulator, Code> || run < 4 ? run : Max(run, kLanes);
+    if (reach < kLanes)
       return plain::RequantizeRuns<Rule>(accumulators, codes, count, run, channels, zero_point,
                                          limits);
     for (std::size_t channel = 0; channel < count; ++channel, accumulators += run, codes += run) {
+      const std::size_t length = Min(reach, (count - channel) * run);
       const CodeOutput<Code> output{codes, zero_point, limits};
       const Accumulator bias = BiasOf(channels, channel);
       const MultiplierFor<Rule> multiplier = MultiplierOf(channels, channel);
       if constexpr (kHasShift<Rule>) {
         if (IsBelowHalf(multiplier)) {
-          bias >= 0 ? RequantizeRun<Rule, Magnitude::BelowHalf, true>(accumulators, output, run,
+          bias >= 0 ? RequantizeRun<Rule, Magnitude::BelowHalf, true>(accumulators, output, length,
                                                                       bias, multiplier)
-                    : RequantizeRun<Rule, Magnitude::BelowHalf, false>(accumulators, output, run,
+                    : RequantizeRun<Rule, Magnitude::BelowHalf, false>(accumulators, output, length,
                                                                        bias, multiplier);
           continue;
         }
       }
-      bias >= 0
-          ? RequantizeRun<Rule, Magnitude::Any, true>(accumulators, output, run, bias, multiplier)
-          : RequantizeRun<Rule, Magnitude::Any, false>(accumulators, output, run, bias, multiplier);
+      bias >= 0 ? RequantizeRun<Rule, Magnitude::Any, true>(accumulators, output, length, bias,
+                                                            multiplier)
+                : RequantizeRun<Rule, Magnitude::Any, false>(accumulators, output, length, bias,
+                                                             multiplier);
     }
   } else {
     plain::RequantizeRuns<Rule>(accumulators, codes, count, run, channels, zero_point, limits);

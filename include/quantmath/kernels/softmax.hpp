@@ -48,9 +48,7 @@ struct Exponentials {
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r) {
       if constexpr (kIsByteCode<Code>) {
-#pragma GCC unroll 16
-        for (std::size_t lane = 0; lane < kLanes; ++lane)
-          lanes.at[r][lane] = At(i + r * kLanes + lane);
+        lanes.at[r] = FromLanes([&](std::size_t lane) { return At(i + r * kLanes + lane); });
       } else {
         const auto rescale = MakeRescaler<DoubleRounding, Magnitude::Any>(softmax.multiplier);
         const I32 x = rescale(LoadCodeLanes(codes, i + r * kLanes) - greatest) + INT16_MAX;

@@ -60,7 +60,7 @@ template <std::size_t N, std::size_t kTrackers>
 QUANTMATH_DETAIL_INLINE void Track(Group<Tracker, kTrackers>& trackers,
                                    const Group<F32, N>& values) noexcept {
   QUANTMATH_DETAIL_UNROLL
-  for (std::size_t r = 0; r < N; ++r) trackers.at[r].Include(Tracker(values.at[r]));
+  for (std::size_t r = 0; r < N; ++r) trackers.at[r].Include(Tracker(LoadedOnce(values.at[r])));
 }
 
 }  // namespace vectors

@@ -20,11 +20,9 @@ namespace vectors {
 /// The 32 bits that start at table[index], for each lane. Of 16-bit entries that is two neighbours.
 template <class Entry>
 QUANTMATH_DETAIL_INLINE I32 Gather(const Entry* table, I32 indices) noexcept {
-  I32 words{};
-#pragma GCC unroll 8
-  for (std::size_t lane = 0; lane < kLanes; ++lane)
-    words[lane] = LoadRegister<std::int32_t>(table + static_cast<std::uint32_t>(indices[lane]));
-  return words;
+  return FromLanes([&](std::size_t lane) {
+    return LoadRegister<Word>(table + static_cast<std::uint32_t>(indices[lane]));
+  });
 }
 
 /// The point on the line between two entries, at a position that has kFractionBits, as has the

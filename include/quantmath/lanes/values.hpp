@@ -30,8 +30,10 @@ QUANTMATH_DETAIL_INLINE F32 FromHalfBits(I32 bits) noexcept {
 
 /// ToFloat in every lane.
 QUANTMATH_DETAIL_INLINE F32 SplatHalf(Float16 half) noexcept {
-  if constexpr (kIsa.half_conversion)
-    return FromHalves(Repeat<2>(BitCast<I16>(U16{} + half.bits))).at[0];
+  if constexpr (kIsa.half_conversion) {
+    const U16 copies = U16{} + half.bits;
+    return LoadHalves(reinterpret_cast<const Float16*>(&copies));
+  }
   return FromHalfBits(Splat(std::int32_t{half.bits}));
 }
 

@@ -87,6 +87,9 @@ inline Group<I32, 2> LoadFourPairs(const FixedPointMultiplier* source) noexcept 
 inline I32 Interleave(I32 even, I32 odd) noexcept {
   return BitCast<I32>(_mm256_blend_epi32(Raw(even), Raw(odd), 0xAA));
 }
+inline I32 HighWords(Wide a) noexcept {
+  return Interleave(OddToEvenOfData(a.first), BitCast<I32>(a.second));
+}
 inline I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept {
   // In assembly, because GCC puts a comparison before the intrinsic.
   I64 result;

@@ -125,8 +125,13 @@ inline Group<I32, 2> LoadFourPairs(const FixedPointMultiplier* source) noexcept 
 inline I32 Interleave(I32 even, I32 odd) noexcept {
   return BitCast<I32>(_mm512_mask_blend_epi32(0xAAAA, Raw(even), Raw(odd)));
 }
+inline I32 HighWords(Wide a) noexcept {
+  return BitCast<I32>(
+      _mm512_mask_shuffle_epi32(Raw(a.second), 0x5555, Raw(a.first), _MM_PERM_DDBB));
+}
 inline I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept {
-  return sign < 0 ? if_negative : otherwise;
+  return BitCast<I64>(
+      _mm512_mask_blend_epi64(_mm512_movepi64_mask(Raw(sign)), Raw(otherwise), Raw(if_negative)));
 }
 inline U8 SelectByTopBit(U8 selector, U8 if_set, U8 otherwise) noexcept {
   return BitCast<I8>(selector) < 0 ? if_set : otherwise;

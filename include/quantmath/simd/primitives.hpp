@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
+#include <utility>
 
 #include "quantmath/core/arithmetic.hpp"
 #include "quantmath/core/conventions.hpp"
@@ -83,6 +85,14 @@ QUANTMATH_DETAIL_INLINE Register LoadRegister(const T* source) noexcept {
   return result;
 }
 
+/// For a loaded register with several uses. GCC would load it again for each, and loads of 64 bytes
+/// are scarce.
+template <class Register>
+QUANTMATH_DETAIL_INLINE Register LoadedOnce(Register loaded) noexcept {
+  if constexpr (sizeof(Register) == 64) return Barrier(loaded);
+  return loaded;
+}
+
 /// Stores the first kBytes bytes of a register.
 template <std::size_t kBytes, class T, class Register>
 QUANTMATH_DETAIL_INLINE void StoreFirst(T* target, Register lanes) noexcept {
@@ -98,6 +108,17 @@ template <class Int, std::enable_if_t<std::is_integral_v<Int>, int> = 0>
 QUANTMATH_DETAIL_INLINE I32 Splat(Int value) noexcept {
   return I32{} + Word{value};
 }
+/// The register whose lane i is lane_at(i).
+template <class LaneAt, std::size_t... kLane>
+QUANTMATH_DETAIL_INLINE I32 FromLanes(LaneAt lane_at,
+                                      std::index_sequence<kLane...> /*lanes*/) noexcept {
+  return I32{lane_at(kLane)...};
+}
+template <class LaneAt>
+QUANTMATH_DETAIL_INLINE I32 FromLanes(LaneAt lane_at) noexcept {
+  return FromLanes(lane_at, std::make_index_sequence<kLanes>{});
+}
+
 QUANTMATH_DETAIL_INLINE I32 Splat(I32 lanes) noexcept { return lanes; }
 QUANTMATH_DETAIL_INLINE F32 Splat(float value) noexcept {
   return BitCast<F32>(Splat(BitCast<std::int32_t>(value)));

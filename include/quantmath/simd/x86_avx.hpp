@@ -87,9 +87,6 @@ inline Wide Join(I32 low, I32 high) noexcept {
 inline I32 LowWords(Wide a) noexcept {
   return Interleave(BitCast<I32>(a.first), EvenToOdd(a.second));
 }
-inline I32 HighWords(Wide a) noexcept {
-  return Interleave(OddToEvenOfData(a.first), BitCast<I32>(a.second));
-}
 
 inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   return BitCast<I8>(QUANTMATH_DETAIL_MM(shuffle_epi8)(Raw(table), Raw(indices)));
