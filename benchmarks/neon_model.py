@@ -24,7 +24,7 @@ ITERATIONS = 1000
 
 @dataclass(frozen=True)
 class Loop:
-    """How to know a loop: by an instruction, of which it has `per_16` for 16 elements, and others."""
+    """A loop is known by an instruction, of which it has `per_16` for 16 elements, and others."""
 
     marker: str
     per_16: float = 4

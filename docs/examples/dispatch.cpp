@@ -22,6 +22,6 @@ int main() {  // NOLINT(bugprone-exception-escape)
 
   const float values[] = {0.25f, 0.75f, 1.25f, 1.75f};
   std::int8_t codes[4];
-  const char* back_end = quantize(values, codes, {0.5f, 0});
+  const char* back_end = quantize(qm::Span(values), qm::Span(codes), {0.5f, 0});
   std::printf("%s: %d %d %d %d\n", back_end, codes[0], codes[1], codes[2], codes[3]);
 }

@@ -145,7 +145,7 @@ void Arrays(size_t count, qm::QuantizationParams params) {
   QuantizeAs<int32_t>(count, params, qm::kArmNN);
   PackAs<qm::Int4x2>(count, 2);
   PackAs<qm::Int2x4>(count, 4);
-  CastAs<qm::Float16>(count);
+
   CastAs<qm::BFloat16>(count);
   CastAs<qm::Float8E4M3>(count);
   CastAs<qm::Float4x2>(count, 2);
@@ -374,6 +374,8 @@ void Run(const char* name, void (*group)(size_t, qm::QuantizationParams)) {
 int main() {  // NOLINT(bugprone-exception-escape)
   std::printf("back end %s\n", qm::BackendName());
   Run("arrays", Arrays);
+  Run("halves",
+      [](size_t count, qm::QuantizationParams /*params*/) { CastAs<qm::Float16>(count); });
   Run("tensors", Tensors);
   Run("layers", Layers);
   Run("operators", Operators);

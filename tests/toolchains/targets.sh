@@ -3,15 +3,16 @@
 source "$(dirname "$0")/../support/common.sh"
 
 "$here/run_on" host "$here/self_check.cpp" -O0 -DQUANTMATH_FORCE_SCALAR | tail -n +2 >digests
-[[ $(grep -c ': 0 wrong' digests) == 6 ]] || fail "$(cat digests)"
+[[ $(grep -c ': 0 wrong' digests) == 7 ]] || fail "$(cat digests)"
 
 # agrees BACK_END TARGET [FLAG...]
 agrees() {
   "$here/run_on" "$2" "$here/self_check.cpp" $WARNINGS -Werror "${@:3}" >output || fail "${*:2}: $(cat output)"
-  diff <(echo "back end $1" && cat digests) output || fail "${*:2}"
+  diff ${IGNORED:+-I "$IGNORED"} <(echo "back end $1" && cat digests) output || fail "${*:2}"
 }
 
-agrees avx512 avx512 -O1
+# Bochs 2.7 converts a tie to Float16 away from zero, where a real CPU goes to even.
+IGNORED='^halves' agrees avx512 avx512 -O1
 agrees helium cortex-m55 -ffast-math
 agrees wasm wasm -ffast-math
 agrees scalar cortex-m4 -Os -fsingle-precision-constant

@@ -46,6 +46,11 @@
 #pragma push_macro("columns")
 #undef columns
 
+#if defined(__CUDACC__)
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 186  // A comparison with a constant that is 0 on this back end.
+#endif
+
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic push
 // GCC reports the parameters of constructors and lambdas in templates as shadowing the includer's

@@ -3,6 +3,10 @@
 #pragma GCC diagnostic pop
 #endif
 
+#if defined(__CUDACC__)
+#pragma nv_diagnostic pop
+#endif
+
 #pragma pop_macro("check")
 #pragma pop_macro("Min")
 #pragma pop_macro("Max")

@@ -138,7 +138,7 @@ inline Fit<16> FitThroughZero(const float* x) noexcept {
     }
   }
   // The sums overflow only for values that no half could scale anyway.
-  if (!IsFinite(best.line.scale)) best.line = {Quotient(peak, float{kQ6Codes.min})};
+  if (!IsFinite(best.line.scale)) best.line = {Quotient(peak, static_cast<float>(kQ6Codes.min))};
   return best;
 }
 

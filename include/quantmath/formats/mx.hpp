@@ -38,8 +38,8 @@ Float8E8M0 MxScaleFor(float peak, MxScale rule) noexcept {
   if (!IsFinite(peak)) return {UINT8_MAX};
   if constexpr (kIsNarrow<Code>) {
     if (rule == MxScale::RoundUp)
-      return {EncodeE8M0(UnflushedProduct(peak, Quotient(1.0f, LargestOf<Code>())),
-                         ExponentRounding::Up)};
+      return Float8E8M0{EncodeE8M0(UnflushedProduct(peak, Quotient(1.0f, LargestOf<Code>())),
+                                   ExponentRounding::Up)};
   }
   return {static_cast<std::uint8_t>(
       Max(EncodeE8M0(peak, ExponentRounding::Down) - kTopBinade<Code>, 0))};

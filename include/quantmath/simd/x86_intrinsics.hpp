@@ -7,6 +7,11 @@
 
 #include "quantmath/core/target.hpp"
 
+// They would bring in _mm_malloc, and a freestanding libstdc++ has no malloc.
+#if defined(__x86_64__) && !defined(QUANTMATH_DETAIL_STRINGS) && !defined(_MM_MALLOC_H_INCLUDED)
+#define _MM_MALLOC_H_INCLUDED  // NOLINT(bugprone-reserved-identifier)
+#endif
+
 #if defined(QUANTMATH_DETAIL_AVX512) || (defined(QUANTMATH_DETAIL_SSE2) && defined(__F16C__))
 #include <immintrin.h>
 #elif defined(QUANTMATH_DETAIL_SSE2)
