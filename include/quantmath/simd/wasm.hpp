@@ -28,7 +28,12 @@ inline F32 Barrier(F32 a) noexcept { return BitCast<F32>(BitCast<I32>(a) ^ HideB
 inline F32 Sum(F32 a, F32 b) noexcept { return Barrier(a + b); }
 inline F32 Difference(F32 a, F32 b) noexcept { return Barrier(a - b); }
 inline F32 Product(F32 a, F32 b) noexcept { return Barrier(a * b); }
-inline F32 Quotient(F32 a, F32 b) noexcept { return Barrier(a / Barrier(b)); }
+/// The divisor is new each time, so that no reciprocal of it can be taken out of a loop.
+inline F32 Quotient(F32 a, F32 b) noexcept {
+  std::int32_t zero = 0;
+  __asm__ volatile("" : "+r"(zero));
+  return Barrier(a / BitCast<F32>(BitCast<I32>(b) ^ zero));
+}
 inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Sum(Product(a, b), c); }
 inline F32 ToFloats(I32 a) noexcept { return __builtin_convertvector(a, F32); }
 
