@@ -36,7 +36,7 @@ void AddCalibration() {
   const auto values = std::make_shared<std::vector<float>>(Activations(64 * kKi, -100));
   const auto histogram = std::make_shared<qm::Histogram>();
   histogram->Add(*values);
-  for (const int bits : {4, 8, 16}) {
+  for (const int bits : {4, 8, 12}) {
     Add("solve_" + std::to_string(bits) + "/quantmath", {64 * kKi},
         [=](Data data, std::size_t /*count*/) {
           data.out_values[0] = qm::CalibrateAsymmetric(*histogram, {0, (1 << bits) - 1}).scale;

@@ -119,7 +119,7 @@ DURATIONS = (
     Duration("The same with nine zeros in ten", "observe_zeros/quantmath", 1 << 16, 1.2),
     Duration("`CalibrateAsymmetric` to 4 bits, ms", "solve_4/quantmath", 1e6, 5),
     Duration("The same to 8 bits", "solve_8/quantmath", 1e6, 5),
-    Duration("The same to 16 bits", "solve_16/quantmath", 1e6, 5),
+    Duration("The same to 12 bits", "solve_12/quantmath", 1e6, 5),
     Duration("`SearchScalesBlocked` for int4, ns a value", "search_blocks/quantmath", 1 << 16),
 )
 # fmt: on

@@ -69,7 +69,9 @@ int Diagnose(const Words& words, const std::vector<Input>& telling, Explain expl
   const auto matches = explain(inputs, codes);
   std::fputs(qm::DescribeMatches(matches).c_str(), stdout);
   if (matches[1].mismatches == 0) {
-    std::puts(inputs == telling
+    std::puts(inputs == telling && sizeof(Code) == 4
+                  ? "These are the telling inputs, and do not tell those apart."
+              : inputs == telling
                   ? "These are the telling inputs, so with these parameters those are all the same."
                   : "Other inputs might tell those apart: see --write-inputs.");
   }

@@ -189,3 +189,16 @@ TEST_CASE("MX, NVFP4 and MatMulNBits refuse bad arguments") {
   CHECK((qm::ToFloat(halves[32]) == -0.5f && qm::ToFloat(halves[31]) == -4));
   nbits::Quantize(Floats(), {}, {}, {}, {0, 5, 4, 16});
 }
+
+TEST_CASE("A file's bytes may be char or std::byte, and its plain floats are sent to Cast") {
+  const std::vector<float> values(32, -8);
+  std::string text(18, ' ');
+  qm::ggml::Quantize(qm::ggml::Type::Q4_0, values, text);
+  std::vector<std::byte> bytes(text.size());
+  std::memcpy(bytes.data(), text.data(), text.size());
+  std::vector<float> restored(32);
+  qm::ggml::Dequantize(qm::ggml::Type::Q4_0, bytes, restored);
+  CHECK(restored == values);
+  for (const int type : {0, 1, 30})
+    CHECK_REFUSED("Cast them", qm::ggml::ByteCount(static_cast<qm::ggml::Type>(type), 32));
+}

@@ -72,6 +72,46 @@ TEST_CASE("Calibration keeps min/max where that may be lossless, or there is not
   }
 }
 
+TEST_CASE("Calibration is not misled by piles of values, or by a few that are off a grid") {
+  const auto check = [](const std::vector<float>& values, qm::Limits limits, bool is_asymmetric) {
+    const qm::Range range = qm::FindRange(values);
+    const auto plain =
+        is_asymmetric ? qm::ChooseAsymmetric(range, limits) : qm::ChooseSymmetric(range, limits);
+    CAPTURE(values.front(), values.back(), limits.max);
+    CHECK(SquaredError(values, Calibrated(values, limits, is_asymmetric), limits) <=
+          1.02 * SquaredError(values, plain, limits));
+  };
+  std::vector<float> values(1000, 0.999f);
+  values.push_back(1e-4f);
+  check(values, {0, 15}, true);
+
+  Random random(6);
+  values = MakeSample(Sample::Bell, 2000, random);
+  for (float& value : values) value = (value < 0 ? -1.0f : 1.0f) + value * 1e-4f;
+  check(values, {-8, 7}, false);
+
+  values = MakeSample(Sample::Bell, 2000, random);
+  values.resize(4000, -1e4f);  // A mask.
+  check(values, {-127, 127}, false);
+
+  values.assign(1, 0.5f);
+  for (int i = 0; i < 25600; ++i) values.push_back(static_cast<float>(i % 256));
+  check(values, {0, 255}, true);
+  for (std::size_t i = 1; i < values.size(); ++i) values[i] = static_cast<float>(i % 16);
+  check(values, {0, 15}, true);
+}
+
+TEST_CASE("Symmetric calibration minds both limits, and the largest float") {
+  std::vector<float> values;
+  for (int i = -1000; i <= 1000; ++i) values.push_back(static_cast<float>(i) * 3.4e35f);
+  const qm::QuantizationParams huge = Calibrated(values, {-8, 7}, false);
+  CHECK(std::isfinite(qm::Dequantize(qm::Quantize<std::int8_t>(values[0], huge, {-8, 7}), huge)));
+
+  for (float& value : values) value /= 3.4e38f;
+  const double error = SquaredError(values, Calibrated(values, {-2, 13}, false), {-2, 13});
+  CHECK(Decibels(error / LeastError(values, {0.5f, 0}, {-2, 13}, false)) < 0.05);
+}
+
 TEST_CASE("Calibration and the searches give valid parameters for any finite values and limits") {
   Random random(2);
   for (int round = 0; round < 60; ++round) {

@@ -303,6 +303,9 @@ TEST_CASE("Telling values also show arithmetic that is no candidate") {
 }
 
 TEST_CASE("Telling values are finite for any parameters") {
+  std::vector<float> at_the_top(32);
+  qm::FillTellingValues<std::int32_t>(at_the_top, {1, 0}, {INT32_MAX, INT32_MAX});
+  CHECK(std::isfinite(at_the_top.back()));
   for (const float scale : {0x1p-149f, 0x1p-126f, 3e38f}) {
     for (const qm::Limits limits : {qm::Limits{-128, 127}, {127, 127}, {-128, -127}}) {
       std::vector<float> values(33, NaN());

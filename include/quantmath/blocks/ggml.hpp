@@ -56,8 +56,12 @@ bool VisitBlockType(Check& check, ggml::Type type, Visit visit) {
     case ggml::Type::MXFP4: return visit(ggml::MXFP4{}, "MXFP4");
     case ggml::Type::NVFP4: return visit(ggml::NVFP4{}, "NVFP4");
   }
-  return check(false, ErrorCode::BadType, "ggml type", " is ", static_cast<int>(type),
-               "; it must be 2, 3, 6 to 15, 20, 23, 39 or 40");
+  const auto number = static_cast<int>(type);
+  return check(
+      false, ErrorCode::BadType, "ggml type", " is ", number,
+      number == 0 || number == 1 || number == 30
+          ? ", which is plain floats; Cast them from an AnySpan of Float32, Float16 or BFloat16"
+          : "; it must be 2, 3, 6 to 15, 20, 23, 39 or 40");
 }
 
 template <class Block, class = void>

@@ -6,6 +6,7 @@
 #include "quantmath/calibration/error_model.hpp"
 #include "quantmath/calibration/histogram.hpp"
 #include "quantmath/scalar/choose.hpp"
+#include "quantmath/scalar/quantize.hpp"
 
 namespace quantmath {
 namespace detail {
@@ -13,16 +14,22 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <Symmetry kSymmetry>
 QuantizationParams Calibrate(const Bins& bins, Limits limits) {
-  QuantizationParams best =
-      Choose<kSymmetry, ArmNN>(kEnforce, ToRange(FiniteExtremes(bins)), limits);
+  const Range range = ToRange(FiniteExtremes(bins));
+  QuantizationParams best = Choose<kSymmetry, ArmNN>(kEnforce, range, limits);
   const ErrorModel model(bins);
-  if (model.MayBeLossless(best.scale)) return best;
-
   const auto error_of = [&](QuantizationParams params) {
     const std::int64_t zero_point = params.zero_point;
     return model.ErrorOfGrid(params.scale, zero_point - limits.min, limits.max - zero_point);
   };
   Real least_error = error_of(best).total;
+  // Bins make discrete values, such as pixels, look spread out, and so hide how good min/max is for
+  // them.
+  if (model.MayBeMultiplesOf(best.scale, least_error)) return best;
+
+  const auto restores_finite = [limits](float value, QuantizationParams params) {
+    return IsFinite(DequantizeCode<std::int32_t>(
+        QuantizeValue<std::int32_t, ArmNN>(value, params, limits), params));
+  };
   // Keeps a scale that is better, and returns whether a smaller one could be.
   const auto try_scale = [&](Real scale) {
     QuantizationParams params{ToSingle(scale.value), 0};
@@ -31,18 +38,20 @@ QuantizationParams Calibrate(const Bins& bins, Limits limits) {
       params.zero_point =
           Saturate(limits.min + model.BestStepsBelow(params.scale, StepsIn(limits)));
     const SquaredError error = error_of(params);
-    if (error.total < least_error) {
+    if (error.total < least_error && restores_finite(range.min, params) &&
+        restores_finite(range.max, params)) {
       least_error = error.total;
       best = params;
     }
     return error.clipped < least_error;
   };
 
-  // Down from min/max's scale by eighths of an octave. Outliers make two minima, so a rise in the
-  // error is no reason to stop.
+  // Down from the least scale that clips nothing, by eighths of an octave. Outliers make two
+  // minima, so a rise in the error is no reason to stop.
   constexpr double kCoarseStep = 1.0905077326652577_d;  // 2^(1/8)
   constexpr double kFineStep = 1.0027112750502025_d;    // 2^(1/256)
   Real scale = best.scale;
+  if constexpr (kSymmetry == Symmetry::Symmetric) scale = Max(scale, Real(range.min) / limits.min);
   for (int i = 0; i <= 20 * 8 && try_scale(scale); ++i) scale = scale / kCoarseStep;
 
   // Then finely, between the neighbours of the best.

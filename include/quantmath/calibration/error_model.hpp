@@ -72,10 +72,8 @@ class Side {
   /// than an even spread would. So what the last bin holds beyond the density of the one before is
   /// taken to be there; at least one value is.
   [[nodiscard]] Real CountAtReach() const noexcept {
-    std::int32_t bin = last_ - 1;
-    while (bin > kZeroBin && CountOf(bin) == 0) --bin;
     const Part last = At(last_);
-    const Part before = At(bin);
+    const Part before = At(last_ - 1);
     if (!(before.low < before.high)) return last.count;
     return Max<Real>(
         last.count - before.count * (last.high - last.low) / (before.high - before.low), 1);
@@ -101,18 +99,23 @@ class ErrorModel {
       energy_below_[octave] += energy_below_[octave - 1];
   }
 
-  /// Whether each bin holds a multiple of the scale. Then the values may all be such multiples, as
-  /// pixels are, and have no error at all.
-  [[nodiscard]] bool MayBeLossless(Real scale) const noexcept {
-    bool all_hold_one = true;
-    const auto check = [&](std::int32_t /*bin*/, Part part) {
-      const Real middle = (part.low + part.high) * 0.5_d;
-      const Real multiple = NearestWithin(middle / scale, 0, 0x1p32_d) * scale;
-      if (part.high * (1 + 1e-6_d) - middle < Absolute(multiple - middle)) all_hold_one = false;
+  /// Whether the bins allow that the values are multiples of the scale: all but one in a hundred,
+  /// or so nearly that they have a fiftieth of the error that an even spread would.
+  [[nodiscard]] bool MayBeMultiplesOf(Real scale, Real error_if_spread) const noexcept {
+    Real count = 0;
+    Real strays = 0;
+    Real least_error = 0;
+    const auto add = [&](std::int32_t /*bin*/, Part part) {
+      const Real multiple =
+          NearestWithin((part.low + part.high) * 0.5_d / scale, 0, 0x1p32_d) * scale;
+      const Real gap = Absolute(multiple - Clamp(multiple, part.low, part.high));
+      count += part.count;
+      if (multiple * 1e-6_d < gap) strays += part.count;
+      least_error += part.count * Square(gap);
     };
-    positive_.ForEach(kZeroBin, check);
-    negative_.ForEach(kZeroBin, check);
-    return all_hold_one;
+    positive_.ForEach(kZeroBin, add);
+    negative_.ForEach(kZeroBin, add);
+    return strays * 100 < count || least_error * 50 < error_if_spread;
   }
 
   [[nodiscard]] SquaredError ErrorOfGrid(float scale, std::int64_t below,

@@ -95,7 +95,7 @@ void FillTelling(CodeOf code_of, std::int64_t reach, std::int64_t zero_point, Li
   for (; i < count; ++i) {
     const auto pair = static_cast<std::int64_t>((i - first) / 2 % static_cast<std::size_t>(pairs));
     const std::int64_t step =
-        stairs.StepTo(limits.min + 1 + (2 * pair + 1) * steps / (2 * pairs), 0, 0);
+        stairs.StepTo(std::int64_t{limits.min} + 1 + (2 * pair + 1) * steps / (2 * pairs), 0, 0);
     write(i, Clamp((i - first) % 2 == 0 ? step - 1 : step, -reach, reach));
   }
 }

@@ -79,17 +79,25 @@ struct List : Span<T> {
  private:
   template <class Array>
   static constexpr Span<T> View(Array& array) noexcept {
-    constexpr bool kFits = std::is_same_v<ElementOf<Array>, std::remove_const_t<T>>;
+    constexpr bool kIsFileBytes =
+        std::is_same_v<const T, const std::uint8_t> && kIsOneOf<ElementOf<Array>, char, std::byte>;
+    constexpr bool kFits = kIsFileBytes || std::is_same_v<ElementOf<Array>, std::remove_const_t<T>>;
     static_assert(!AssertArrays<ElementOf<Array>>() || kFits,
                   "quantmath: use float scales, int32_t zero points, bias in the accumulators' "
-                  "type, and uint8_t for bytes");
+                  "type, and char, std::byte or uint8_t for bytes");
     if constexpr (!kFits) {
       return {};
     } else if constexpr (std::is_const_v<T>) {
-      return detail::Input(array);
+      return Retyped(detail::Input(array));
     } else {
-      return detail::Output(array);
+      return Retyped(detail::Output(array));
     }
+  }
+
+  static constexpr Span<T> Retyped(Span<T> array) noexcept { return array; }
+  template <class Byte>
+  static Span<T> Retyped(Span<Byte> bytes) noexcept {
+    return {reinterpret_cast<T*>(bytes.data()), bytes.size()};
   }
 };
 
@@ -101,7 +109,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Takes an array of any integer type, or a braced list that mixes them.
 using ShapeArg = detail::Shape;
 
-/// Takes an array of exactly T, or {} for none. With a const T it also takes a braced list.
+/// Takes an array of exactly T, or for uint8_t also of char or std::byte; or {} for none. With a
+/// const T it also takes a braced list.
 template <class T>
 using ArrayArg = detail::List<T>;
 
