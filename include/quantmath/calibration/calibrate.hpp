@@ -17,15 +17,17 @@ QuantizationParams Calibrate(const Bins& bins, Limits limits) {
   const Range range = ToRange(FiniteExtremes(bins));
   QuantizationParams best = Choose<kSymmetry, ArmNN>(kEnforce, range, limits);
   const ErrorModel model(bins);
-  const auto error_of = [&](QuantizationParams params) {
-    const std::int64_t zero_point = params.zero_point;
-    return model.ErrorOfGrid(params.scale, zero_point - limits.min, limits.max - zero_point);
+  const auto below = [limits](QuantizationParams params) {
+    return std::int64_t{params.zero_point} - limits.min;
   };
-  Real least_error = error_of(best).total;
+  const auto above = [limits](QuantizationParams params) {
+    return limits.max - std::int64_t{params.zero_point};
+  };
   // Bins make discrete values, such as pixels, look spread out, and so hide how good min/max is for
   // them.
-  if (model.MayBeMultiplesOf(best.scale, least_error)) return best;
+  if (model.MayBeOnGrid(best.scale, below(best), above(best))) return best;
 
+  Real least_error = model.ErrorOfGrid(best.scale, below(best), above(best)).total;
   const auto restores_finite = [limits](float value, QuantizationParams params) {
     return IsFinite(DequantizeCode<std::int32_t>(
         QuantizeValue<std::int32_t, ArmNN>(value, params, limits), params));
@@ -37,7 +39,7 @@ QuantizationParams Calibrate(const Bins& bins, Limits limits) {
     if constexpr (kSymmetry == Symmetry::Asymmetric)
       params.zero_point =
           Saturate(limits.min + model.BestStepsBelow(params.scale, StepsIn(limits)));
-    const SquaredError error = error_of(params);
+    const SquaredError error = model.ErrorOfGrid(params.scale, below(params), above(params));
     if (error.total < least_error && restores_finite(range.min, params) &&
         restores_finite(range.max, params)) {
       least_error = error.total;

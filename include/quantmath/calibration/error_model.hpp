@@ -99,23 +99,24 @@ class ErrorModel {
       energy_below_[octave] += energy_below_[octave - 1];
   }
 
-  /// Whether the bins allow that the values are multiples of the scale: all but one in a hundred,
-  /// or so nearly that they have a fiftieth of the error that an even spread would.
-  [[nodiscard]] bool MayBeMultiplesOf(Real scale, Real error_if_spread) const noexcept {
+  /// Whether the bins allow that the values are on the grid: all but one in a hundred, or so nearly
+  /// that they have a fiftieth of the error that an even spread would.
+  [[nodiscard]] bool MayBeOnGrid(float scale, std::int64_t below,
+                                 std::int64_t above) const noexcept {
     Real count = 0;
     Real strays = 0;
     Real least_error = 0;
-    const auto add = [&](std::int32_t /*bin*/, Part part) {
+    const auto add = [&](Part part, std::int64_t last_code) {
       const Real multiple =
-          NearestWithin((part.low + part.high) * 0.5_d / scale, 0, 0x1p32_d) * scale;
+          NearestWithin((part.low + part.high) * 0.5_d / scale, 0, RealOf(last_code)) * scale;
       const Real gap = Absolute(multiple - Clamp(multiple, part.low, part.high));
       count += part.count;
       if (multiple * 1e-6_d < gap) strays += part.count;
       least_error += part.count * Square(gap);
     };
-    positive_.ForEach(kZeroBin, add);
-    negative_.ForEach(kZeroBin, add);
-    return strays * 100 < count || least_error * 50 < error_if_spread;
+    positive_.ForEach(kZeroBin, [&](std::int32_t /*bin*/, Part part) { add(part, above); });
+    negative_.ForEach(kZeroBin, [&](std::int32_t /*bin*/, Part part) { add(part, below); });
+    return strays * 100 < count || least_error * 50 < ErrorOfGrid(scale, below, above).total;
   }
 
   [[nodiscard]] SquaredError ErrorOfGrid(float scale, std::int64_t below,
