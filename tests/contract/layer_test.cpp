@@ -53,8 +53,9 @@ void CheckConversions(Rule rule) {
     const auto numbers = random.Many(kLongest, [&] { return random.In(qm::LimitsOf<In>()); });
     std::vector<std::int32_t> expected;
     for (const std::int32_t code : numbers) {
-      expected.push_back(oracle::Requantize(
-          code - from.zero_point, PairFor(ScaleOf(from) / ScaleOf(to)), to.zero_point, rule, limits));
+      expected.push_back(oracle::Requantize(code - from.zero_point,
+                                            PairFor(ScaleOf(from) / ScaleOf(to)), to.zero_point,
+                                            rule, limits));
     }
     const auto convert = [&](auto in, auto out) {
       qm::ConvertQuantized(in, out, from, to, rule, limits);
@@ -117,16 +118,18 @@ TEMPLATE_TEST_CASE("Add and Multiply, also in place", "", std::int8_t, std::uint
     const Guarded a(random_codes());
     const Guarded b(random_codes());
     const double common = 2 * std::max(ScaleOf(pa), ScaleOf(pb));
-    const double product_scale = oracle::Single(oracle::Single(ScaleOf(pa) * ScaleOf(pb)) / ScaleOf(po));
+    const double product_scale =
+        oracle::Single(oracle::Single(ScaleOf(pa) * ScaleOf(pb)) / ScaleOf(po));
     std::vector<std::int32_t> sums;
     std::vector<std::int32_t> products;
     for (std::size_t i = 0; i < count; ++i) {
       const std::int64_t x = a.data()[i] - pa.zero_point;
       const std::int64_t y = b.data()[i] - pb.zero_point;
-      const std::int32_t sum = oracle::Rescale(x * (1 << 20), PairFor(ScaleOf(pa) / common), kRule) +
-                               oracle::Rescale(y * (1 << 20), PairFor(ScaleOf(pb) / common), kRule);
-      sums.push_back(oracle::Requantize(sum, PairFor(common / (0x1p20 * ScaleOf(po))), po.zero_point,
-                                        kRule, limits));
+      const std::int32_t sum =
+          oracle::Rescale(x * (1 << 20), PairFor(ScaleOf(pa) / common), kRule) +
+          oracle::Rescale(y * (1 << 20), PairFor(ScaleOf(pb) / common), kRule);
+      sums.push_back(oracle::Requantize(sum, PairFor(common / (0x1p20 * ScaleOf(po))),
+                                        po.zero_point, kRule, limits));
       products.push_back(
           oracle::Requantize(x * y, PairFor(product_scale), po.zero_point, kRule, limits));
     }

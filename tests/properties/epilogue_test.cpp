@@ -53,8 +53,8 @@ TEMPLATE_TEST_CASE("DequantizeAccumulators follows each library's order", "", qm
       const std::int64_t offset =
           symmetric ? 0 : std::int64_t{zero_points.data()[row]} * sums.data()[column];
       expected.push_back(ExpectedValue<TestType>(accumulators[i] - offset, row_scales.data()[row],
-                                            column_scales.data()[column],
-                                            bias.size() == 0 ? 0 : bias.data()[column]));
+                                                 column_scales.data()[column],
+                                                 bias.size() == 0 ? 0 : bias.data()[column]));
     }
     const Guarded in(accumulators);
     const Guarded apart{std::vector<float>(expected.size())};
