@@ -8,6 +8,7 @@
 #include <initializer_list>
 #include <quantmath/quantmath.hpp>
 #include <string>
+#include <utility>
 
 namespace qm = quantmath;
 
@@ -48,7 +49,7 @@ void AddPrepared(const std::string& name, std::initializer_list<std::size_t> siz
 /// Adds a case that needs no set-up: run(buffers, count) is timed.
 template <class Run>
 void Add(const std::string& name, std::initializer_list<std::size_t> sizes, Run run) {
-  AddPrepared(name, sizes, [run](std::size_t count) {
+  AddPrepared(name, sizes, [run = std::move(run)](std::size_t count) {
     return [run, data = Buffers(), count] { run(data, count); };
   });
 }

@@ -66,14 +66,12 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// NaN.
 template <class Values = detail::NotAnArray, class Restored = detail::NotAnArray>
 ErrorStats MeasureError(const Values& values, const Restored& restored) {
-  if constexpr (!detail::AssertFloats<const Values>()) {
-    return {};
-  } else if constexpr (!detail::AssertFloats<const Restored>()) {
-    return {};
-  } else {
-    return detail::MeasureError(detail::EnforceSource(values),
-                                detail::EnforceSource(restored, "restored"));
+  if constexpr (detail::AssertFloats<const Values>()) {
+    if constexpr (detail::AssertFloats<const Restored>())
+      return detail::MeasureError(detail::EnforceSource(values),
+                                  detail::EnforceSource(restored, "restored"));
   }
+  return {};
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
