@@ -46,7 +46,7 @@ void AddPrepared(const std::string& name, std::initializer_list<std::size_t> siz
   }
 }
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
   benchmark::AddCustomContext("backend", qm::BackendName());

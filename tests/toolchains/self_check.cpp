@@ -155,7 +155,11 @@ void Arrays(size_t count, qm::QuantizationParams params) {
   Note(Room<uint8_t>(count));
   qm::FakeQuantize(values, Room<float>(count), params, qm::kArmNN, {-100, 100});
   Note(Room<float>(count));
-  qm::Quantize(values, Room<qm::Float8E5M2>(count), {params.scale, 0});
+  qm::FakeQuantize(values, Room<float>(count),
+                   qm::TensorScale{-128 * params.scale, 127 * params.scale, 8, false});
+  Note(Room<float>(count));
+  qm::Quantize(qm::AnySpan(values.data(), count, qm::DataType::Float32),
+               Room<qm::Float8E5M2>(count), {params.scale, 0});
   Note(Room<qm::Float8E5M2>(count));
 }
 
@@ -284,6 +288,12 @@ void Operators(size_t count, qm::QuantizationParams params) {
   Binary<int8_t>(count, qm::ops::PRelu<int8_t>(params, {0.01f, 0}, other));
   Unary<int8_t>(count, qm::ops::HardSwish<int8_t>(params, params));
   Unary<int16_t>(count, qm::ops::Tanh<int16_t>({params.scale / 256, 0}));
+  Unary<int16_t>(count, qm::ops::LeakyRelu<int16_t>({params.scale, 0}, {0.5f, 0}, 0.25f));
+  qm::InterpolatedTable table{};
+  for (int16_t& entry : table.entries) entry = static_cast<int16_t>(Draw(-9999, 9999));
+  qm::ApplyLookupTable(Drawn<int16_t>(count), Room<int16_t>(count), table);
+  qm::tosa::Table(Room<int16_t>(count), Room<int32_t>(count), table);
+  Note(Room<int32_t>(count));
   qm::ops::Mean<int8_t>(params, params, 256)
       .Apply(Drawn<int32_t>(count, {-32000, 32000}), Room<int8_t>(count));
   Note(Room<int8_t>(count));
