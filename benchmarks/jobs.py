@@ -62,7 +62,7 @@ SECTIONS = {
         job("Quantize along the last axis", "quantize_last_axis", QUANTIZE),
         job("Choose and quantize, blocks of 32", "quantize_chosen_blocks", QUANTIZE, 0.35),
         job("Quantize to int4, blocks of 32", "quantize_int4_blocks", QUANTIZE, 0.4),
-        job("Dequantize those", "dequantize_int4_blocks", DEQUANTIZE),
+        job("Dequantize int4, blocks of 32", "dequantize_int4_blocks", DEQUANTIZE),
         job("The same, signed `Float16` scales", "dequantize_int4_signed_halves",
             Peer("Positive float scales", "dequantize_int4_blocks/quantmath"), 0.85),
         job("Dequantize 3 x 3 filters", "dequantize_runs_of_9", DEQUANTIZE, 0.25),
