@@ -11,7 +11,7 @@ for header in $(cd "$include" && find quantmath -name '*.hpp'); do
     */avx2.hpp | */x86_avx.hpp) compiler="x86_64-linux-gnu-g++ -mavx2 -mfma" ;;
     *) compiler=x86_64-linux-gnu-g++ ;;
   esac
-  echo "#include <$header>" | $compiler -std=c++17 $check -x c++ - || fail "$header alone"
+  echo "#include <$header>" | $compiler -std=c++17 -fno-exceptions $check -x c++ - || fail "$header alone"
 done
 
 # scalar.hpp is light. With exceptions <stdexcept> brings in <string> by itself.
