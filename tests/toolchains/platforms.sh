@@ -95,15 +95,48 @@ namespace qm = quantmath;
 END
 x86_64-linux-gnu-g++ -std=c++17 -O1 -I "$include" -c attribute.cpp
 
-echo "== Each feature tier has its own namespace"
+echo "== Each extension that a compiler may use by itself changes the namespace"
 touch cstddef
-for flags in "$x86 -march="{x86-64,haswell,skylake-avx512,cascadelake,icelake-server,sapphirerapids} \
-  "--target=wasm32 -m"{no-,}simd128 "--target=arm-none-eabi -mfloat-abi=hard -mcpu=cortex-m55"{,+nomve.fp,+nomve}; do
-  printf '%s\n' '#include <quantmath/core/target.hpp>' QUANTMATH_DETAIL_TARGET |
-    clang++-19 $flags -DQUANTMATH_FORCE_SCALAR -E -nostdinc -I . -I "$include" -x c++ - | tail -n 1
-done >namespaces
-# x86-64 and WebAssembly both start at "base".
-[[ $(sort -u namespaces | grep -c '^scalar_on_') == 10 ]] || fail "$(cat namespaces)"
+printf '%s\n' '#include <quantmath/core/target.hpp>' QUANTMATH_DETAIL_TARGET >target.cpp
+# distinct COMMAND FLAG...: no two of the flags give one namespace.
+distinct() {
+  for flag in "${@:2}"; do
+    echo "$($1 $flag -std=c++17 -DQUANTMATH_FORCE_SCALAR -E -P -nostdinc -I . -I "$include" target.cpp | tail -n 1) $flag"
+  done | sort >namespaces
+  [[ $(cut -d ' ' -f 1 namespaces | uniq | grep -cE '^scalar_on_\w+$') == $(($# - 1)) ]] || fail "$(cat namespaces)"
+}
+distinct x86_64-linux-gnu-g++ -m{sse2,sse3,ssse3,sse4.1,sse4.2,sse4a,popcnt,lzcnt,bmi,bmi2,tbm,movbe,gfni} \
+  -m{avx,avx2,fma,f16c,fma4,xop,avxvnni} -mavx512{f,cd,bw,dq,vl,vbmi,vbmi2,vnni,bitalg,vpopcntdq,ifma,bf16,fp16}
+distinct "clang++-19 $x86" -march={haswell,alderlake,sierraforest,arrowlake-s,sapphirerapids} -m{apxf,avx10.1-{256,512}}
+distinct aarch64-linux-gnu-g++ -march=armv8-a{,+lse,+rdma,+dotprod,+fp16,+fp16fml,+i8mm,+bf16,+sha3,+sve,+sve2} \
+  "-march=armv8-a+sve -msve-vector-bits=256" "-march=armv8-a -D__ARM_FEATURE_CSSC"
+distinct "clang++-19 --target=aarch64" -march=armv9-a{,+mops,+sme,+sme2}
+distinct "arm-none-eabi-g++ -mfloat-abi=softfp" -mcpu=cortex-m{0,3,4,4+nofp,7,33,33+nodsp,55,55+nomve.fp,55+nomve}
+distinct "clang++-19 --target=riscv64" -march=rv64gc{,v,v_zvl256b,v_zvbb,_zba,_zbb,_zbs,_zfa,_zicond}
+distinct "clang++-19 --target=wasm32" -m{no-simd128,simd128,relaxed-simd,nontrapping-fptoint,bulk-memory}
+distinct "clang++-19 --target=x86_64-windows-msvc" -m{sse2,gfni}
+distinct "x86_64-linux-gnu-g++ -U__GNUC__" -m{sse2,avx,avx2,avx512f}
+
+echo "== An old compiler or standard gets one error that says so, and the one that stops it"
+too_old() {
+  echo '#include <quantmath/quantmath.hpp>' | $1 -fsyntax-only -I "$include" -x c++ - 2>log && fail "$1 is accepted"
+  grep -m 1 error: log | grep -qF "$2" && [[ $(grep -c error: log) == 2 ]] || fail "$1: $(head log)"
+}
+too_old "g++ -std=c++14" "needs C++17"
+too_old "clang++-19 -std=c++11" "needs C++17"
+too_old "g++ -std=c++17 -U__GNUC__ -D__GNUC__=10" "needs GCC 11"
+printf '%s\n' "#include \"$here/use_everything.hpp\"" 'int main() { return UseEverything(1) ? 0 : 1; }' >everything.cpp
+g++-11 $check everything.cpp
+
+echo "== Arm64EC, which poses as x86-64. Newlib stands in for Microsoft's library."
+newlib=$(echo /usr/include/newlib/c++/*)
+newlib="-fno-exceptions -nostdinc++ -isystem $newlib -isystem $newlib/arm-none-eabi -isystem /usr/include/newlib"
+cat >arm64ec.cpp <<END
+#include <quantmath/tensor.hpp>
+static_assert(quantmath::BackendName()[0] == 'n');
+void Use(const float (&values)[99], std::int8_t (&codes)[99], float scale) { quantmath::Quantize(values, codes, {scale, 0}); }
+END
+clang++-19 --target=arm64ec-windows-gnu $newlib -std=c++17 -I "$include" -c arm64ec.cpp
 
 echo "== GCC stays scalar on Helium"
 printf '%s\n' '#include <quantmath/core/target.hpp>' "static_assert(quantmath::BackendName()[0] == 's');" |

@@ -10,7 +10,7 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-#if defined(QUANTMATH_DETAIL_GNU) && defined(__x86_64__)
+#if defined(QUANTMATH_DETAIL_GNU) && defined(QUANTMATH_DETAIL_X86_64)
 
 // The constraint for any vector register.
 #if defined(QUANTMATH_DETAIL_AVX512)
@@ -60,7 +60,7 @@ QUANTMATH_DETAIL_INLINE Float Barrier(Float value) noexcept {
 template <class Float>
 Float DivideInstruction(Float a, Float b) noexcept {
   Float result;
-#if defined(__aarch64__)
+#if defined(QUANTMATH_DETAIL_AARCH64)
   if constexpr (sizeof(Float) == 4) {
     __asm__("fdiv %s0, %s1, %s2" : "=w"(result) : "w"(a), "w"(b));
   } else {

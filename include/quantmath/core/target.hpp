@@ -2,7 +2,20 @@
 // namespace that keeps code built with different flags apart in one program.
 #pragma once
 
+// The #include of a missing file stops the compiler, which would go on to hundreds of other errors.
+#if __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#error "quantmath needs C++17 or later: compile with -std=c++17 or /std:c++17"
+#include <stopping after the error above>
+#elif (defined(__clang__) && __clang_major__ < 9) ||               \
+    (!defined(__clang__) && defined(__GNUC__) && __GNUC__ < 11) || \
+    (!defined(__clang__) && defined(_MSC_VER) && _MSC_VER < 1927)
+#error "quantmath needs GCC 11, Clang 9 or MSVC 19.27, or later, for __builtin_bit_cast"
+#include <stopping after the error above>
+#endif
+
 #include <cstddef>
+
+#include "quantmath/core/features.hpp"
 
 // Without GNU extensions (inline assembly, attributes, vector types) the library is plain C++.
 // clang-cl has them, but does not say __GNUC__.
@@ -10,18 +23,26 @@
 #define QUANTMATH_DETAIL_GNU 1
 #endif
 
+// Arm64EC runs AArch64's instructions, but poses as x86-64.
+#if defined(__aarch64__) || defined(__arm64ec__) || defined(_M_ARM64) || defined(_M_ARM64EC)
+#define QUANTMATH_DETAIL_AARCH64 1
+#elif defined(__x86_64__) || defined(_M_X64)
+#define QUANTMATH_DETAIL_X86_64 1
+#endif
+
 // nvcc's front end crashes on vector types.
 #if defined(QUANTMATH_FORCE_SCALAR) || !defined(QUANTMATH_DETAIL_GNU) || defined(__CUDACC__)
 #define QUANTMATH_DETAIL_BACKEND scalar
-#elif defined(__x86_64__) && defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VL__)
+#elif defined(QUANTMATH_DETAIL_X86_64) && defined(__AVX512BW__) && defined(__AVX512DQ__) && \
+    defined(__AVX512VL__)
 #define QUANTMATH_DETAIL_BACKEND avx512
 #define QUANTMATH_DETAIL_AVX512 1
 #define QUANTMATH_DETAIL_VECTOR_BYTES 64
-#elif defined(__x86_64__) && defined(__AVX2__) && defined(__FMA__)
+#elif defined(QUANTMATH_DETAIL_X86_64) && defined(__AVX2__) && defined(__FMA__)
 #define QUANTMATH_DETAIL_BACKEND avx2
 #define QUANTMATH_DETAIL_AVX2 1
 #define QUANTMATH_DETAIL_VECTOR_BYTES 32
-#elif defined(__x86_64__) && defined(__SSE2__)
+#elif defined(QUANTMATH_DETAIL_X86_64) && defined(__SSE2__)
 #define QUANTMATH_DETAIL_BACKEND sse2
 #define QUANTMATH_DETAIL_SSE2 1
 #define QUANTMATH_DETAIL_VECTOR_BYTES 16
@@ -43,77 +64,6 @@
 #define QUANTMATH_DETAIL_BACKEND scalar
 #endif
 
-// The compiler may use any enabled instruction in any function, whatever the back end, so the
-// namespace also names the feature tier.
-#if defined(__AVX512FP16__)
-#define QUANTMATH_DETAIL_TIER avx512fp16
-#elif defined(__AVX512VBMI__)
-#define QUANTMATH_DETAIL_TIER avx512vbmi
-#elif defined(__AVX512VNNI__)
-#define QUANTMATH_DETAIL_TIER avx512vnni
-#elif defined(__AVX512BW__)
-#define QUANTMATH_DETAIL_TIER avx512bw
-#elif defined(__AVX512VL__) || defined(__AVX512DQ__)
-#define QUANTMATH_DETAIL_TIER avx512vl
-#elif defined(__AVX512F__)
-#define QUANTMATH_DETAIL_TIER avx512f
-#elif defined(__AVX2__)
-#define QUANTMATH_DETAIL_TIER avx2
-#elif defined(__AVX__)
-#define QUANTMATH_DETAIL_TIER avx
-#elif defined(__SSE4_2__)
-#define QUANTMATH_DETAIL_TIER sse42
-#elif defined(__SSE4_1__)
-#define QUANTMATH_DETAIL_TIER sse41
-#elif defined(__SSSE3__)
-#define QUANTMATH_DETAIL_TIER ssse3
-#elif defined(__SSE3__)
-#define QUANTMATH_DETAIL_TIER sse3
-#elif defined(__ARM_FEATURE_SVE2)
-#define QUANTMATH_DETAIL_TIER sve2
-#elif defined(__ARM_FEATURE_SVE)
-#define QUANTMATH_DETAIL_TIER sve
-#elif defined(__ARM_FEATURE_SHA3)
-#define QUANTMATH_DETAIL_TIER sha3
-#elif defined(__ARM_FEATURE_DOTPROD)
-#define QUANTMATH_DETAIL_TIER dotprod
-#elif defined(__ARM_FEATURE_QRDMX)
-#define QUANTMATH_DETAIL_TIER rdm
-#elif defined(__ARM_NEON) && __ARM_ARCH >= 8
-#define QUANTMATH_DETAIL_TIER neon8
-#elif defined(__ARM_NEON)
-#define QUANTMATH_DETAIL_TIER neon7
-#elif defined(__ARM_FEATURE_MVE) && (__ARM_FEATURE_MVE & 2)
-#define QUANTMATH_DETAIL_TIER mvefp
-#elif defined(__ARM_FEATURE_MVE)
-#define QUANTMATH_DETAIL_TIER mve
-#elif defined(__wasm_simd128__)
-#define QUANTMATH_DETAIL_TIER simd128
-#elif defined(__riscv_vector)
-#define QUANTMATH_DETAIL_TIER rvv
-#else
-#define QUANTMATH_DETAIL_TIER base
-#endif
-
-// Extensions that are switched on apart from the tiers.
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
-#define QUANTMATH_DETAIL_FMA _fma
-#else
-#define QUANTMATH_DETAIL_FMA
-#endif
-#if defined(__F16C__) || defined(__ARM_FEATURE_FP16_VECTOR_ARITHMETIC)
-#define QUANTMATH_DETAIL_HALF _f16
-#else
-#define QUANTMATH_DETAIL_HALF
-#endif
-#if defined(__BMI2__)
-#define QUANTMATH_DETAIL_INTEGER _bmi2
-#elif defined(__BMI__) || defined(__LZCNT__) || defined(__ARM_FEATURE_IDIV)
-#define QUANTMATH_DETAIL_INTEGER _int
-#else
-#define QUANTMATH_DETAIL_INTEGER
-#endif
-
 // A freestanding libstdc++ has neither <string> nor <stdexcept>.
 #if !defined(_GLIBCXX_HOSTED) || _GLIBCXX_HOSTED
 #define QUANTMATH_DETAIL_STRINGS 1
@@ -121,24 +71,20 @@
 
 #if (defined(__cpp_exceptions) || defined(_CPPUNWIND)) && defined(QUANTMATH_DETAIL_STRINGS)
 #define QUANTMATH_DETAIL_EXCEPTIONS 1
-#define QUANTMATH_DETAIL_ERRORS throws
+#define QUANTMATH_DETAIL_ERRORS _throws
 #elif defined(QUANTMATH_ON_ERROR)
-#define QUANTMATH_DETAIL_ERRORS reports
+#define QUANTMATH_DETAIL_ERRORS _reports
 #else
-#define QUANTMATH_DETAIL_ERRORS aborts
+#define QUANTMATH_DETAIL_ERRORS _aborts
 #endif
 
-#define QUANTMATH_DETAIL_PASTE(backend, tier, fma, half, integer, errors) \
-  backend##_on_##tier##fma##half##integer##_##errors
-// Not variadic: MSVC's preprocessor would pass all the arguments on as one.
-#define QUANTMATH_DETAIL_NAME(a, b, c, d, e, f) QUANTMATH_DETAIL_PASTE(a, b, c, d, e, f)
 #define QUANTMATH_DETAIL_QUOTE(text) #text
 #define QUANTMATH_DETAIL_STRING(macro) QUANTMATH_DETAIL_QUOTE(macro)
 
-/// The inline namespace around every function, such as `avx2_on_avx2_fma_throws`.
-#define QUANTMATH_DETAIL_TARGET                                                                \
-  QUANTMATH_DETAIL_NAME(QUANTMATH_DETAIL_BACKEND, QUANTMATH_DETAIL_TIER, QUANTMATH_DETAIL_FMA, \
-                        QUANTMATH_DETAIL_HALF, QUANTMATH_DETAIL_INTEGER, QUANTMATH_DETAIL_ERRORS)
+/// The inline namespace around every function, such as `avx2_on_x86_fdeef000_throws`.
+#define QUANTMATH_DETAIL_TARGET                                                    \
+  QUANTMATH_DETAIL_JOIN(QUANTMATH_DETAIL_BACKEND, _on_, QUANTMATH_DETAIL_FEATURES, \
+                        QUANTMATH_DETAIL_ERRORS)
 
 // FORCED: inlined, whatever the flags.
 // KERNEL: a loop compiled on its own, where the caller's arithmetic cannot be merged into it.

@@ -133,7 +133,7 @@ inline I32 DoublingHighMul(I32 a, I32 b) noexcept { return vqdmulhq_s32(a, b); }
 inline I32 RoundingDoublingHighMul(I32 a, I32 b) noexcept { return vqrdmulhq_s32(a, b); }
 inline I32 RoundingShift(I32 a, I32 shifts) noexcept { return vrshlq_s32(a, shifts); }
 
-#if defined(__aarch64__) || ((__ARM_FP & 2) && defined(__ARM_FP16_FORMAT_IEEE))
+#if defined(QUANTMATH_DETAIL_AARCH64) || ((__ARM_FP & 2) && defined(__ARM_FP16_FORMAT_IEEE))
 inline constexpr bool kNeonConvertsHalves = true;
 inline F32 LoadHalves(const Float16* source) noexcept {
   return vcvt_f32_f16(vreinterpret_f16_u16(LoadRegister<uint16x4_t>(source)));

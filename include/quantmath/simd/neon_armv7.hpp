@@ -4,7 +4,7 @@
 
 #include "quantmath/simd/neon.hpp"
 
-#if defined(QUANTMATH_DETAIL_NEON) && !defined(__aarch64__)
+#if defined(QUANTMATH_DETAIL_NEON) && !defined(QUANTMATH_DETAIL_AARCH64)
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {

@@ -8,7 +8,8 @@
 #include "quantmath/core/target.hpp"
 
 // They would bring in _mm_malloc, and a freestanding libstdc++ has no malloc.
-#if defined(__x86_64__) && !defined(QUANTMATH_DETAIL_STRINGS) && !defined(_MM_MALLOC_H_INCLUDED)
+#if defined(QUANTMATH_DETAIL_X86_64) && !defined(QUANTMATH_DETAIL_STRINGS) && \
+    !defined(_MM_MALLOC_H_INCLUDED)
 #define _MM_MALLOC_H_INCLUDED  // NOLINT(bugprone-reserved-identifier)
 #endif
 
