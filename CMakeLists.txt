@@ -12,7 +12,13 @@ option(QUANTMATH_INSTALL "Install the headers and the CMake package" ${PROJECT_I
 
 add_library(quantmath INTERFACE)
 add_library(quantmath::quantmath ALIAS quantmath)
-target_include_directories(quantmath INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+# In another project the headers are the system's, as installed ones are, and so draw no warnings.
+if(PROJECT_IS_TOP_LEVEL)
+  target_include_directories(quantmath INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+else()
+  target_include_directories(quantmath SYSTEM INTERFACE
+                             "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+endif()
 target_compile_features(quantmath INTERFACE cxx_std_17)
 
 if(QUANTMATH_INSTALL)

@@ -21,7 +21,17 @@ consume() {
   [[ ! -e unwanted ]] || fail "$1 installs quantmath with the consumer"
 }
 consume fetch -DLOCATION="file://$scratch/repository"
-consume subdirectory -DLOCATION="$scratch/repository"
+CXX=$(command -v clang++-19 || echo c++) consume subdirectory -DLOCATION="$scratch/repository"
+# Our own programs still get the headers' warnings.
+cp -r repository own
+mkdir own/benchmarks
+echo '#include <quantmath/version.hpp>' >own/benchmarks/main.cpp
+echo 'quantmath_add_program(program main.cpp)' >own/benchmarks/CMakeLists.txt
+echo 'inline int Narrowed(double x) { return x; }' >>own/include/quantmath/version.hpp
+cmake -S own -B own/build -G Ninja -DQUANTMATH_BUILD_TESTS=OFF -DCMAKE_CXX_FLAGS=-Werror
+cmake --build own/build >log && fail "a header's warning is no error in our own program"
+grep -q 'version.hpp.*float-conversion' log || fail "$(cat log)"
+
 cmake -DOUTPUT=single/quantmath/quantmath.hpp -P repository/cmake/single_header.cmake
 rm -rf repository
 consume installed -DCMAKE_PREFIX_PATH="$scratch/prefix"

@@ -19,6 +19,13 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE quantmath::quantmath)
+# Far stricter than quantmath's own warnings.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(consumer PRIVATE -Werror -Wall -Wextra -Wuseless-cast -Wfloat-equal -Weffc++
+                         -Wpadded -Wswitch-default -Wswitch-enum -Wundef -Wcast-align=strict)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_compile_options(consumer PRIVATE -Werror -Weverything -Wno-c++98-compat-pedantic)
+endif()
 enable_testing()
 add_test(NAME consumer COMMAND consumer)
 
