@@ -53,6 +53,10 @@ class WideRescaler {
     upward_ = {half.first + nudge.first, half.second + nudge.second};
     downward_ = {half.first - nudge.first, half.second - nudge.second};
   }
+  /// From the constants that a Panel keeps. Requires kBelowHalf.
+  QUANTMATH_DETAIL_INLINE WideRescaler(I32 multiplier, Shift right, const Wide& upward,
+                                       const Wide& downward) noexcept
+      : multiplier_(multiplier), left_{}, right_(right), upward_(upward), downward_(downward) {}
 
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 value) const noexcept {
     const Wide sum = AddBySign<Rule>(MultiplyWide(value, multiplier_), downward_, upward_);

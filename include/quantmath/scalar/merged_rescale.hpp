@@ -33,13 +33,19 @@ class LeanChannel {
  public:
   static constexpr bool kServes = kRoundsTwice<Rule> || std::is_same_v<Rule, SingleRounding>;
 
-  LeanChannel() = default;
+  // The two constants that take work, for those who keep them.
+  static constexpr std::int32_t MostFor(std::int32_t bias) noexcept {
+    return INT32_MAX - (bias ^ (bias >> 31)) + (bias >> 31);
+  }
+  static constexpr std::int32_t ShiftFor(FixedPointMultiplier pair) noexcept {
+    return Max<std::int32_t>(-2 - pair.shift, 0);
+  }
+
+  constexpr LeanChannel(std::int32_t multiplier, std::int32_t shift, std::int32_t bias,
+                        std::int32_t most) noexcept
+      : sign_(bias >> 31), most_(most), bias_(bias), multiplier_(multiplier), shift_(shift) {}
   constexpr LeanChannel(FixedPointMultiplier pair, std::int32_t bias) noexcept
-      : sign_(bias >> 31),
-        most_(INT32_MAX - (bias ^ sign_) + sign_),
-        bias_(bias),
-        multiplier_(pair.multiplier),
-        shift_(Max<std::int32_t>(-2 - pair.shift, 0)) {}
+      : LeanChannel(pair.multiplier, ShiftFor(pair), bias, MostFor(bias)) {}
 
   constexpr std::int32_t operator()(std::int32_t accumulator,
                                     std::int32_t zero_point) const noexcept {

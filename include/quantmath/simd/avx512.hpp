@@ -11,7 +11,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 inline constexpr Capabilities kIsa = [] {
   Capabilities isa{};
   isa.fused_multiply_add = isa.widening_load = isa.byte_lookup = isa.streaming_store = true;
-  isa.half_conversion = true;
+  isa.half_conversion = isa.wide_by_parity = true;
   return isa;
 }();
 

@@ -17,6 +17,7 @@ inline constexpr Capabilities kIsa = [] {
   Capabilities isa{};
   isa.fused_multiply_add = isa.saturating_round = isa.rounding_multiply = true;
   isa.widening_load = isa.byte_lookup = isa.flushes_subnormals = isa.small_stack = true;
+  isa.wide_by_parity = true;
   return isa;
 }();
 

@@ -58,7 +58,7 @@ QUANTMATH_DETAIL_INLINE Group<Register, N> Repeat(const Register& lanes) noexcep
   return group;
 }
 
-/// kLanes 64-bit integers, in whatever order suits the instruction set.
+/// kLanes 64-bit integers: in order, or with wide_by_parity the even lanes and then the odd ones.
 struct Wide {
   I64 first, second;
 };
@@ -71,6 +71,7 @@ struct Capabilities {
   bool float_extremes;  ///< A range is found faster on floats than on their bits.
   bool widening_load;   ///< LoadWidened is one instruction.
   bool paired_groups;   ///< Has in-order cores, and the registers to give them two groups at once.
+  bool wide_by_parity;  ///< See Wide.
   bool half_conversion;
   bool byte_lookup;
   bool streaming_store;
@@ -167,7 +168,8 @@ Floats AwayByHalf(Floats a) noexcept {
 }
 
 // Each set names a class SaturatingAdder: SaturatingAdder(b)(a) is a + b, saturated, and what
-// depends on b alone is done once. The first of these is needed only by one of the recipes for it.
+// depends on b alone is done once. SaturatingAdder(b, low, high) is told the range of a for which
+// the sum fits. The first of these is needed only by one of the recipes for it.
 I32 AddSaturating(I32 a, I32 b) noexcept;
 I16 AddSaturating(I16 a, I16 b) noexcept;
 

@@ -15,6 +15,7 @@ class InstructionAdder {
  public:
   InstructionAdder() = default;
   explicit InstructionAdder(I32 b) noexcept : b_(b) {}
+  InstructionAdder(I32 b, I32 /*low*/, I32 /*high*/) noexcept : b_(b) {}
   I32 operator()(I32 a) const noexcept { return AddSaturating(a, b_); }
 
  private:
@@ -27,6 +28,7 @@ class ClampingAdder {
   ClampingAdder() = default;
   explicit ClampingAdder(I32 b) noexcept
       : low_(INT32_MIN - Min(b, I32{})), high_(INT32_MAX - Max(b, I32{})), b_(b) {}
+  ClampingAdder(I32 b, I32 low, I32 high) noexcept : low_(low), high_(high), b_(b) {}
   I32 operator()(I32 a) const noexcept { return Clamp(a, low_, high_) + b_; }
 
  private:
