@@ -43,8 +43,8 @@ class WideRescaler {
     if constexpr (std::is_same_v<Shift, I32>) {
       const I32 position = 30 - shift;
       const auto bit = ShiftLeft(Splat(1), position & 31);
-      half = Join(bit & (position < 32), bit & (position >= 32));
-      nudge = Join(kRoundsTwice<Rule> ? (shift < 0) & kNudge : I32{}, I32{});
+      half = Join(bit & Mask(position < 32), bit & Mask(position >= 32));
+      nudge = Join(kRoundsTwice<Rule> ? Mask(shift < 0) & kNudge : I32{}, I32{});
     } else {
       half.first = half.second = I64{} + (std::int64_t{1} << (30 - shift));
       nudge.first = nudge.second =

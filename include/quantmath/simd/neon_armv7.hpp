@@ -25,7 +25,8 @@ inline I32 RoundEven(F32 a) noexcept {
   // From 2^23 up floats are whole, so adding 2^23 to a smaller one rounds its fraction off.
   constexpr auto kWhole = BitCast<std::int32_t>(0x1p23f);
   const auto bits = BitCast<I32>(a);
-  const auto shift = BitCast<F32>(((bits & INT32_MIN) | kWhole) & ((bits & INT32_MAX) < kWhole));
+  const auto shift =
+      BitCast<F32>(((bits & INT32_MIN) | kWhole) & Mask((bits & INT32_MAX) < kWhole));
   return vcvtq_s32_f32(Difference(Sum(a, shift), shift));
 }
 

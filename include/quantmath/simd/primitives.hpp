@@ -1,7 +1,8 @@
 // What an instruction set must provide, and what each primitive does at its edges.
 //
 // Registers are GNU vector types, so integer arithmetic, shifts, comparisons and ?: work lane by
-// lane and need no primitive. Float arithmetic never uses operators: see core/arithmetic.hpp.
+// lane and need no primitive; a comparison that is used as a number goes through Mask. Float
+// arithmetic never uses operators: see core/arithmetic.hpp.
 #pragma once
 
 #include <cstddef>
@@ -123,6 +124,14 @@ QUANTMATH_DETAIL_INLINE I32 FromLanes(LaneAt lane_at) noexcept {
 QUANTMATH_DETAIL_INLINE I32 Splat(I32 lanes) noexcept { return lanes; }
 QUANTMATH_DETAIL_INLINE F32 Splat(float value) noexcept {
   return BitCast<F32>(Splat(BitCast<std::int32_t>(value)));
+}
+
+/// The result of a comparison, as an I8 or an I32. Clang makes its lanes char, or on 32-bit CPUs
+/// long, and under -flax-vector-conversions=none converts those to nothing else.
+template <class Comparison>
+QUANTMATH_DETAIL_INLINE auto Mask(Comparison lanes) noexcept {
+  static_assert(sizeof(lanes[0]) == 1 || sizeof(lanes[0]) == 4);
+  return BitCast<std::conditional_t<sizeof(lanes[0]) == 1, I8, I32>>(lanes);
 }
 
 // Shifts by a count in [0, 31]: one for all lanes, or a register of them.

@@ -99,7 +99,7 @@ inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
 inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   I8 entries{};
 #pragma GCC unroll 16
-  for (std::int8_t index = 0; index < 16; ++index) entries |= (indices == index) & table[index];
+  for (std::int8_t index = 0; index < 16; ++index) entries |= Mask(indices == index) & table[index];
   return entries;
 }
 

@@ -48,7 +48,8 @@ inline I32 RoundAway(F32 a) noexcept { return Truncate(AwayByHalf(a)); }
 template <Ties kTies>
 QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
   const auto bits = BitCast<I32>(a);
-  const I32 is_number = (bits & INT32_MAX) <= static_cast<std::int32_t>(Format<float>::kInfinity);
+  const I32 is_number =
+      Mask((bits & INT32_MAX) <= static_cast<std::int32_t>(Format<float>::kInfinity));
   const I32 bounded =
       wasm_u32x4_min(wasm_i32x4_min(bits | (kTies == Ties::Away ? 1 : 0), Raw(Splat(0x1p22f))),
                      Raw(Splat(-0x1p22f)));
