@@ -42,8 +42,9 @@ static void AddShapesAs(const std::string& implementation) {
                             {rows, run}, 0, 16, first(kScales, (rows + 15) / 16 * run), {});
     });
     add("dynamic_rows", [=](const Data& data, std::size_t rows, std::size_t count) {
-      qm::QuantizeDynamicPerRow(qm::Span(data.values, count), qm::Span(data.out_codes, count),
-                                first(scales, rows), first(zero_points, rows), {rows, run});
+      static_cast<void>(
+          qm::QuantizeDynamicPerRow(qm::Span(data.values, count), qm::Span(data.out_codes, count),
+                                    first(scales, rows), first(zero_points, rows), {rows, run}));
     });
     add("requantize_runs", [=](const Data& data, std::size_t rows, std::size_t count) {
       qm::RequantizePerAxis(qm::Span(data.sums, count), qm::Span(data.out_codes, count),

@@ -92,7 +92,8 @@ void AddTensors() {
     AddMatrix(
         "quantize_dynamic_rows_of_" + std::to_string(columns), Per::Row,
         [](Matrix& m) {
-          qm::QuantizeDynamicPerRow(m.Values(), m.OutCodes(), m.scales, m.zero_points, m.shape);
+          static_cast<void>(qm::QuantizeDynamicPerRow(m.Values(), m.OutCodes(), m.scales,
+                                                      m.zero_points, m.shape));
         },
         columns);
   }
@@ -126,8 +127,8 @@ void AddTensors() {
                    params);
   });
   AddMatrix("quantize_dynamic_rows_xnnpack", Per::Row, [](Matrix& m) {
-    qm::QuantizeDynamicPerRow(m.Values(), m.OutCodes(), m.scales, m.zero_points, m.shape,
-                              qm::kXnnpack);
+    static_cast<void>(qm::QuantizeDynamicPerRow(m.Values(), m.OutCodes(), m.scales, m.zero_points,
+                                                m.shape, qm::kXnnpack));
   });
   AddMatrix("quantize_fake", Per::Row, [](Matrix& m) {
     qm::FakeQuantize(m.Values(), m.OutValues(), params, qm::kPyTorch, {-128, 127});

@@ -1,5 +1,5 @@
 set(QUANTMATH_TEST_SUITES "reference;properties;contract;usage" CACHE STRING
-    "Any of: reference, properties, contract, usage, toolchains, sweeps")
+    "Any of: reference, properties, contract, usage, libraries, toolchains, sweeps")
 set(QUANTMATH_TEST_SKIP "" CACHE STRING "Test files to leave out, named without _test.cpp")
 set(QUANTMATH_TEST_BACKEND "" CACHE STRING "The back end that the flags must select")
 set(QUANTMATH_REAL_MODELS_DIR "" CACHE PATH "A folder with the trained models of docs/test-data.md")
@@ -69,12 +69,19 @@ endif()
 
 if("contract" IN_LIST QUANTMATH_TEST_SUITES)
   set(names bad_input interface scalar tool_arguments operator_arguments block_arguments any_span
-            stored_params layer tosa_rescale calibration diagnosis)
+            careless_calls stored_params layer tosa_rescale calibration diagnosis)
   find_file(GEMMLOWP_HEADER gemmlowp/fixedpoint/fixedpoint.h)
   if(GEMMLOWP_HEADER)
     list(APPEND names gemmlowp)
   endif()
   quantmath_add_suite(contract ${names})
+endif()
+
+if("libraries" IN_LIST QUANTMATH_TEST_SUITES)
+  find_package(Eigen3 REQUIRED)
+  find_package(xtensor REQUIRED)
+  quantmath_add_suite(libraries views)
+  target_link_libraries(quantmath_libraries PRIVATE Eigen3::Eigen xtensor)
 endif()
 
 if("sweeps" IN_LIST QUANTMATH_TEST_SUITES)

@@ -219,8 +219,8 @@ std::vector<ArrayCall> ArrayCalls() {
       {"QuantizeDynamicPerRow",
        {values, new_codes, new_scales, new_zero_points},
        [](Placement& p) {
-         qm::QuantizeDynamicPerRow(p.At<float>(0), p.At<int8_t>(1), p.At<float>(2),
-                                   p.At<int32_t>(3), {4, 4});
+         static_cast<void>(qm::QuantizeDynamicPerRow(p.At<float>(0), p.At<int8_t>(1),
+                                                     p.At<float>(2), p.At<int32_t>(3), {4, 4}));
        }},
       {"Pack",
        {codes, {"packed", Role::Output, 8, qm::Int4x2{7}}},
@@ -482,7 +482,10 @@ TEST_CASE("Bad input: tensors") {
               : qm::QuantizePerAxis(values, codes, shape, axis, scales, zero_points);
     });
     auto restored = values;
-    Agrees(blocked ? "DequantizeBlocked" : "DequantizePerAxis", valid, restored, [&] {
+    const bool readable = blocked ? valid
+                                  : Ok(qm::ValidatePerAxis<const int8_t>(values.size(), shape, axis,
+                                                                         scales, zero_points));
+    Agrees(blocked ? "DequantizeBlocked" : "DequantizePerAxis", readable, restored, [&] {
       blocked ? qm::DequantizeBlocked(codes, restored, shape, axis, block, scales, zero_points)
               : qm::DequantizePerAxis(codes, restored, shape, axis, scales, zero_points);
     });
@@ -505,8 +508,8 @@ TEST_CASE("Bad input: tensors") {
     Agrees("QuantizeDynamic", finite, codes, [&] { qm::QuantizeDynamic(values, codes); });
     std::vector<int32_t> row_zero_points(values.size());
     Agrees("QuantizeDynamicPerRow", scales.size() == values.size(), codes, [&] {
-      qm::QuantizeDynamicPerRow(values, codes, scales, row_zero_points, {values.size(), 1},
-                                qm::kOnnx);
+      static_cast<void>(qm::QuantizeDynamicPerRow(values, codes, scales, row_zero_points,
+                                                  {values.size(), 1}, qm::kOnnx));
     });
     return valid;
   });

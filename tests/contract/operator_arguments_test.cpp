@@ -29,6 +29,7 @@ void CheckBinaryRefusals() {
                          P{1, 256});
   CheckRefused<Operator>(ErrorCode::BadLimits, "limits are [3, 2]", kOne, kOne, kOne,
                          qm::Limits{3, 2});
+  if (std::is_same_v<Operator, ops::Multiply<std::int16_t>>) return;  // It takes any multiplier.
   CheckRefused<Operator>(ErrorCode::BadMultiplier, "out_params.scale", kOne, kOne, P{1e-20f, 0});
   CheckRefused<Operator>(ErrorCode::BadMultiplier, "out_params.scale", P{3e38f, 0}, P{3e38f, 0},
                          P{1e-45f, 0});

@@ -58,7 +58,7 @@ void CheckStoredAs(qm::Limits zero_points_within) {
 void CheckVerdicts(std::size_t count, const qm::ScalesArg& scales,
                    const qm::ZeroPointsArg& zero_points, ErrorCode per_axis, ErrorCode blocked,
                    std::size_t culprit = kNone) {
-  const std::vector<std::int8_t> codes(count, 1);
+  std::vector<std::int8_t> codes(count, 1);
   for (const bool is_blocked : {false, true}) {
     const ErrorCode expected = is_blocked ? blocked : per_axis;
     std::size_t index = kNone;
@@ -71,12 +71,18 @@ void CheckVerdicts(std::size_t count, const qm::ScalesArg& scales,
     REQUIRE_SAME(index, expected == ErrorCode::Ok ? kNone : culprit);
     std::vector<float> values(count, 77);
     const std::string outcome = Refusal([&] {
-      is_blocked ? qm::DequantizeBlocked(codes, values, {count}, 0, 1, scales, zero_points)
-                 : qm::DequantizePerAxis(codes, values, {count}, 0, scales, zero_points);
+      is_blocked ? qm::QuantizeBlocked(values, codes, {count}, 0, 1, scales, zero_points)
+                 : qm::QuantizePerAxis(values, codes, {count}, 0, scales, zero_points);
     });
     INPUTS(outcome);
     REQUIRE_SAME(outcome == "accepted", expected == ErrorCode::Ok);
-    if (expected != ErrorCode::Ok) REQUIRE_SAME(values, std::vector<float>(count, 77));
+    // Reading takes the scales that blocks do.
+    const std::string reading = Refusal([&] {
+      is_blocked ? qm::DequantizeBlocked(codes, values, {count}, 0, 1, scales, zero_points)
+                 : qm::DequantizePerAxis(codes, values, {count}, 0, scales, zero_points);
+    });
+    REQUIRE_SAME(reading == "accepted", blocked == ErrorCode::Ok);
+    if (blocked != ErrorCode::Ok) REQUIRE_SAME(values, std::vector<float>(count, 77));
   }
 }
 

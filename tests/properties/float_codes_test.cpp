@@ -176,7 +176,7 @@ TEST_CASE("Dynamic rows of float codes take ChooseScale") {
   REQUIRE_SAME(scales, std::vector{2.0f, 0x1p-126f});
   REQUIRE_SAME(zero_points, std::vector{0, 0});
   REQUIRE_SAME(codes, AsCodes<qm::Float8E4M3>({0xFE, 0x3C, 0x7F, 0, 0, 0}));
-  qm::QuantizeDynamicSymmetricPerRow(values, codes, scales, {}, {2, 3});
+  CHECK(qm::QuantizeDynamicSymmetricPerRow(values, codes, scales, {}, {2, 3}) == 1);
   CHECK(codes[2].bits == 0x7E);
   CHECK_REFUSED("range of values is [-896, inf]", qm::QuantizeDynamic(values, codes));
 }

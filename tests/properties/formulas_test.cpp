@@ -147,17 +147,19 @@ TEST_CASE("The limits of dynamic rows govern the choice and the clamp") {
   std::vector<std::int8_t> codes(6);
   std::vector<float> scales(2);
   std::vector<std::int32_t> zero_points(2);
-  qm::QuantizeDynamicPerRow(values, codes, scales, zero_points, {2, 3}, qm::kOnnx, {-8, 7});
+  CHECK(qm::QuantizeDynamicPerRow(values, codes, scales, zero_points, {2, 3}, qm::kOnnx, {-8, 7}) ==
+        2);
   REQUIRE_SAME(scales, std::vector<float>{1, 2});
   REQUIRE_SAME(zero_points, std::vector<std::int32_t>{0, -8});
   REQUIRE_SAME(codes, std::vector<std::int8_t>{-8, 7, 7, -8, 7, -8});
-  qm::QuantizeDynamicSymmetricPerRow(values, codes, scales, {}, {2, 3}, qm::kArmNN, {-2, 2});
+  CHECK(qm::QuantizeDynamicSymmetricPerRow(values, codes, scales, {}, {2, 3}, qm::kArmNN,
+                                           {-2, 2}) == 2);
   REQUIRE_SAME(scales, std::vector<float>{4, 15});
   REQUIRE_SAME(codes, std::vector<std::int8_t>{-2, 2, 2, 0, 2, -2});
   CHECK_REFUSED("limits are [0, 255]", qm::QuantizeDynamicPerRow(values, codes, scales, zero_points,
                                                                  {2, 3}, qm::kOnnx, {0, 255}));
   CHECK_REFUSED("min < max", qm::QuantizeDynamicPerRow(values, codes, scales, zero_points, {2, 3},
-                                                       qm::kOnnx, {}));
+                                                       qm::kOnnx, {0, 0}));
   // The middle of these limits is not 0.
   CHECK_REFUSED("zero_points has size 0",
                 qm::QuantizeDynamicSymmetricPerRow(values, codes, scales, {}, {2, 3},

@@ -52,7 +52,8 @@ void CheckDynamicRow(const Row& row, std::size_t first_code, Convention conventi
     std::vector<int8_t> codes(values.size());
     std::vector<float> scales(rows);
     std::vector<int32_t> zero_points(rows);
-    qm::QuantizeDynamicPerRow(values, codes, scales, zero_points, {rows, length}, convention);
+    CHECK(qm::QuantizeDynamicPerRow(values, codes, scales, zero_points, {rows, length},
+                                    convention) == 0);
     CheckParams({scales.back(), zero_points.back()}, row.Float(1 + n), row.Int(2 + n));
     CHECK(FirstDifference(codes, AsCodes<int8_t>(Repeated(row.Ints(first_code, n)))) == kNone);
   }
@@ -150,8 +151,8 @@ TEST_CASE("PyTorch: decomposed operators and fake quantization") {
     const auto values = Repeated(row.Floats(2, n));
     std::vector<int8_t> codes(values.size());
     float scale[1];
-    qm::QuantizeDynamicSymmetricPerRow(values, codes, scale, {}, {values.size()},
-                                       qm::kPyTorchDecomposed);
+    CHECK(qm::QuantizeDynamicSymmetricPerRow(values, codes, scale, {}, {values.size()},
+                                             qm::kPyTorchDecomposed) == 0);
     CheckParams({scale[0], 0}, row.Float(2 + n), row.Int(3 + n));
     CHECK(FirstDifference(codes, AsCodes<int8_t>(Repeated(row.Ints(4 + n, n)))) == kNone);
   }

@@ -81,6 +81,27 @@ refused 'use float, Float16 or BFloat16' 'qm::SearchScalesPerAxis(doubles, float
 refused 'Int4x2 or UInt4x2 codes' 'qm::ExplainCodes(floats, floats, {1, 0})'
 refused 'int32_t or int64_t accumulators' 'qm::ExplainRequantized(floats, codes, 1, 1, {1, 0})'
 
+refused 'give the limits' 'qm::FakeQuantize(floats, floats, {1, 0}, qm::kOnnx, {})'
+refused 'give the limits' 'qm::ChooseSymmetricPerAxis(floats, floats, {}, {2}, 0, {})'
+refused 'or 1.0f for beta' 'qm::ops::Softmax<std::uint8_t>(0.1f, 128)'
+refused 'Pass a 32-bit fixed-point number' 'qm::fixed::Logistic(std::int16_t{4096}, 3)'
+refused 'Pass 32-bit fixed-point numbers' 'std::int16_t a = 1; qm::SaturatingRoundingDoublingHighMul(a, a)'
+refused 'This is an integer' 'qm::RoundingDivide(2.5, 2)'
+refused 'This is an integer' 'qm::Dequantize(2.5f, 1, 0, "int8")'
+refused 'in variables' 'qm::Requantizer<std::int8_t>(pairs, qm::Span(std::vector<std::int32_t>(3)), 0)'
+refused 'in variables' 'qm::Requantizer<std::int8_t>(pairs, {std::vector<std::int32_t>(3)}, 0)'
+refused 'in variables' 'qm::SplitMultipliers(sums, qm::Span(std::vector<std::int32_t>(3)))'
+
+# Habits from C.
+refused 'name the code type' 'int code = qm::Quantize(1.5f, 0.5f, 0)'
+refused 'name the code type' 'qm::Quantize(1.5f, {0.5f, 0}, qm::kOnnx, {-7, 7})'
+for call in 'Quantize(floats.data(), codes.data(), floats.size(), {1, 0})' \
+  'Quantize(floats.data(), 4, codes.data(), 0.5f, 0, qm::kOnnx)' 'Dequantize(codes, floats, 4, {1, 0})' \
+  'Requantize(sums.data(), codes.data(), 4, pairs[0], 0)' 'Cast(floats.data(), floats.data(), 4)' \
+  'FindRange(floats.data(), 4)'; do
+  refused 'pass no count' "qm::$call"
+done
+
 # Pointers where arrays belong.
 for call in 'Quantize(floats.data(), codes.data(), {1, 0})' 'Quantize(floats, codes.data(), 1, 0)' \
   'Quantize({floats.data(), 4}, {codes.data(), 4}, {1, 0}, qm::kAclQAsymm8)' \

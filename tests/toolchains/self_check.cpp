@@ -198,7 +198,8 @@ void Tensors(size_t count, qm::QuantizationParams params) {
     note();
   }
   const auto row_scales = Room<float, 2>(rows);
-  qm::QuantizeDynamicPerRow(values, codes, row_scales, Room<int32_t>(rows), shape, qm::kXnnpack);
+  static_cast<void>(qm::QuantizeDynamicPerRow(values, codes, row_scales, Room<int32_t>(rows), shape,
+                                              qm::kXnnpack));
   Note(codes);
   const auto column_scales = NearTies(columns, 0.01f);
   for (float& scale : column_scales) scale = scale < 0 ? -scale : scale;
@@ -206,7 +207,7 @@ void Tensors(size_t count, qm::QuantizationParams params) {
   qm::DequantizeAccumulators(sums, restored, row_scales, Room<int32_t>(rows), column_scales,
                              Drawn<int32_t, 2>(columns, {-999, 999}), column_scales, qm::kXnnpack);
   Note(restored);
-  qm::QuantizeDynamicSymmetricPerRow(restored, codes, row_scales, {}, shape);
+  static_cast<void>(qm::QuantizeDynamicSymmetricPerRow(restored, codes, row_scales, {}, shape));
   Note(codes);
 }
 

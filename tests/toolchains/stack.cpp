@@ -37,7 +37,7 @@ struct Call {
 // clang-format off
 const Call kCalls[] = {
   {"Quantize", 4, 4, [] { qm::Quantize(values, codes, kParams); }},
-  {"QuantizeDynamicPerRow", 4, 4, [] { qm::QuantizeDynamicPerRow(values, codes, qm::Span(scales, 64), qm::Span(sums, 64), {64, 64}, qm::kXnnpack); }},
+  {"QuantizeDynamicPerRow", 4, 4, [] { static_cast<void>(qm::QuantizeDynamicPerRow(values, codes, qm::Span(scales, 64), qm::Span(sums, 64), {64, 64}, qm::kXnnpack)); }},
   {"Requantize", 4, 4, [] { qm::Requantize(sums, codes, multipliers[0], 0); }},
   {"Add", 4, 4, [] { qm::Add(codes, codes, codes, kParams, kParams, kParams); }},
   {"Softmax", 4, 4, [] { qm::ops::Softmax<std::int8_t>(0.1f).Apply(codes, codes, 1024); }},

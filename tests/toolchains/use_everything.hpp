@@ -35,7 +35,8 @@ static bool UseEverything(float one) {
   std::int32_t zero_point[1];
   const qm::AnySpan any_halves(halves, kCount, qm::DataType::Float16);
   qm::Cast(any_halves, values);
-  qm::QuantizeDynamicPerRow(values, codes, row_scale, zero_point, {kCount}, qm::kKleidiAI);
+  static_cast<void>(
+      qm::QuantizeDynamicPerRow(values, codes, row_scale, zero_point, {kCount}, qm::kKleidiAI));
   qm::DequantizeBlocked(packed, values, {kCount}, 0, 150, qm::Span(halves + 1, 2),
                         qm::Span(packed, 1));
   right = right && codes[7] == 127 && values[7] == 7 && values[151] == 12;

@@ -7,6 +7,7 @@
 
 #include "quantmath/calibration/candidates.hpp"
 #include "quantmath/checks/arrays.hpp"
+#include "quantmath/runtime/any_span.hpp"
 
 namespace quantmath {
 
@@ -52,7 +53,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// conventions come before formulas.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray>
 auto ExplainCodes(const Values& values, const Codes& codes, QuantizationParams params,
-                  Limits limits = detail::EveryCodeOfArray<const Codes>()) {
+                  LimitsArg<const Codes> limits = {}) {
   using Value = detail::ElementOf<const Values>;
   using Code = detail::ElementOf<const Codes>;
   if constexpr (detail::AssertValue<Value>() && detail::AssertInteger<Code>()) {
@@ -73,7 +74,7 @@ auto ExplainCodes(const Values& values, const Codes& codes, QuantizationParams p
 template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray>
 auto ExplainRequantized(const Accumulators& accumulators, const Codes& codes, float input_scale,
                         float weight_scale, QuantizationParams output,
-                        Limits limits = detail::EveryCodeOfArray<const Codes>()) {
+                        LimitsArg<const Codes> limits = {}) {
   using Accumulator = detail::ElementOf<const Accumulators>;
   using Code = detail::ElementOf<const Codes>;
   if constexpr (detail::AssertAnyAccumulator<Accumulator>() && detail::AssertInteger<Code>()) {

@@ -112,7 +112,7 @@ class ScaleSearch {
 };
 
 template <class Value>
-void SearchScales(Span<const Value> values, Span<float> scales, Layout layout, Limits limits) {
+void SearchScales(View<const Value> values, Span<float> scales, Layout layout, Limits limits) {
   // This does all the checks, and leaves min/max's scales to be beaten.
   ChooseEach<Symmetry::Symmetric, ArmNN>(values, scales, {}, layout, limits);
   if constexpr (kIsValue<Value>) {
@@ -135,8 +135,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// As ChooseSymmetricPerAxis, with positive scales whose squared error is lower, or else the same
 /// scales. Quantize with the same limits and no zero points.
 template <class Values = detail::NotAnArray>
-void SearchScalesPerAxis(const Values& values, ArrayArg<float> scales, ShapeArg shape, int axis,
-                         Limits limits) {
+void SearchScalesPerAxis(const Values& values, ArrayArg<float> scales, ShapeArg shape, AxisArg axis,
+                         ExplicitLimitsArg limits) {
   detail::SearchScales(detail::Input(values), scales,
                        detail::PerAxisLayout(detail::kEnforce, shape, axis), limits);
 }
@@ -144,8 +144,8 @@ void SearchScalesPerAxis(const Values& values, ArrayArg<float> scales, ShapeArg 
 /// The same for each of the BlockCount blocks. With lopsided limits such as [-8, 7] a scale may be
 /// negative, which gives the extra code to the positive values.
 template <class Values = detail::NotAnArray>
-void SearchScalesBlocked(const Values& values, ArrayArg<float> scales, ShapeArg shape, int axis,
-                         SizeArg block_size, Limits limits) {
+void SearchScalesBlocked(const Values& values, ArrayArg<float> scales, ShapeArg shape, AxisArg axis,
+                         SizeArg block_size, ExplicitLimitsArg limits) {
   detail::SearchScales(detail::Input(values), scales,
                        detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), limits);
 }

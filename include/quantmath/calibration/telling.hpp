@@ -117,7 +117,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// value.
 template <class Code>
 void FillTellingValues(ArrayArg<float> values, QuantizationParams params,
-                       Limits limits = detail::EveryCodeOf<Code>()) {
+                       BoundsArg<Code> limits = {}) {
   if constexpr (detail::AssertInteger<Code>()) {
     const detail::Conventions<Code> conventions(params, limits);
     detail::EnforceRoomToTell("values", values);
@@ -135,8 +135,7 @@ void FillTellingValues(ArrayArg<float> values, QuantizationParams params,
 /// The same for ExplainRequantized: at least 32 int32_t accumulators, or int64_t ones of 48 bits.
 template <class Code, class Accumulators = detail::NotAnArray>
 void FillTellingAccumulators(Accumulators&& accumulators, float input_scale, float weight_scale,
-                             QuantizationParams output,
-                             Limits limits = detail::EveryCodeOf<Code>()) {
+                             QuantizationParams output, BoundsArg<Code> limits = {}) {
   using Accumulator = detail::ElementOf<Accumulators>;
   if constexpr (detail::AssertAnyAccumulator<Accumulator>() && detail::AssertInteger<Code>()) {
     const detail::Rules<Accumulator> rules(input_scale, weight_scale, output, limits,

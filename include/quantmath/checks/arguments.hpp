@@ -72,13 +72,14 @@ struct List : Span<T> {
       : Span<T>(list.begin(), list.size()) {}
   template <class Array, IfArray<Array> = 0,
             std::enable_if_t<!std::is_same_v<std::decay_t<Array>, List>, int> = 0>
-  constexpr List(Array&& array) noexcept : Span<T>(View(array)) {}
+  constexpr List(Array&& array) noexcept : Span<T>(SpanOf(array)) {}
   template <class Pointee, class Count>
-  constexpr List(Pointee* pointer, Count /*count*/) noexcept : List(pointer) {}  // View refuses it.
+  constexpr List(Pointee* pointer, Count /*count*/) noexcept
+      : List(pointer) {}  // SpanOf refuses it.
 
  private:
   template <class Array>
-  static constexpr Span<T> View(Array& array) noexcept {
+  static constexpr Span<T> SpanOf(Array& array) noexcept {
     constexpr bool kIsFileBytes =
         std::is_same_v<const T, const std::uint8_t> && kIsOneOf<ElementOf<Array>, char, std::byte>;
     constexpr bool kFits = kIsFileBytes || std::is_same_v<ElementOf<Array>, std::remove_const_t<T>>;
@@ -88,9 +89,9 @@ struct List : Span<T> {
     if constexpr (!kFits) {
       return {};
     } else if constexpr (std::is_const_v<T>) {
-      return Retyped(detail::Input(array));
+      return Retyped(Span<const ElementOf<Array>>(detail::Input(array)));
     } else {
-      return Retyped(detail::Output(array));
+      return Retyped(Span<ElementOf<Array>>(detail::Output(array)));
     }
   }
 

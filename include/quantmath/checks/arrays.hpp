@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "quantmath/checks/counts.hpp"
 #include "quantmath/checks/error.hpp"
 #include "quantmath/core/span.hpp"
 #include "quantmath/elements/floats.hpp"
@@ -13,20 +14,26 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// An array argument, with what it knows of its own shape.
+template <class T>
+struct View : Span<T> {
+  Storage storage;
+};
+
 // Calls that pass the user's own array are always qualified, or a function of the same name in the
 // array's namespace would be taken instead.
 
 template <class Array>
-constexpr Span<const ElementOf<const Array>> Input([[maybe_unused]] const Array& array) noexcept {
+constexpr View<const ElementOf<const Array>> Input([[maybe_unused]] const Array& array) noexcept {
   if constexpr (AssertArrays<ElementOf<const Array>>()) {
-    return array;
+    return {Span<const ElementOf<const Array>>(array), detail::StorageOf(array)};
   } else {
     return {};
   }
 }
 
 template <class Array>
-constexpr Span<ElementOf<Array>> Output([[maybe_unused]] Array& array) noexcept {
+constexpr View<ElementOf<Array>> Output([[maybe_unused]] Array& array) noexcept {
   if constexpr (!AssertArrays<ElementOf<Array>>()) {
     return {};
   } else if constexpr (std::is_const_v<StoredIn<Array>>) {
@@ -34,34 +41,31 @@ constexpr Span<ElementOf<Array>> Output([[maybe_unused]] Array& array) noexcept 
                   "quantmath: the output is const; pass the input first, then a writable array");
     return {};
   } else {
-    return array;
+    return {Span<ElementOf<Array>>(array), detail::StorageOf(array)};
   }
 }
 
-/// The default limits of an array of codes.
-template <class Codes>
-constexpr Limits EveryCodeOfArray() noexcept {
-  return EveryCodeOf<ElementOf<Codes>>();
-}
-
-/// Whether an argument of type T&& is a temporary that owns its elements. A view gives the same
-/// pointer type whether or not it is const itself.
-template <class T>
-constexpr bool IsOwningTemporary() noexcept {
-  if constexpr (!std::is_reference_v<T> && kIsArray<T>) {
-    return !std::is_same_v<StoredIn<std::remove_const_t<T>>, StoredIn<const T>>;
-  } else {
-    return false;
-  }
-}
-
-/// For arguments that are viewed after the call has returned.
+/// For arguments of type T&& that are viewed after the call has returned.
 template <class... T>
 constexpr void AssertLasting() noexcept {
   static_assert(
-      !(IsOwningTemporary<T>() || ...),
+      !((kIsTemporary<T> || std::is_same_v<T, Span<ElementOf<T>, true>> ||
+         std::is_same_v<T, Span<const ElementOf<T>, true>>) ||
+        ...),
       "quantmath: keep the multipliers and bias in variables; they are viewed, not copied");
 }
+
+/// What braces make of such an argument: {}, {pointer, count} or {array}.
+template <class T>
+struct LastingSpan : Span<const T> {
+  constexpr LastingSpan() noexcept = default;
+  constexpr LastingSpan(const T* pointer, std::size_t count) noexcept
+      : Span<const T>(pointer, count) {}
+  template <class Array, std::enable_if_t<kIsArray<Array>, int> = 0>
+  constexpr LastingSpan(Array&& array) noexcept : Span<const T>(array) {
+    AssertLasting<Array>();
+  }
+};
 
 /// An array whose element type is no longer part of its C++ type. The checks below take these and
 /// spans alike.
@@ -74,12 +78,17 @@ struct Untyped {
   std::size_t length;
   std::size_t per_size;  ///< How many elements each one of size() stands for.
   std::size_t bits;      ///< That one element takes in memory.
+  Storage storage;
 };
 
 template <class T>
-Untyped Erased(Span<T> array) noexcept {
+Untyped Erased(Span<T> array, Storage storage = {}) noexcept {
   constexpr std::size_t kPerUnit = Element<std::remove_const_t<T>>::kPerUnit;
-  return {array.data(), array.size(), kPerUnit, 8 * sizeof(T) / kPerUnit};
+  return {array.data(), array.size(), kPerUnit, 8 * sizeof(T) / kPerUnit, storage};
+}
+template <class T>
+Untyped Erased(View<T> array) noexcept {
+  return Erased(array, array.storage);
 }
 inline Untyped Erased(const Untyped& array) noexcept { return array; }
 
@@ -95,7 +104,10 @@ inline std::size_t ByteCount(const Untyped& array) noexcept {
 template <class Check, class Array>
 constexpr bool CheckPointer(Check& check, Name name, Array array) {
   return check(array.data() != nullptr || array.empty(), ErrorCode::NullArray, name,
-               " is a null pointer with ", array.size(), " elements; only an empty array may be");
+               " is a null pointer, or a view that is not contiguous, with ", array.size(),
+               " elements; copy such a view into a plain array first") &&
+         check(array.size() <= PTRDIFF_MAX, ErrorCode::BadShape, name, " has size -",
+               0 - array.size(), "; it must not be negative");
 }
 
 /// Checks that the array holds `count` codes or values; `reason` says where that number is from.
@@ -121,6 +133,19 @@ void EnforceApart(const char* a_name, A a, const char* b_name, B b) {
            " overlap; they must be apart");
 }
 
+/// For an array that is taken as rows of this length. If those are the rows of a column-major
+/// matrix, the caller meant another order than its memory has. Of a square one, that cannot be
+/// told.
+template <class Array>
+void EnforceRowMajor(const char* name, const Array& array, std::size_t row_length) {
+  const Storage storage = Erased(array).storage;
+  kEnforce(!storage.is_column_major || storage.columns != row_length ||
+               array.size() == row_length * row_length,
+           ErrorCode::BadShape, name,
+           " is column-major, but is taken row by row; make it row-major, or give the shape of its "
+           "transpose");
+}
+
 /// Enforces that `out` can take one result for each element of `in`, and returns their number.
 template <class In, class Out>
 std::size_t EnforceElementwise(const char* in_name, In in, const char* out_name, Out out) {
@@ -134,6 +159,11 @@ std::size_t EnforceElementwise(const char* in_name, In in, const char* out_name,
     CheckPointer(kEnforce, out_name, out);
     CheckSize(kEnforce, in_name, in, count, " to match the output");
   }
+  const Storage from = Erased(in).storage;
+  const Storage to = Erased(out).storage;
+  kEnforce(from.is_column_major == to.is_column_major || from.columns != to.columns,
+           ErrorCode::BadShape, in_name, " and ", out_name,
+           " must be stored in the same order; one is row-major and the other column-major");
   const bool in_place = Erased(in).bits == Erased(out).bits && Erased(in).bits >= 8 &&
                         static_cast<const void*>(in.data()) == out.data();
   kEnforce(in_place || !Overlap(in, out), ErrorCode::Overlap, in_name, " and ", out_name,

@@ -18,34 +18,56 @@ struct Integer {
     if (negative) magnitude = 0 - magnitude;
   }
 
+  void AppendTo(Message& message) const noexcept {
+    message.AppendAll(negative ? "-" : "", magnitude);
+  }
+
   std::uint64_t magnitude;
   bool negative;
 };
 
-class ZeroPoint {
+/// An integer of any type that is to become a T.
+template <class T>
+class CheckedInteger {
  public:
   template <class Int, std::enable_if_t<std::is_convertible_v<Int, std::int64_t> &&
                                             (std::is_integral_v<Int> || std::is_enum_v<Int>),
                                         int> = 0>
-  constexpr ZeroPoint(Int code) noexcept : code_(code) {}
-  template <class T, std::enable_if_t<std::is_floating_point_v<T>, int> = 0>
-  ZeroPoint(T) = delete;  // The zero point is an integer: pass the scale first.
+  constexpr CheckedInteger(Int number) noexcept
+      : given_(number),
+        value_(static_cast<T>(number)),
+        fits_(Integer(value_).negative == given_.negative &&
+              static_cast<decltype(+number + T{})>(value_) ==
+                  static_cast<decltype(+number + T{})>(number)) {}
+  template <class Float, std::enable_if_t<std::is_floating_point_v<Float>, int> = 0>
+  CheckedInteger(Float) =
+      delete;  // This is an integer: round it yourself, or pass the scale first.
+
+  template <class Check>
+  constexpr T Value(Check& check, ErrorCode code, const char* name) const {
+    return check(fits_, code, name, " is ", given_, "; it must fit ",
+                 std::is_signed_v<T> ? "int" : "uint", 8 * sizeof(T), "_t")
+               ? value_
+               : 0;
+  }
+  [[nodiscard]] constexpr T Value(const char* name) const {
+    return Value(kEnforce, ErrorCode::BadCode, name);
+  }
+
+ private:
+  Integer given_;
+  T value_;
+  bool fits_;
+};
+
+struct ZeroPoint : CheckedInteger<std::int32_t> {
+  using CheckedInteger::CheckedInteger;
 
   template <class Check>
   constexpr std::int32_t Value(Check& check, const char* name = "zero_point") const {
-    const std::uint64_t most = code_.negative ? std::uint64_t{1} << 31 : INT32_MAX;
-    if (!check(code_.magnitude <= most, ErrorCode::BadZeroPoint, name,
-               code_.negative ? " is -" : " is ", code_.magnitude,
-               "; it must be a code, and so fit int32_t")) {
-      return 0;
-    }
-    const auto magnitude = static_cast<std::int64_t>(code_.magnitude);
-    return static_cast<std::int32_t>(code_.negative ? -magnitude : magnitude);
+    return CheckedInteger::Value(check, ErrorCode::BadZeroPoint, name);
   }
   [[nodiscard]] constexpr std::int32_t Value() const { return Value(kEnforce); }
-
- private:
-  Integer code_;
 };
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -55,6 +77,14 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Takes an integer of any type. A negative one is refused as such, and does not wrap.
 using SizeArg = detail::Integer;
+
+/// Takes an integer of any type. A negative one counts from the last axis.
+using AxisArg = detail::CheckedInteger<std::int64_t>;
+
+/// Takes an integer of any type; one that T cannot hold is refused. Floating point does not
+/// compile.
+template <class T>
+using IntegerArg = detail::CheckedInteger<T>;
 
 /// Takes an integer of any type; one too wide for int32_t is refused. Floating point, which would
 /// be a swapped argument, does not compile.

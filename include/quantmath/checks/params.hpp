@@ -38,19 +38,19 @@ constexpr bool CheckScale(Check& check, Name name, float scale) {
 /// Which scales a tensor may have. A whole tensor's must be positive, since 0 there means that
 /// somebody forgot it.
 enum class Scales {
-  OfChannels,  ///< Also zero, for a dead channel.
-  OfBlocks,    ///< Any finite value: symmetric formats give a block's scale the sign of its peak.
+  NotNegative,  ///< Those of channels that are quantized. Zero is for a dead channel.
+  AnyFinite,    ///< Those of blocks, and of channels that are read: files give them either sign.
 };
 
 constexpr bool IsValid(float scale, Scales sort) noexcept {
-  return sort == Scales::OfBlocks ? IsFinite(scale) : IsFiniteAndNotNegative(scale);
+  return sort == Scales::AnyFinite ? IsFinite(scale) : IsFiniteAndNotNegative(scale);
 }
 
 template <class Check>
 constexpr bool CheckScale(Check& check, Name name, float scale, Scales sort) {
   return check(
       IsValid(scale, sort), ErrorCode::BadScale, name, " is ", scale,
-      sort == Scales::OfBlocks ? "; it must be finite" : "; it must be finite and positive");
+      sort == Scales::AnyFinite ? "; it must be finite" : "; it must be finite and positive");
 }
 
 /// The names under which a QuantizationParams argument is reported.
@@ -80,16 +80,6 @@ constexpr bool CheckOverflow(Check& check, Overflow overflow) {
   return check(overflow == Overflow::Saturate || overflow == Overflow::NonFinite,
                ErrorCode::BadType, "overflow", " is ", static_cast<int>(overflow),
                "; it must be Saturate or NonFinite");
-}
-
-/// What bounds the codes of type Code: Limits, or for a narrow float its Overflow.
-template <class Code>
-constexpr auto WholeBounds() noexcept {
-  if constexpr (kIsNarrow<Code>) {
-    return Overflow::Saturate;
-  } else {
-    return EveryCodeOf<Code>();
-  }
 }
 
 template <class Check>
@@ -125,12 +115,12 @@ constexpr bool CheckFiniteBias(Check& check, Name name, float bias) {
 }
 
 /// AssertConventionFor, for a code type that is known only at run time.
-template <class Convention>
-constexpr void EnforceConventionFor(Limits type, const char* type_name) {
-  kEnforce(Serves<Convention>(type), ErrorCode::BadType, "type", " is ", type_name,
-           std::is_same_v<Convention, AclQAsymm8>
-               ? "; with kAclQAsymm8 it must be uint8"
-               : "; with this convention it must have at most 16 bits");
+template <class Convention, class Check>
+constexpr void CheckConventionFor(Check& check, Limits type, const char* type_name) {
+  check(Serves<Convention>(type), ErrorCode::BadType, "type", " is ", type_name,
+        std::is_same_v<Convention, AclQAsymm8>
+            ? "; with kAclQAsymm8 it must be uint8"
+            : "; with this convention it must have at most 16 bits");
 }
 
 template <class Check>
@@ -150,19 +140,41 @@ constexpr bool CheckMultiplier(Check& check, Float multiplier, std::size_t chann
                "; it must be finite and not negative");
 }
 
+template <class Code>
+constexpr Limits DefaultLimits() noexcept {
+  static_assert(!std::is_void_v<Code>,
+                "quantmath: give the limits, such as {-128, 127}; here no code type implies them");
+  if constexpr (!std::is_void_v<Code>) return EveryCodeOf<Code>();
+  return {};
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
+
+template <class Code>
+struct LimitsOrWholeType {
+  QUANTMATH_DETAIL_MEMBER constexpr operator Limits() const noexcept { return {min, max}; }
+
+  std::int32_t min = DefaultLimits<Code>().min;
+  std::int32_t max = DefaultLimits<Code>().max;
+};
+
 }  // namespace detail
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Takes the Limits of integer codes, or the Overflow of float ones.
+/// Takes the Limits of integer codes, or the Overflow of float ones. {} is the whole type, or
+/// Overflow::Saturate.
 template <class Code>
-using BoundsArg = std::conditional_t<detail::kIsNarrow<Code>, Overflow, Limits>;
+using BoundsArg =
+    std::conditional_t<detail::kIsNarrow<Code>, Overflow, detail::LimitsOrWholeType<Code>>;
+
+/// Takes Limits where there is no code type, so that {} does not compile.
+using ExplicitLimitsArg = detail::LimitsOrWholeType<void>;
 
 /// Whether codes of type T can have these parameters and limits.
 template <class T>
-[[nodiscard]] constexpr ErrorCode Validate(
-    QuantizationParams params, BoundsArg<T> limits = detail::WholeBounds<T>()) noexcept {
+[[nodiscard]] constexpr ErrorCode Validate(QuantizationParams params,
+                                           BoundsArg<T> limits = {}) noexcept {
   detail::AssertAnyCode<T>();
   detail::Verdict verdict;
   detail::CheckParams(verdict, params, detail::ZeroPointsOf<T>());
@@ -177,8 +189,9 @@ template <class T>
   return verdict.Code();
 }
 
-/// Whether Rescale and Requantize take this multiplier with kFloatMultiplier.
-[[nodiscard]] constexpr ErrorCode Validate(float multiplier) noexcept {
+/// Whether they take this multiplier: a float with kFloatMultiplier, or a double with
+/// kDoubleMultiplier.
+[[nodiscard]] constexpr ErrorCode Validate(double multiplier) noexcept {
   detail::Verdict verdict;
   detail::CheckMultiplier(verdict, multiplier);
   return verdict.Code();

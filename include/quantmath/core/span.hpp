@@ -3,24 +3,17 @@
 
 #include <cstddef>
 #include <initializer_list>
-#include <string_view>  // The lightest header that declares std::data and std::size.
 #include <type_traits>
 #include <utility>
 
+#include "quantmath/core/contiguity.hpp"
 #include "quantmath/core/types.hpp"
 
 namespace quantmath {
 namespace detail {
 
-/// The element type of a contiguous range, with its const.
-template <class Array>
-using StoredIn = std::remove_pointer_t<decltype((void)std::size(std::declval<Array&>()),
-                                                std::data(std::declval<Array&>()))>;
-
-template <class T, class = void>
-inline constexpr bool kIsArray = false;
 template <class T>
-inline constexpr bool kIsArray<T, std::void_t<StoredIn<T>>> = true;
+inline constexpr bool kIsArray = kHas<StoredIn, T>;
 
 /// Stands for what was passed by mistake for an array, and for its elements, so that the call gets
 /// as far as AssertArrays. As a default template argument it catches {pointer, count}.
@@ -48,6 +41,14 @@ using IfArray =
                          std::is_same_v<std::decay_t<Array>, NotAnArray>,
                      int>;
 
+/// Whether an argument of type T&& is a temporary that owns its elements. A view gives the same
+/// pointer type whether or not it is const itself.
+template <class T, class = void>
+inline constexpr bool kIsTemporary = false;
+template <class T>
+inline constexpr bool kIsTemporary<T, std::enable_if_t<!std::is_reference_v<T> && kIsArray<T>>> =
+    !std::is_same_v<StoredIn<std::remove_const_t<T>>, StoredIn<const T>>;
+
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// One instantiation for all mistakes, so that a call with several gets one error.
@@ -69,7 +70,7 @@ constexpr bool AssertArrays() noexcept {
 }  // namespace detail
 
 /// `count` elements that somebody else owns.
-template <class T>
+template <class T, bool kViewsTemporary = false>
 class Span {
  public:
   QUANTMATH_DETAIL_MEMBER constexpr Span() noexcept : data_(nullptr), size_(0) {}
@@ -78,14 +79,15 @@ class Span {
     if constexpr (std::is_void_v<T>) detail::AssertAreArrays<!std::is_void_v<T>>();
   }
 
-  /// Views any contiguous range of T.
+  /// Views any contiguous range of T. Of a view with gaps, such as a row of a column-major matrix,
+  /// it keeps only the size: data() is null, and every function refuses it.
   template <class Array, std::enable_if_t<!std::is_same_v<std::decay_t<Array>, Span> &&
                                               std::is_same_v<const volatile detail::StoredIn<Array>,
                                                              const volatile T> &&
                                               std::is_convertible_v<detail::StoredIn<Array>*, T*>,
                                           int> = 0>
   QUANTMATH_DETAIL_MEMBER constexpr Span(Array&& array) noexcept
-      : data_(std::data(array)), size_(static_cast<std::size_t>(std::size(array))) {}
+      : data_(detail::ContiguousData(array)), size_(static_cast<std::size_t>(std::size(array))) {}
 
   [[nodiscard]] QUANTMATH_DETAIL_MEMBER constexpr T* data() const noexcept { return data_; }
   [[nodiscard]] QUANTMATH_DETAIL_MEMBER constexpr std::size_t size() const noexcept {
@@ -104,7 +106,15 @@ class Span {
   std::size_t size_;
 };
 
+/// What Span(temporary) gives. It serves a call, but is refused by whatever would keep it.
+template <class T>
+class Span<T, true> : public Span<T> {
+ public:
+  template <class Array, std::enable_if_t<detail::kIsTemporary<Array>, int> = 0>
+  QUANTMATH_DETAIL_MEMBER constexpr Span(Array&& array) noexcept : Span<T>(array) {}
+};
+
 template <class Array>
-Span(Array&&) -> Span<detail::StoredIn<Array>>;
+Span(Array&&) -> Span<detail::StoredIn<Array>, detail::kIsTemporary<Array>>;
 
 }  // namespace quantmath

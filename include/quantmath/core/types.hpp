@@ -15,8 +15,19 @@ struct QuantizationParams {
   std::int32_t zero_point;  ///< The code that stands for exactly 0.
 };
 
+namespace detail {
+template <class Code>
+struct LimitsOrWholeType;
+}  // namespace detail
+
 /// The codes from min to max, inclusive.
 struct Limits {
+  /// Lets a Limits be passed where {} would mean the whole type.
+  template <class Code>
+  QUANTMATH_DETAIL_MEMBER constexpr operator detail::LimitsOrWholeType<Code>() const noexcept {
+    return {min, max};
+  }
+
   std::int32_t min, max;
 };
 

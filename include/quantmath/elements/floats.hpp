@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "quantmath/core/bits.hpp"
+#include "quantmath/core/round_to_odd.hpp"
 #include "quantmath/core/rounding.hpp"
 #include "quantmath/elements/element.hpp"
 
@@ -36,6 +37,10 @@ inline constexpr std::int32_t kHalfSmallestNormal = 0x0400;
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// Takes a number of any type, which is then rounded only once: a double or a long integer does not
+/// pass through the nearest float.
+using NumberArg = detail::RoundedToOdd;
+
 /// The same number as a float, which holds every one exactly.
 constexpr float ToFloat(Float16 value) noexcept {
   const std::int32_t magnitude = value.bits & ~detail::kHalfSign;
@@ -54,7 +59,8 @@ constexpr float ToFloat(BFloat16 value) noexcept {
 }
 
 /// Rounds to nearest, ties to even. Overflow gives infinity, and NaN a quiet NaN.
-constexpr Float16 ToFloat16(float value) noexcept {
+constexpr Float16 ToFloat16(NumberArg number) noexcept {
+  const float value = number.value;
   const std::uint32_t magnitude = detail::MagnitudeBits(value);
   std::uint64_t bits = 0;
   if (detail::IsNaN(value)) {
@@ -73,7 +79,8 @@ constexpr Float16 ToFloat16(float value) noexcept {
 }
 
 /// Rounds to nearest, ties to even. Overflow gives infinity, and NaN a quiet NaN.
-constexpr BFloat16 ToBFloat16(float value) noexcept {
+constexpr BFloat16 ToBFloat16(NumberArg number) noexcept {
+  const float value = number.value;
   const std::uint32_t bits = detail::BitsOf(value);
   if (detail::IsNaN(value)) {
     return {static_cast<std::uint16_t>((bits | detail::kQuietNaNBits) >> 16)};
@@ -103,6 +110,7 @@ struct Element<float> : FloatElement<32> {
 
 template <>
 struct Element<Float16> : FloatElement<16> {
+  static constexpr float kLargest = 65504;
   static float Read(const Float16* values, std::size_t i) noexcept {
     return ToFloat(Float16{LoadNumber(&values[i].bits)});
   }
@@ -113,6 +121,7 @@ struct Element<Float16> : FloatElement<16> {
 
 template <>
 struct Element<BFloat16> : FloatElement<16> {
+  static constexpr float kLargest = 0x1.FEp127f;
   static float Read(const BFloat16* values, std::size_t i) noexcept {
     return ToFloat(BFloat16{LoadNumber(&values[i].bits)});
   }

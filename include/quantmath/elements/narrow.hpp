@@ -49,8 +49,8 @@ struct Float4x2 {
   std::uint8_t bits;
 };
 
-/// What an infinity, or a value that rounds beyond the largest, becomes in an 8-bit float. Narrower
-/// ones always saturate.
+/// What an infinity, or a value that rounds beyond the largest, becomes in a float of 8 or 16 bits.
+/// Narrower ones always saturate.
 enum class Overflow {
   Saturate,   ///< The largest finite value of its sign.
   NonFinite,  ///< Infinity if the format has one, or else NaN.
@@ -171,6 +171,10 @@ struct Element<T, std::enable_if_t<kHasFormat<T> || std::is_same_v<T, Float8E8M0
     Element<RawOf<T>>::Write(RawCodes(codes), i, Encode(value, kFormatOf<T>, overflow));
   }
 };
+
+/// What Cast does if it is not told: as ONNX does, it saturates only narrow floats.
+template <class T>
+inline constexpr Overflow kUsualOverflow = kIsNarrow<T> ? Overflow::Saturate : Overflow::NonFinite;
 
 /// The narrow floats that Quantize can write.
 template <class T>

@@ -58,15 +58,27 @@ QUANTMATH_DETAIL_KERNEL void DequantizeColumns(const Code* codes, Value* values,
   }
 }
 
+/// The bits of the greatest magnitude that Cast leaves for the type's own rounding.
+template <class Out>
+constexpr std::uint32_t MostUnclamped([[maybe_unused]] Overflow overflow) noexcept {
+  if constexpr (kIsOneOf<Out, Float16, BFloat16>) {
+    if (overflow == Overflow::Saturate) return BitCast<std::uint32_t>(Element<Out>::kLargest);
+  }
+  return Format<float>::kInfinity;
+}
+
 template <class In, class Out>
-QUANTMATH_DETAIL_KERNEL void Cast(
-    const In* in, Out* out, std::size_t begin, std::size_t end,
-    [[maybe_unused]] Overflow overflow = Overflow::Saturate) noexcept {
+QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin, std::size_t end,
+                                  Overflow overflow = kUsualOverflow<Out>) noexcept {
+  const std::uint32_t most = MostUnclamped<Out>(overflow);
   for (std::size_t i = begin; i < end; ++i) {
+    float value = Element<In>::Read(in, i);
     if constexpr (kIsNarrow<Out>) {
-      Element<Out>::Write(out, i, Element<In>::Read(in, i), overflow);
+      Element<Out>::Write(out, i, value, overflow);
     } else {
-      Element<Out>::Write(out, i, Element<In>::Read(in, i));
+      if (most != Format<float>::kInfinity && MagnitudeBits(value) > most && !IsNaN(value))
+        value = FloatFromBits(most | (BitsOf(value) & Format<float>::kSign));
+      Element<Out>::Write(out, i, value);
     }
   }
 }

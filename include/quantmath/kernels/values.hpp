@@ -45,13 +45,14 @@ struct CastKernel {
       QUANTMATH_DETAIL_UNROLL
       for (std::size_t r = 0; r < N; ++r)
         lanes.at[r] = BitCast<F32>(Max(codes.at[r] << 23, Splat(1 << 22)));
-      return {lanes, AnyAbove(lanes, Format<float>::kInfinity - 1)};
+      return {lanes, AnyAbove(lanes, Min(most, Format<float>::kInfinity - 1))};
     } else {
       Group<F32, N> lanes = LoadValues<N>(in, i);
-      return {lanes, AnyAbove(lanes, Format<float>::kInfinity)};
+      return {lanes, AnyAbove(lanes, most)};
     }
   }
   /// Instruction sets differ in what they make of the bits of a NaN, so those take the definition.
+  /// So do values that saturate 16 bits.
   template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Decoded<N>& values) const noexcept {
     values.has_specials ? Rest(i, i + N * kLanes) : StoreNumbers(i, values.units);
@@ -72,12 +73,13 @@ struct CastKernel {
   const Source* in;
   Target* out;
   Overflow overflow;
+  std::uint32_t most = plain::MostUnclamped<Target>(overflow);
 };
 
 /// Requires that `begin` starts a byte.
 template <class In, class Out>
 QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin, std::size_t end,
-                                  Overflow overflow = Overflow::Saturate) noexcept {
+                                  Overflow overflow = kUsualOverflow<Out>) noexcept {
   const CastKernel<In, Out> kernel{in, out, overflow};
   for (std::size_t i = begin, stop = 0; i < end; i = stop) {
     // Sweep would do it all, but a loop that calls nothing keeps its constants in registers.

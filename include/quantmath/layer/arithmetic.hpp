@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quantmath/layer/binary_operators.hpp"
+#include "quantmath/runtime/any_span.hpp"
 
 namespace quantmath {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -11,8 +12,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class A = detail::NotAnArray, class B = detail::NotAnArray,
           class Out = detail::NotAnArray>
 void Add(const A& a, const B& b, Out&& out, QuantizationParams a_params,
-         QuantizationParams b_params, QuantizationParams out_params,
-         Limits limits = detail::EveryCodeOfArray<Out>()) {
+         QuantizationParams b_params, QuantizationParams out_params, LimitsArg<Out> limits = {}) {
   using T = detail::ElementOf<Out>;
   if constexpr (detail::AssertBinaryArrays<T, A, B, Out>())
     ops::Add<T>(a_params, b_params, out_params, limits).Apply(a, b, out);
@@ -23,7 +23,7 @@ template <class T>
 [[nodiscard]] constexpr ErrorCode ValidateAdd(QuantizationParams a_params,
                                               QuantizationParams b_params,
                                               QuantizationParams out_params,
-                                              Limits limits = LimitsOf<T>()) noexcept {
+                                              BoundsArg<T> limits = {}) noexcept {
   return ops::Add<T>::Validate(a_params, b_params, out_params, limits);
 }
 
@@ -33,7 +33,7 @@ template <class A = detail::NotAnArray, class B = detail::NotAnArray,
           class Out = detail::NotAnArray>
 void Multiply(const A& a, const B& b, Out&& out, QuantizationParams a_params,
               QuantizationParams b_params, QuantizationParams out_params,
-              Limits limits = detail::EveryCodeOfArray<Out>()) {
+              LimitsArg<Out> limits = {}) {
   using T = detail::ElementOf<Out>;
   if constexpr (detail::AssertBinaryArrays<T, A, B, Out>())
     ops::Multiply<T>(a_params, b_params, out_params, limits).Apply(a, b, out);
@@ -44,7 +44,7 @@ template <class T>
 [[nodiscard]] constexpr ErrorCode ValidateMultiply(QuantizationParams a_params,
                                                    QuantizationParams b_params,
                                                    QuantizationParams out_params,
-                                                   Limits limits = LimitsOf<T>()) noexcept {
+                                                   BoundsArg<T> limits = {}) noexcept {
   return ops::Multiply<T>::Validate(a_params, b_params, out_params, limits);
 }
 

@@ -80,7 +80,7 @@ template <class Bias, class Convention, class Check>
 Bias BiasCode(Check& check, float bias, float input_scale, float weight_scale,
               std::size_t channel) {
   const Name name = OfChannel("bias", channel);
-  if (!CheckScale(check, OfChannel("weight_scale", channel), weight_scale, Scales::OfChannels) ||
+  if (!CheckScale(check, OfChannel("weight_scale", channel), weight_scale, Scales::NotNegative) ||
       !CheckFiniteBias(check, name, bias) || IsZero(bias)) {
     return 0;
   }

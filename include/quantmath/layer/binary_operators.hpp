@@ -4,7 +4,7 @@
 //     add(a_code, b_code);                      // the definition
 //     add.Apply(a, b, out);                     // arrays of one length
 //     add.Apply(a, a_shape, b, b_shape, out);   // broadcast as NumPy does
-//     ops::Add<int8_t>::Validate(...);          // whether the constructor takes its arguments
+//     ops::Add<int8_t>::Validate(...);          // for the constructor's arguments, or two shapes
 //
 // int16_t codes have the zero point 0. The output may replace an input of its own size.
 #pragma once
@@ -35,7 +35,9 @@ constexpr bool AssertBinaryArrays() noexcept {
 template <class T, class Formula>
 class BinaryOperator {
  public:
-  constexpr T operator()(T a, T b) const noexcept { return static_cast<T>(formula_(a, b)); }
+  constexpr T operator()(IntegerArg<T> a, IntegerArg<T> b) const {
+    return static_cast<T>(formula_(a.Value("a"), b.Value("b")));
+  }
 
   template <class A = NotAnArray, class B = NotAnArray, class Out = NotAnArray>
   void Apply(const A& a, const B& b, Out&& out) const {
@@ -49,6 +51,13 @@ class BinaryOperator {
       ApplyTo(detail::Input(a), a_shape, detail::Input(b), b_shape, detail::Output(out));
   }
 
+  /// Whether Apply takes these shapes.
+  [[nodiscard]] static ErrorCode Validate(ShapeArg a_shape, ShapeArg b_shape) noexcept {
+    Verdict verdict;
+    [[maybe_unused]] const Broadcast shapes(verdict, a_shape, b_shape);
+    return verdict.Code();
+  }
+
  protected:
   constexpr explicit BinaryOperator(const BinaryParams& params)
       : formula_(Formula::Make(kEnforce, params)) {}
@@ -58,7 +67,7 @@ class BinaryOperator {
   }
 
  private:
-  void ApplyTo(Span<const T> a, Span<const T> b, Span<T> out) const {
+  void ApplyTo(View<const T> a, View<const T> b, View<T> out) const {
     CheckSize(kEnforce, "b", b, a.size(), ", like a");
     EnforceElementwise("a", a, "out", out);
     EnforceElementwise("b", b, "out", out);
@@ -66,14 +75,15 @@ class BinaryOperator {
     combine(a.data(), b.data(), out.data(), out.size());
   }
 
-  void ApplyTo(Span<const T> a, const Shape& a_shape, Span<const T> b, const Shape& b_shape,
-               Span<T> out) const {
-    const std::size_t a_count = LayoutAround(kEnforce, a_shape, 0, "a_shape").Count();
-    const std::size_t b_count = LayoutAround(kEnforce, b_shape, 0, "b_shape").Count();
-    const Broadcast shapes(a_shape, b_shape);
-    CheckSize(kEnforce, "a", a, a_count, " to match a_shape");
-    CheckSize(kEnforce, "b", b, b_count, " to match b_shape");
+  void ApplyTo(View<const T> a, const Shape& a_shape, View<const T> b, const Shape& b_shape,
+               View<T> out) const {
+    const Broadcast shapes(kEnforce, a_shape, b_shape);
+    CheckSize(kEnforce, "a", a, shapes.Counts().a, " to match a_shape");
+    CheckSize(kEnforce, "b", b, shapes.Counts().b, " to match b_shape");
     CheckSize(kEnforce, "out", out, shapes.Count(), " to match the broadcast shape");
+    EnforceRowMajor("a", a, shapes.At(0).a);
+    EnforceRowMajor("b", b, shapes.At(0).b);
+    EnforceRowMajor("out", out, shapes.At(0).Out());
     EnforceReplacedOrApart("a", a, out);
     EnforceReplacedOrApart("b", b, out);
     ForEachRun(shapes, a.data(), b.data(), out.data(), kernels::Combiner<Formula, T>{formula_});
@@ -88,31 +98,28 @@ class OperatorWithPrecision : public BinaryOperator<T, Formula> {
   static constexpr Limits kType = EveryCodeOf<T>();
 
  public:
+  // The precision's type is deduced, so that {} cannot be taken for Precision::Double.
+  template <class Chosen, std::enable_if_t<std::is_same_v<Chosen, Precision>, int> = 0>
   constexpr OperatorWithPrecision(QuantizationParams a_params, QuantizationParams b_params,
-                                  QuantizationParams out_params, Precision precision,
-                                  Limits limits = kType)
+                                  QuantizationParams out_params, Chosen precision,
+                                  BoundsArg<T> limits = {})
       : BinaryOperator<T, Formula>({a_params, b_params, out_params, precision, limits, kType}) {}
   constexpr OperatorWithPrecision(QuantizationParams a_params, QuantizationParams b_params,
-                                  QuantizationParams out_params, Limits limits = kType)
+                                  QuantizationParams out_params, BoundsArg<T> limits = {})
       : OperatorWithPrecision(a_params, b_params, out_params, Formula::kPrecision, limits) {}
 
-  /// These make a last argument of {} ambiguous, where it would mean Precision::Double.
-  OperatorWithPrecision(QuantizationParams, QuantizationParams, QuantizationParams,
-                        std::nullptr_t) = delete;
-  static ErrorCode Validate(QuantizationParams, QuantizationParams, QuantizationParams,
-                            std::nullptr_t) = delete;
-
+  using BinaryOperator<T, Formula>::Validate;
+  template <class Chosen, std::enable_if_t<std::is_same_v<Chosen, Precision>, int> = 0>
   [[nodiscard]] static constexpr ErrorCode Validate(QuantizationParams a_params,
                                                     QuantizationParams b_params,
-                                                    QuantizationParams out_params,
-                                                    Precision precision,
-                                                    Limits limits = kType) noexcept {
+                                                    QuantizationParams out_params, Chosen precision,
+                                                    BoundsArg<T> limits = {}) noexcept {
     return OperatorWithPrecision::Judge({a_params, b_params, out_params, precision, limits, kType});
   }
   [[nodiscard]] static constexpr ErrorCode Validate(QuantizationParams a_params,
                                                     QuantizationParams b_params,
                                                     QuantizationParams out_params,
-                                                    Limits limits = kType) noexcept {
+                                                    BoundsArg<T> limits = {}) noexcept {
     return Validate(a_params, b_params, out_params, Formula::kPrecision, limits);
   }
 };
@@ -163,14 +170,15 @@ class SquaredDifference
 
  public:
   constexpr SquaredDifference(QuantizationParams a_params, QuantizationParams b_params,
-                              QuantizationParams out_params, Limits limits = kType)
+                              QuantizationParams out_params, BoundsArg<T> limits = {})
       : SquaredDifference::BinaryOperator(
             {a_params, b_params, out_params, Precision::Double, limits, kType}) {}
 
+  using SquaredDifference::BinaryOperator::Validate;
   [[nodiscard]] static constexpr ErrorCode Validate(QuantizationParams a_params,
                                                     QuantizationParams b_params,
                                                     QuantizationParams out_params,
-                                                    Limits limits = kType) noexcept {
+                                                    BoundsArg<T> limits = {}) noexcept {
     return SquaredDifference::Judge(
         {a_params, b_params, out_params, Precision::Double, limits, kType});
   }

@@ -18,16 +18,22 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Two shapes, with their last axes aligned. Axes are counted from there.
 class Broadcast {
  public:
-  /// Enforces that they broadcast.
-  Broadcast(const Shape& a, const Shape& b) : a_(a), b_(b) {
+  /// Checks that they broadcast.
+  template <class Check>
+  Broadcast(Check& check, const Shape& a, const Shape& b)
+      : a_(a),
+        b_(b),
+        counts_{LayoutAround(check, a, 0, "a_shape").Count(),
+                LayoutAround(check, b, 0, "b_shape").Count()} {
+    if (!a.CheckReadable(check) || !b.CheckReadable(check)) return;
     std::uint64_t room = PTRDIFF_MAX;
     for (std::size_t axis = 0; axis < Rank(); ++axis) {
       const Extents extents = At(axis);
-      kEnforce(extents.a == extents.b || extents.a == 1 || extents.b == 1, ErrorCode::BadShape,
-               "a_shape ", a, " and b_shape ", b, " do not broadcast: ", extents.a, " meets ",
-               extents.b, ", but they must be equal, or one of them 1");
-      kEnforce(extents.Out() <= room, ErrorCode::BadShape, "a_shape ", a, " and b_shape ", b,
-               " broadcast to a shape whose product overflows");
+      check(extents.a == extents.b || extents.a == 1 || extents.b == 1, ErrorCode::BadShape,
+            "a_shape ", a, " and b_shape ", b, " do not broadcast: ", extents.a, " meets ",
+            extents.b, ", but they must be equal, or one of them 1");
+      check(extents.Out() <= room, ErrorCode::BadShape, "a_shape ", a, " and b_shape ", b,
+            " broadcast to a shape whose product overflows");
       room /= Max<std::size_t>(extents.Out(), 1);
       count_ *= extents.Out();
     }
@@ -39,6 +45,9 @@ class Broadcast {
     std::size_t a, b;
   };
 
+  /// The elements of each input.
+  [[nodiscard]] Extents Counts() const noexcept { return counts_; }
+  /// The elements of the output.
   [[nodiscard]] std::size_t Count() const noexcept { return count_; }
   [[nodiscard]] std::size_t Rank() const noexcept { return Max(a_.Rank(), b_.Rank()); }
   [[nodiscard]] Extents At(std::size_t axis) const noexcept {
@@ -80,6 +89,7 @@ class Broadcast {
 
   const Shape& a_;
   const Shape& b_;
+  Extents counts_;
   std::size_t count_ = 1;
 };
 
@@ -156,7 +166,7 @@ void ForEachRun(const Broadcast& shapes, const Code* a, const Code* b, Code* out
 
 /// The output may replace an input only if that is not repeated.
 template <class Code>
-void EnforceReplacedOrApart(const char* name, Span<const Code> input, Span<Code> out) {
+void EnforceReplacedOrApart(const char* name, View<const Code> input, View<Code> out) {
   if (input.size() == out.size()) {
     EnforceElementwise(name, input, "out", out);
   } else {

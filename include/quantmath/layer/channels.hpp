@@ -13,7 +13,8 @@ namespace quantmath {
 /// Fixed-point multipliers in two arrays, as TFLite keeps them. Positive shifts go left.
 struct SplitMultipliers {
   /// Views two arrays of int32_t, which must outlive it.
-  template <class Multipliers = Span<const std::int32_t>, class Shifts = Span<const std::int32_t>>
+  template <class Multipliers = detail::LastingSpan<std::int32_t>,
+            class Shifts = detail::LastingSpan<std::int32_t>>
   QUANTMATH_DETAIL_MEMBER SplitMultipliers(Multipliers&& multiplier_array,
                                            Shifts&& shift_array) noexcept
       : multipliers(multiplier_array), shifts(shift_array) {

@@ -44,13 +44,13 @@ bool CheckProduct(Check& check, std::size_t count, const ProductParams& params) 
           CheckSize(check, "column_sums", params.column_sums, columns, ", like column_scales")) &&
          (params.bias.empty() ||
           CheckSize(check, "bias", params.bias, columns, ", like column_scales, or be empty")) &&
-         CheckScales(check, "row_scales", params.row_scales, Scales::OfChannels) &&
-         CheckScales(check, "column_scales", params.column_scales, Scales::OfChannels) &&
+         CheckScales(check, "row_scales", params.row_scales, Scales::NotNegative) &&
+         CheckScales(check, "column_scales", params.column_scales, Scales::NotNegative) &&
          CheckAllFinite(check, params.bias);
 }
 
 template <class Convention, class Value>
-void DequantizeProduct(Span<const std::int32_t> accumulators, Span<Value> values,
+void DequantizeProduct(View<const std::int32_t> accumulators, View<Value> values,
                        const ProductParams& params) {
   CheckProduct(kEnforce, EnforceElementwise("accumulators", accumulators, "values", values),
                params);
@@ -61,6 +61,8 @@ void DequantizeProduct(Span<const std::int32_t> accumulators, Span<Value> values
   EnforceApart("bias", params.bias, "values", values);
 
   const std::size_t width = params.column_scales.size();
+  EnforceRowMajor("accumulators", accumulators, width);
+  EnforceRowMajor("values", values, width);
   const auto or_null = [](auto array) { return array.empty() ? nullptr : array.data(); };
   const FloatColumns columns{
       params.column_scales.data(), or_null(params.column_sums), or_null(params.bias),

@@ -67,6 +67,7 @@ void FoldInputZeroPoint(const Weights& weights, Biases&& bias, ZeroPointArg inpu
     const auto in = detail::Input(weights);
     const auto out = detail::Output(bias);
     detail::CheckFold(detail::kEnforce, in, detail::Input(out), zero_point);
+    if (!out.empty()) detail::EnforceRowMajor("weights", in, in.size() / out.size());
     detail::EnforceApart("weights", in, "bias", out);
     for (std::size_t c = 0; c < out.size(); ++c) {
       out[c] = detail::Folded(detail::kEnforce, in, detail::Input(out), zero_point, c);

@@ -16,9 +16,10 @@ struct LookupTable {
   T entries[256];
 
   /// Takes a code, or its byte.
-  template <class Int>
-  QUANTMATH_DETAIL_MEMBER constexpr T operator[](Int code) const noexcept {
-    return entries[static_cast<std::uint8_t>(code)];
+  QUANTMATH_DETAIL_MEMBER constexpr T operator[](IntegerArg<std::int32_t> code) const {
+    const std::int32_t index = code.Value("code");
+    detail::CheckWithin(detail::kEnforce, ErrorCode::BadCode, "code", index, {INT8_MIN, UINT8_MAX});
+    return entries[index & 0xFF];
   }
 };
 
@@ -76,7 +77,7 @@ constexpr LookupTable<T> MakeLookupTable(Function&& function) {
 }
 
 /// The table of Quantize(function(Dequantize(code, input)), output, convention). With kTfLite it
-/// multiplies by the reciprocal of the scale, as TFLite's tables do.
+/// multiplies by the reciprocal of the scale and gives NaN the lowest code, as TFLite's tables do.
 template <class T, class Function, class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 constexpr LookupTable<T> MakeLookupTable(Function&& function, QuantizationParams input,
                                          QuantizationParams output,
@@ -92,7 +93,9 @@ constexpr LookupTable<T> MakeLookupTable(Function&& function, QuantizationParams
     detail::CheckParams(detail::kEnforce, output, kType, detail::kOutputNames);
     for (std::int32_t code = kType.min; code <= kType.max; ++code) {
       const auto result = static_cast<double>(function(detail::DequantizeCode<T>(code, input)));
-      table.entries[code & 0xFF] = Quantize<T>(detail::ToSingle(result), output, ForTables{});
+      table.entries[code & 0xFF] = std::is_same_v<Convention, TfLite> && detail::IsNaN(result)
+                                       ? static_cast<T>(kType.min)
+                                       : Quantize<T>(detail::ToSingle(result), output, ForTables{});
     }
   }
   return table;
@@ -122,13 +125,7 @@ void ApplyLookupTable(const CodesIn& codes_in, CodesOut&& codes_out, const Looku
 template <class Function>
 constexpr InterpolatedTable MakeInterpolatedTable(Function&& function, QuantizationParams input,
                                                   QuantizationParams output) {
-  detail::CheckParams(detail::kEnforce, input, LimitsOf<std::int16_t>(), detail::kInputNames);
-  detail::CheckParams(detail::kEnforce, output, detail::kOnlyZero, detail::kOutputNames);
-  // Beyond these the width of the input, or the reciprocal of the output's step, is no float.
-  detail::kEnforce(input.scale <= 0x1p110f, ErrorCode::BadScale, "input.scale", " is ", input.scale,
-                   "; it must be at most 2^110");
-  detail::kEnforce(0x1p-126f <= output.scale && output.scale <= 0x1p110f, ErrorCode::BadScale,
-                   "output.scale", " is ", output.scale, "; it must be in [2^-126, 2^110]");
+  detail::CheckTableParams(detail::kEnforce, input, output);
   const auto in_float = [&function](float x) {
     return detail::ToSingle(static_cast<double>(function(x)));
   };

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "quantmath/layer/requantizer.hpp"
+#include "quantmath/runtime/any_span.hpp"
 #include "quantmath/scalar/convert.hpp"
 #include "quantmath/tensor/layout.hpp"
 
@@ -36,12 +37,11 @@ using BiasArg = ArrayArg<const detail::ElementOf<const Accumulators>>;
 template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Multiplier = FixedPointMultiplier, class Rule, detail::IfRule<Rule> = 0>
 void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier multiplier,
-                ZeroPointArg zero_point, Rule /*rule*/,
-                Limits limits = detail::EveryCodeOfArray<Codes>()) {
+                ZeroPointArg zero_point, Rule /*rule*/, LimitsArg<Codes> limits = {}) {
   if constexpr (detail::AssertCode<detail::ElementOf<Codes>>() &&
                 detail::AssertAccumulatorFor<Rule, detail::ElementOf<const Accumulators>>() &&
                 detail::AssertMultiplierFor<Rule, Multiplier>()) {
-    constexpr Limits kType = detail::EveryCodeOfArray<Codes>();
+    constexpr Limits kType = LimitsOf<detail::ElementOf<Codes>>();
     const auto in = detail::Input(accumulators);
     const auto out = detail::Output(codes);
     detail::CheckMultiplier(detail::kEnforce, multiplier);
@@ -58,7 +58,7 @@ void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier mult
 template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Multiplier = FixedPointMultiplier>
 void Requantize(const Accumulators& accumulators, Codes&& codes, Multiplier multiplier,
-                ZeroPointArg zero_point, Limits limits = detail::EveryCodeOfArray<Codes>()) {
+                ZeroPointArg zero_point, LimitsArg<Codes> limits = {}) {
   quantmath::Requantize(accumulators, codes, multiplier, zero_point, kDoubleRounding, limits);
 }
 
@@ -68,8 +68,7 @@ template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnAr
           class Multipliers = FixedPointMultiplier, class Rule, detail::IfRule<Rule> = 0>
 void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
                           const Multipliers& multipliers, BiasArg<Accumulators> bias,
-                          ZeroPointArg zero_point, Rule /*rule*/,
-                          Limits limits = detail::EveryCodeOfArray<Codes>()) {
+                          ZeroPointArg zero_point, Rule /*rule*/, LimitsArg<Codes> limits = {}) {
   using Accumulator = detail::ElementOf<const Accumulators>;
   using Code = detail::ElementOf<Codes>;
   if constexpr (detail::AssertRequantizerTypes<Code, Rule, Accumulator, Multipliers>()) {
@@ -82,6 +81,8 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
     detail::kEnforce(channels != 0 && count % channels == 0, ErrorCode::SizeMismatch,
                      "accumulators", " has size ", count, "; it must be a multiple of the ",
                      channels, " channels");
+    detail::EnforceRowMajor("accumulators", in, channels);
+    detail::EnforceRowMajor("codes", out, channels);
     const ErrorCode result =
         requantizer.Apply(in.data(), channels, out.data(), channels, count / channels, channels);
     detail::kEnforce(result == ErrorCode::Ok, result, "codes",
@@ -94,8 +95,7 @@ template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnAr
           class Multipliers = FixedPointMultiplier>
 void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
                           const Multipliers& multipliers, BiasArg<Accumulators> bias,
-                          ZeroPointArg zero_point,
-                          Limits limits = detail::EveryCodeOfArray<Codes>()) {
+                          ZeroPointArg zero_point, LimitsArg<Codes> limits = {}) {
   quantmath::RequantizePerChannel(accumulators, codes, multipliers, bias, zero_point,
                                   kDoubleRounding, limits);
 }
@@ -104,10 +104,9 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
 /// is a multiplier for each index along it, or one for all; and a bias for each, or {}.
 template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Multipliers = FixedPointMultiplier, class Rule, detail::IfRule<Rule> = 0>
-void RequantizePerAxis(const Accumulators& accumulators, Codes&& codes, ShapeArg shape, int axis,
-                       const Multipliers& multipliers, BiasArg<Accumulators> bias,
-                       ZeroPointArg zero_point, Rule rule,
-                       Limits limits = detail::EveryCodeOfArray<Codes>()) {
+void RequantizePerAxis(const Accumulators& accumulators, Codes&& codes, ShapeArg shape,
+                       AxisArg axis, const Multipliers& multipliers, BiasArg<Accumulators> bias,
+                       ZeroPointArg zero_point, Rule rule, LimitsArg<Codes> limits = {}) {
   using Code = detail::ElementOf<Codes>;
   if constexpr (detail::AssertRequantizerTypes<Code, Rule, detail::ElementOf<const Accumulators>,
                                                Multipliers>()) {
@@ -121,6 +120,7 @@ void RequantizePerAxis(const Accumulators& accumulators, Codes&& codes, ShapeArg
                      " channels; they must be for the ", layout.length, " along the axis");
     detail::EnforceShaped("accumulators", in, layout);
     detail::EnforceElementwise("accumulators", in, "codes", out);
+    detail::EnforceShaped("codes", out, layout);
     if (layout.inner == 1 || in.empty() || detail::IsUniform(channels))
       return quantmath::RequantizePerChannel(in, out, multipliers, bias, zero_point, rule, limits);
     detail::kEnforce(!detail::OverlapsChannels(out, channels), ErrorCode::Overlap, "codes",
@@ -134,9 +134,9 @@ void RequantizePerAxis(const Accumulators& accumulators, Codes&& codes, ShapeArg
 /// RequantizePerAxis with kDoubleRounding.
 template <class Accumulators = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Multipliers = FixedPointMultiplier>
-void RequantizePerAxis(const Accumulators& accumulators, Codes&& codes, ShapeArg shape, int axis,
-                       const Multipliers& multipliers, BiasArg<Accumulators> bias,
-                       ZeroPointArg zero_point, Limits limits = detail::EveryCodeOfArray<Codes>()) {
+void RequantizePerAxis(const Accumulators& accumulators, Codes&& codes, ShapeArg shape,
+                       AxisArg axis, const Multipliers& multipliers, BiasArg<Accumulators> bias,
+                       ZeroPointArg zero_point, LimitsArg<Codes> limits = {}) {
   quantmath::RequantizePerAxis(accumulators, codes, shape, axis, multipliers, bias, zero_point,
                                kDoubleRounding, limits);
 }
@@ -147,8 +147,7 @@ void RequantizePerAxis(const Accumulators& accumulators, Codes&& codes, ShapeArg
 template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray, class Rule,
           detail::IfRule<Rule> = 0>
 void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
-                      QuantizationParams to, Rule /*rule*/,
-                      Limits limits = detail::EveryCodeOfArray<CodesOut>()) {
+                      QuantizationParams to, Rule /*rule*/, LimitsArg<CodesOut> limits = {}) {
   using In = detail::ElementOf<const CodesIn>;
   using Out = detail::ElementOf<CodesOut>;
   if constexpr (detail::AssertConvertible<In, Out, Rule>()) {
@@ -163,14 +162,14 @@ void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, Quantizatio
 /// ConvertQuantized with kDoubleRounding.
 template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray>
 void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
-                      QuantizationParams to, Limits limits = detail::EveryCodeOfArray<CodesOut>()) {
+                      QuantizationParams to, LimitsArg<CodesOut> limits = {}) {
   quantmath::ConvertQuantized(codes_in, codes_out, from, to, kDoubleRounding, limits);
 }
 
 /// Whether ConvertQuantized from In to Out takes these parameters.
 template <class In, class Out>
 [[nodiscard]] constexpr ErrorCode ValidateConversion(QuantizationParams from, QuantizationParams to,
-                                                     Limits limits = LimitsOf<Out>()) noexcept {
+                                                     BoundsArg<Out> limits = {}) noexcept {
   detail::Verdict verdict;
   if constexpr (detail::AssertConvertible<In, Out>()) {
     detail::MakeConversion<In, Out>(verdict, from, to, limits);

@@ -119,9 +119,9 @@ class Requantizer {
  public:
   /// `multipliers` is an array with one per channel, SplitMultipliers, or one for all channels.
   /// `bias` has one element per channel, or is {}. All checks on them are made here.
-  template <class Multipliers = FixedPointMultiplier, class Bias = Span<const Accumulator>>
+  template <class Multipliers = FixedPointMultiplier, class Bias = detail::LastingSpan<Accumulator>>
   QUANTMATH_DETAIL_MEMBER Requantizer(Multipliers&& multipliers, Bias&& bias,
-                                      ZeroPointArg zero_point, Limits limits = LimitsOf<Code>())
+                                      ZeroPointArg zero_point, BoundsArg<Code> limits = {})
       : layer_{detail::Prepare<Code, Rule>(
                    multipliers, Span<const Accumulator>(ArrayArg<const Accumulator>(bias)),
                    zero_point.Value(), limits),
@@ -132,7 +132,7 @@ class Requantizer {
   /// Refuses a braced bias, of which {0, n} would otherwise read as a null pointer and a count.
   template <class Multipliers = FixedPointMultiplier, std::size_t kCount>
   Requantizer(Multipliers&& /*multipliers*/, const Accumulator (&& /*bias*/)[kCount],
-              ZeroPointArg /*zero_point*/, Limits /*limits*/ = {}) {
+              ZeroPointArg /*zero_point*/, BoundsArg<Code> /*limits*/ = {}) {
     static_assert(kCount == 0, "quantmath: keep the bias in a variable; it is viewed, not copied");
   }
 

@@ -26,7 +26,9 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class In, class Out, class Formula>
 class UnaryOperator {
  public:
-  constexpr Out operator()(In code) const noexcept { return static_cast<Out>(formula_(code)); }
+  constexpr Out operator()(IntegerArg<In> code) const {
+    return static_cast<Out>(formula_(code.Value("code")));
+  }
 
   template <class CodesIn = NotAnArray, class CodesOut = NotAnArray>
   void Apply(const CodesIn& in, CodesOut&& out) const {
@@ -46,10 +48,12 @@ class UnaryOperator {
     return VerdictOn<Formula>(EveryCodeOf<Out>(), arguments...);
   }
 
+  Formula formula_;
+
  private:
   struct NoTable {};
 
-  void ApplyTo(Span<const In> in, Span<Out> out) const {
+  void ApplyTo(View<const In> in, View<Out> out) const {
     const std::size_t count = EnforceElementwise("in", in, "out", out);
     if constexpr (kIsByteCode<In>) {
       kernels::ApplyTable(in.data(), out.data(), 0, count, table_.entries);
@@ -58,7 +62,6 @@ class UnaryOperator {
     }
   }
 
-  Formula formula_;
   std::conditional_t<kIsByteCode<In>, LookupTable<In>, NoTable> table_{};
 };
 
@@ -152,13 +155,21 @@ struct Tanh : detail::UnaryOperator<T, T, detail::Sigmoid<T, detail::Curve::Tanh
   }
 };
 
-/// The mean of `count` codes, as MEAN. Its input is the int32_t sum of those codes as they are.
+/// The mean of `count` codes, as MEAN. Its input is the sum of those codes as they are: an int32_t
+/// in an array, and alone also an int64_t.
 template <class T>
 struct Mean : detail::UnaryOperator<std::int32_t, T, detail::Averaging> {
   static_assert(detail::kIsOperatorCode<T>, "quantmath: use int8_t, uint8_t or int16_t for Mean");
 
   constexpr Mean(QuantizationParams input, QuantizationParams output, SizeArg count)
       : Mean::UnaryOperator(input, output, count) {}
+
+  constexpr T operator()(IntegerArg<std::int64_t> sum) const {
+    const std::int64_t total = sum.Value("sum");
+    detail::kEnforce(detail::Integer(total).magnitude <= std::uint64_t{1} << 62, ErrorCode::BadCode,
+                     "sum", " is ", total, "; no codes add up to that");
+    return static_cast<T>(this->formula_(total));
+  }
 
   [[nodiscard]] static constexpr ErrorCode Validate(QuantizationParams input,
                                                     QuantizationParams output,

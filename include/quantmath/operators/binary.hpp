@@ -68,13 +68,17 @@ struct Addition {
 struct Multiplication {
   static constexpr Precision kPrecision = Precision::Float;
 
+  /// Published models have multipliers that no pair can hold. With those, as with the greatest
+  /// pair, any product but 0 gives a limit.
   template <class Check>
   static constexpr Multiplication Make(Check& check, const BinaryParams& params) {
     if (!CheckBinaryParams(check, params)) return {};
+    constexpr double kGreatest = INT32_MAX / 2.0_d;
+    const double real = MakeEffectiveScale(check, params.a.scale, params.b.scale, params.out.scale,
+                                           params.precision);
     return {params.a.zero_point,
             params.b.zero_point,
-            {MakeRatio(check, params.a.scale, params.b.scale, params.out.scale, params.precision,
-                       "a_params.scale * b_params.scale / out_params.scale"),
+            {MakeMultiplier(check, IsFinite(real) ? Min(real, kGreatest) : kGreatest),
              params.out.zero_point, params.limits}};
   }
 

@@ -8,8 +8,33 @@
 
 namespace quantmath {
 
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class Check>
+constexpr void CheckTableParams(Check& check, QuantizationParams input, QuantizationParams output) {
+  CheckParams(check, input, LimitsOf<std::int16_t>(), kInputNames);
+  CheckParams(check, output, kOnlyZero, kOutputNames);
+  // Beyond these the width of the input, or the reciprocal of the output's step, is no float.
+  check(input.scale <= 0x1p110f, ErrorCode::BadScale, "input.scale", " is ", input.scale,
+        "; it must be at most 2^110");
+  check(0x1p-126f <= output.scale && output.scale <= 0x1p110f, ErrorCode::BadScale, "output.scale",
+        " is ", output.scale, "; it must be in [2^-126, 2^110]");
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
 /// A function of int16_t codes, by its values at -32768, -32640, and so on to 32768.
 struct InterpolatedTable {
+  /// Whether MakeInterpolatedTable takes these parameters.
+  [[nodiscard]] QUANTMATH_DETAIL_MEMBER static constexpr ErrorCode Validate(
+      QuantizationParams input, QuantizationParams output) noexcept {
+    detail::Verdict verdict;
+    detail::CheckTableParams(verdict, input, output);
+    return verdict.Code();
+  }
+
   std::int16_t entries[513];
 };
 

@@ -14,8 +14,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class Check>
 constexpr bool CheckCount(Check& check, Integer count) {
   return check(!count.negative && count.magnitude - 1 < INT32_MAX, ErrorCode::BadShape, "count",
-               count.negative ? " is -" : " is ", count.magnitude, "; it must be in ",
-               Limits{1, INT32_MAX});
+               " is ", count, "; it must be in ", Limits{1, INT32_MAX});
 }
 
 /// The division by the count is folded into the multiplier, which is truncated.
@@ -34,8 +33,8 @@ struct Averaging {
   }
 
   /// Without its zero points the sum may leave 32 bits, so the first product is taken in two parts.
-  /// With no right shift, such a sum saturates the code anyway.
-  constexpr std::int32_t operator()(std::int32_t sum) const noexcept {
+  /// With no right shift, such a sum saturates the code anyway. Requires |sum| <= 2^62.
+  constexpr std::int32_t operator()(std::int64_t sum) const noexcept {
     const std::int64_t x = sum - zero_points;
     const FixedPointMultiplier m = output.multiplier;
     if (m.shift >= 0) return Requantized(Saturate(x), output, kDoubleRounding);
@@ -55,13 +54,18 @@ struct Averaging {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Returns sum / count with ties away from zero, as AVERAGE_POOL_2D does with the sum of the raw
-/// codes under its window. A count below 1 or beyond int32_t is an error.
-constexpr std::int32_t RoundingDivide(std::int32_t sum, SizeArg count) {
+/// codes under its window. The sum may have 64 bits. A count below 1 is an error, as is a count or
+/// a result beyond int32_t.
+constexpr std::int32_t RoundingDivide(IntegerArg<std::int64_t> sum, SizeArg count) {
   detail::CheckCount(detail::kEnforce, count);
+  const detail::Integer dividend = sum.Value("sum");
   const auto divisor = static_cast<std::uint32_t>(count.magnitude);
-  const auto magnitude = static_cast<std::uint32_t>(sum < 0 ? -std::int64_t{sum} : sum);
-  const std::int64_t quotient = (magnitude + divisor / 2) / divisor;
-  return static_cast<std::int32_t>(sum < 0 ? -quotient : quotient);
+  const std::uint64_t raised = dividend.magnitude + divisor / 2;
+  // Dividing 32 bits is an instruction where dividing 64 is a call.
+  const std::uint64_t quotient =
+      raised <= UINT32_MAX ? static_cast<std::uint32_t>(raised) / divisor : raised / divisor;
+  const auto mean = static_cast<std::int64_t>(dividend.negative ? 0 - quotient : quotient);
+  return IntegerArg<std::int32_t>(mean).Value("sum / count");
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -66,7 +66,7 @@ void VisitElement([[maybe_unused]] const Array& array, Visit visit) {
 template <class Array>
 Untyped UntypedInput(const Array& array) noexcept {
   if constexpr (kIsAny<Array>) {
-    Untyped untyped{array.data(), array.size(), 1, 8};
+    Untyped untyped{array.data(), array.size(), 1, 8, {}};
     detail::VisitElement(
         array, [&](auto element) { untyped.bits = Erased(Span<decltype(element)>()).bits; });
     return untyped;
@@ -97,6 +97,37 @@ const char* TypeNameOf([[maybe_unused]] const Array& array) noexcept {
   return "unknown";
 }
 
+/// The bounds of codes whose type is known only at run time.
+struct AnyBounds {
+  enum class Given { Nothing, Limits, Overflow };
+
+  constexpr AnyBounds() noexcept = default;
+  constexpr AnyBounds(Limits codes) noexcept : given(Given::Limits), limits(codes) {}
+  constexpr AnyBounds(std::int32_t low, std::int32_t high) noexcept
+      : AnyBounds(Limits{low, high}) {}
+  template <class Code>
+  constexpr AnyBounds(LimitsOrWholeType<Code> codes) noexcept : AnyBounds(codes.min, codes.max) {}
+  constexpr AnyBounds(Overflow rule) noexcept : given(Given::Overflow), overflow(rule) {}
+
+  template <class T>
+  [[nodiscard]] constexpr Overflow OverflowFor() const noexcept {
+    return given == Given::Overflow ? overflow : kUsualOverflow<T>;
+  }
+
+  Given given = Given::Nothing;
+  Limits limits{};
+  Overflow overflow = Overflow::Saturate;
+};
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// As BoundsArg, for an array of codes. For an AnySpan it takes whichever suits its type.
+template <class Codes>
+using LimitsArg = std::conditional_t<detail::kIsAny<Codes>, detail::AnyBounds,
+                                     BoundsArg<detail::ElementOf<Codes>>>;
+
+}  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath

@@ -150,6 +150,20 @@ constexpr Limits CodesOf(Check& check, DataType type, const char* name = "type")
   return info.limits;
 }
 
+/// CodesOf, for codes that the convention must be able to make.
+template <class Convention, class Check>
+constexpr Limits CodesFor(Check& check, DataType type) {
+  const Limits limits = CodesOf(check, type);
+  CheckConventionFor<Convention>(check, limits, InfoOf(check, type).name);
+  return limits;
+}
+
+constexpr std::int32_t EnforceCode(CheckedInteger<std::int64_t> given, DataType type) {
+  const std::int64_t code = given.Value("code");
+  CheckWithin(kEnforce, ErrorCode::BadCode, "code", code, CodesOf(kEnforce, type));
+  return static_cast<std::int32_t>(code);
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
 
@@ -171,10 +185,12 @@ constexpr DataType ParseDataType(std::string_view name) {
 /// The full range of the type's storage. A type that holds no integer codes is an error.
 constexpr Limits LimitsOf(DataType type) { return detail::CodesOf(detail::kEnforce, type); }
 
-/// Whether the type holds integer codes, and they can have these parameters.
-[[nodiscard]] constexpr ErrorCode Validate(QuantizationParams params, DataType type) noexcept {
+/// Whether the type holds integer codes, and they can have these parameters and this convention.
+template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+[[nodiscard]] constexpr ErrorCode Validate(QuantizationParams params, DataType type,
+                                           Convention /*convention*/ = {}) noexcept {
   detail::Verdict verdict;
-  detail::CheckParams(verdict, params, detail::CodesOf(verdict, type));
+  detail::CheckParams(verdict, params, detail::CodesFor<Convention>(verdict, type));
   return verdict.Code();
 }
 

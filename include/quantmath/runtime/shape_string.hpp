@@ -20,7 +20,7 @@ inline std::string ShapeString(ShapeArg shape, DataType type) {
   std::string text;
   for (std::size_t axis = 0; axis < shape.Rank(); ++axis) {
     detail::Message part;
-    part.AppendAll(axis > 0 ? "x" : "", shape[axis].negative ? "-" : "", shape[axis].magnitude);
+    part.AppendAll(axis > 0 ? "x" : "", shape[axis]);
     text.append(part.Text());
   }
   text.append(shape.Rank() == 0 ? "scalar_" : "_").append(suffix);

@@ -78,7 +78,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Spreads the limits over [min, max] widened to include zero. The scale is a normal float.
 /// Conventions: kArmNN, kOnnx, kPyTorch, kTfLite, kOrtQuantizer and kPyTorchDynamic.
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-constexpr QuantizationParams ChooseAsymmetric(double min, double max, Limits limits,
+constexpr QuantizationParams ChooseAsymmetric(double min, double max, ExplicitLimitsArg limits,
                                               Convention /*convention*/ = {}) {
   return detail::Choose<detail::Symmetry::Asymmetric, Convention>(detail::kEnforce, min, max,
                                                                   limits);
@@ -86,7 +86,7 @@ constexpr QuantizationParams ChooseAsymmetric(double min, double max, Limits lim
 
 /// ChooseAsymmetric for [range.min, range.max].
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-constexpr QuantizationParams ChooseAsymmetric(Range range, Limits limits,
+constexpr QuantizationParams ChooseAsymmetric(Range range, ExplicitLimitsArg limits,
                                               Convention /*convention*/ = {}) {
   return detail::Choose<detail::Symmetry::Asymmetric, Convention>(detail::kEnforce, range, limits);
 }
@@ -95,7 +95,7 @@ constexpr QuantizationParams ChooseAsymmetric(Range range, Limits limits,
 /// kTfLiteConverter and kPyTorchDecomposed. kPyTorch and kOrtQuantizer map it to half the span of
 /// the limits, and centre the zero point of unsigned ones.
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-constexpr QuantizationParams ChooseSymmetric(double min, double max, Limits limits,
+constexpr QuantizationParams ChooseSymmetric(double min, double max, ExplicitLimitsArg limits,
                                              Convention /*convention*/ = {}) {
   return detail::Choose<detail::Symmetry::Symmetric, Convention>(detail::kEnforce, min, max,
                                                                  limits);
@@ -103,14 +103,15 @@ constexpr QuantizationParams ChooseSymmetric(double min, double max, Limits limi
 
 /// ChooseSymmetric for [range.min, range.max].
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-constexpr QuantizationParams ChooseSymmetric(Range range, Limits limits,
+constexpr QuantizationParams ChooseSymmetric(Range range, ExplicitLimitsArg limits,
                                              Convention /*convention*/ = {}) {
   return detail::Choose<detail::Symmetry::Symmetric, Convention>(detail::kEnforce, range, limits);
 }
 
 /// Whether ChooseAsymmetric takes these arguments.
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-[[nodiscard]] constexpr ErrorCode ValidateAsymmetric(double min, double max, Limits limits,
+[[nodiscard]] constexpr ErrorCode ValidateAsymmetric(double min, double max,
+                                                     ExplicitLimitsArg limits,
                                                      Convention /*convention*/ = {}) noexcept {
   detail::Verdict verdict;
   detail::Choose<detail::Symmetry::Asymmetric, Convention>(verdict, min, max, limits);
@@ -119,7 +120,8 @@ template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 
 /// Whether ChooseSymmetric takes these arguments.
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-[[nodiscard]] constexpr ErrorCode ValidateSymmetric(double min, double max, Limits limits,
+[[nodiscard]] constexpr ErrorCode ValidateSymmetric(double min, double max,
+                                                    ExplicitLimitsArg limits,
                                                     Convention /*convention*/ = {}) noexcept {
   detail::Verdict verdict;
   detail::Choose<detail::Symmetry::Symmetric, Convention>(verdict, min, max, limits);
@@ -128,7 +130,7 @@ template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 
 /// Whether ChooseAsymmetric takes these arguments.
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-[[nodiscard]] constexpr ErrorCode ValidateAsymmetric(Range range, Limits limits,
+[[nodiscard]] constexpr ErrorCode ValidateAsymmetric(Range range, ExplicitLimitsArg limits,
                                                      Convention convention = {}) noexcept {
   return ValidateAsymmetric(detail::ToDouble(range.min), detail::ToDouble(range.max), limits,
                             convention);
@@ -136,7 +138,7 @@ template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 
 /// Whether ChooseSymmetric takes these arguments.
 template <class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-[[nodiscard]] constexpr ErrorCode ValidateSymmetric(Range range, Limits limits,
+[[nodiscard]] constexpr ErrorCode ValidateSymmetric(Range range, ExplicitLimitsArg limits,
                                                     Convention convention = {}) noexcept {
   return ValidateSymmetric(detail::ToDouble(range.min), detail::ToDouble(range.max), limits,
                            convention);

@@ -14,7 +14,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// The product of two fixed-point numbers, whose integer bits add up.
 constexpr std::int32_t Times(std::int32_t a, std::int32_t b) noexcept {
-  return SaturatingRoundingDoublingHighMul(a, b);
+  return Saturate(RoundingDoublingHighMul(a, b));
 }
 
 /// The same number with fewer integer bits, saturated.
@@ -107,8 +107,22 @@ constexpr FixedPointMultiplier FixedInverseSqrt(std::int32_t value) noexcept {
   return {Narrowed(Times(x, kRootOfHalf), Max(shift, 0)), Min(shift, 0)};
 }
 
-constexpr void EnforceIntegerBits(int integer_bits, std::int32_t most) {
+/// A number of fewer than 32 bits has fewer fraction bits, and would mean something else here.
+struct FixedPoint : CheckedInteger<std::int32_t> {
+  using CheckedInteger::CheckedInteger;
+  template <class Int, std::enable_if_t<std::is_integral_v<Int> && sizeof(Int) < 4, int> = 0>
+  FixedPoint(Int) = delete;  // Pass a 32-bit fixed-point number: for an int16_t, value * 65536.
+};
+
+constexpr std::int32_t EnforceDomain(CheckedInteger<std::int32_t> given, Limits domain) {
+  CheckWithin(kEnforce, ErrorCode::BadCode, "value", given.Value("value"), domain);
+  return given.Value("value");
+}
+
+constexpr int EnforceIntegerBits(CheckedInteger<int> given, std::int32_t most) {
+  const int integer_bits = given.Value("integer_bits");
   CheckWithin(kEnforce, ErrorCode::BadLimits, "integer_bits", integer_bits, {0, most});
+  return integer_bits;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -117,37 +131,35 @@ constexpr void EnforceIntegerBits(int integer_bits, std::int32_t most) {
 namespace fixed {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// Takes an int32_t, or a wider integer that fits one. A narrower type does not compile.
+using FixedPointArg = detail::FixedPoint;
+
 /// e^x, as gemmlowp's exp_on_negative_values. Takes value <= 0, with 0 to 29 integer bits.
-constexpr std::int32_t Exp(std::int32_t value, int integer_bits) {
-  detail::CheckWithin(detail::kEnforce, ErrorCode::BadCode, "value", value, {INT32_MIN, 0});
-  detail::EnforceIntegerBits(integer_bits, 29);
-  return detail::FixedExp(value, integer_bits);
+constexpr std::int32_t Exp(FixedPointArg value, IntegerArg<int> integer_bits) {
+  const std::int32_t x = detail::EnforceDomain(value, {INT32_MIN, 0});
+  return detail::FixedExp(x, detail::EnforceIntegerBits(integer_bits, 29));
 }
 
 /// tanh x, as gemmlowp's tanh. Takes 0 to 28 integer bits.
-constexpr std::int32_t Tanh(std::int32_t value, int integer_bits) {
-  detail::EnforceIntegerBits(integer_bits, 28);
-  return detail::FixedTanh(value, integer_bits);
+constexpr std::int32_t Tanh(FixedPointArg value, IntegerArg<int> integer_bits) {
+  return detail::FixedTanh(value.Value("value"), detail::EnforceIntegerBits(integer_bits, 28));
 }
 
 /// 1 / (1 + e^-x), as gemmlowp's logistic. Takes 0 to 29 integer bits.
-constexpr std::int32_t Logistic(std::int32_t value, int integer_bits) {
-  detail::EnforceIntegerBits(integer_bits, 29);
-  return detail::FixedLogistic(value, integer_bits);
+constexpr std::int32_t Logistic(FixedPointArg value, IntegerArg<int> integer_bits) {
+  return detail::FixedLogistic(value.Value("value"), detail::EnforceIntegerBits(integer_bits, 29));
 }
 
 /// 1 / (1 + x), as gemmlowp's one_over_one_plus_x_for_x_in_0_1. Takes value >= 0, with no integer
 /// bits.
-constexpr std::int32_t OneOverOnePlus(std::int32_t value) {
-  detail::CheckWithin(detail::kEnforce, ErrorCode::BadCode, "value", value, {0, INT32_MAX});
-  return detail::FixedOneOverOnePlus(value);
+constexpr std::int32_t OneOverOnePlus(FixedPointArg value) {
+  return detail::FixedOneOverOnePlus(detail::EnforceDomain(value, {0, INT32_MAX}));
 }
 
 /// A pair near 1 / sqrt(value), as TFLite's GetInvSqrtQuantizedMultiplierExp. Takes a whole number
 /// from 0 up; 0 gives what 1 does. The multiplier may be below 2^30.
-constexpr FixedPointMultiplier InverseSqrt(std::int32_t value) {
-  detail::CheckWithin(detail::kEnforce, ErrorCode::BadCode, "value", value, {0, INT32_MAX});
-  return detail::FixedInverseSqrt(value);
+constexpr FixedPointMultiplier InverseSqrt(IntegerArg<std::int32_t> value) {
+  return detail::FixedInverseSqrt(detail::EnforceDomain(value, {0, INT32_MAX}));
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

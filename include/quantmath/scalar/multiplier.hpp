@@ -59,7 +59,7 @@ template <class Check>
 constexpr double MakeEffectiveScale(Check& check, float input, float weight, float output,
                                     Precision precision, std::size_t channel = kNoIndex) {
   if (!CheckScale(check, "input_scale", input) ||
-      !CheckScale(check, OfChannel("weight_scale", channel), weight, Scales::OfChannels) ||
+      !CheckScale(check, OfChannel("weight_scale", channel), weight, Scales::NotNegative) ||
       !CheckScale(check, "output_scale", output) || !CheckPrecision(check, precision)) {
     return 0;
   }

@@ -6,6 +6,7 @@
 #include "quantmath/checks/params.hpp"
 #include "quantmath/core/arithmetic.hpp"
 #include "quantmath/core/unflushed.hpp"
+#include "quantmath/elements/floats.hpp"
 #include "quantmath/elements/narrow.hpp"
 
 namespace quantmath {
@@ -73,24 +74,25 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// The nearest narrow float, with ties to even. NaN stays NaN, or is code 0 in a format that has
 /// none. Narrow is any of them but Float8E8M0 and the packed Float4x2.
 template <class Narrow>
-constexpr Narrow ToNarrow(float value, Overflow overflow = Overflow::Saturate) {
+constexpr Narrow ToNarrow(NumberArg number, Overflow overflow = Overflow::Saturate) {
   constexpr bool kFits = detail::kHasFormat<Narrow> && !detail::kIsPacked<Narrow>;
   static_assert(kFits,
                 "quantmath: use ToNarrow for one signed narrow float, ToFloat8E8M0 for a power of "
                 "two, and Cast for Float4x2");
   detail::CheckOverflow(detail::kEnforce, overflow);
   if constexpr (kFits)
-    return {static_cast<std::uint8_t>(detail::Encode(value, detail::kFormatOf<Narrow>, overflow))};
+    return {static_cast<std::uint8_t>(
+        detail::Encode(number.value, detail::kFormatOf<Narrow>, overflow))};
   return {};
 }
 
 /// Rounds the magnitude to a power of two. It never saturates: overflow, infinity and NaN give NaN.
 /// Zero, and all below 2^-127, give 2^-127.
-constexpr Float8E8M0 ToFloat8E8M0(float value, ExponentRounding rounding) {
+constexpr Float8E8M0 ToFloat8E8M0(NumberArg number, ExponentRounding rounding) {
   detail::kEnforce(rounding >= ExponentRounding::Down && rounding <= ExponentRounding::Nearest,
                    ErrorCode::BadType, "rounding", " is ", static_cast<int>(rounding),
                    "; it must be Down, Up or Nearest");
-  return {detail::EncodeE8M0(value, rounding)};
+  return {detail::EncodeE8M0(number.value, rounding)};
 }
 
 /// Maps the larger of |min| and |max| to the largest finite value of a narrow float. The scale is

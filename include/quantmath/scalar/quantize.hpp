@@ -102,6 +102,11 @@ constexpr std::int32_t QuantizeWithAnyScale(float value, QuantizationParams para
                               : QuantizeValue<Code, Convention>(value, params, limits);
 }
 
+/// Stands for a code type that the caller forgot, so that the call gets one error.
+struct NoCodeType {
+  operator int() const noexcept;
+};
+
 /// The difference of int32 codes needs 33 bits.
 template <class Code>
 constexpr float DequantizeCode(std::int32_t code, QuantizationParams params) noexcept {
@@ -120,10 +125,15 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// To an 8-bit or 6-bit float it is ToNarrow of the quotient. Then the zero point must be 0, an
 /// Overflow stands in place of the limits, and the convention only chooses between dividing and the
 /// reciprocal.
-template <class T, class Convention, detail::IfConvention<Convention> = 0>
+template <class T = detail::NoCodeType, class Convention, detail::IfConvention<Convention> = 0>
 constexpr T Quantize(float value, QuantizationParams params, Convention /*convention*/,
-                     BoundsArg<T> limits = detail::WholeBounds<T>()) {
-  if constexpr (detail::kIsFloatCode<T> && !detail::kIsPacked<T>) {
+                     BoundsArg<T> limits = {}) {
+  constexpr bool kIsNamed = !std::is_same_v<T, detail::NoCodeType>;
+  static_assert(kIsNamed,
+                "quantmath: name the code type, as in Quantize<int8_t>(value, scale, zero_point)");
+  if constexpr (!kIsNamed) {
+    return {};
+  } else if constexpr (detail::kIsFloatCode<T> && !detail::kIsPacked<T>) {
     detail::CheckParams(detail::kEnforce, params, detail::kOnlyZero);
     return ToNarrow<T>(detail::ApplyScale<detail::kStepOf<Convention>>(value, params.scale),
                        limits);
@@ -137,23 +147,21 @@ constexpr T Quantize(float value, QuantizationParams params, Convention /*conven
 }
 
 /// Quantize with kArmNN.
-template <class T>
-constexpr T Quantize(float value, QuantizationParams params,
-                     BoundsArg<T> limits = detail::WholeBounds<T>()) {
+template <class T = detail::NoCodeType>
+constexpr T Quantize(float value, QuantizationParams params, BoundsArg<T> limits = {}) {
   return Quantize<T>(value, params, kArmNN, limits);
 }
 
 /// Quantize with the parameters {scale, zero_point}.
-template <class T, class Convention, detail::IfConvention<Convention> = 0>
+template <class T = detail::NoCodeType, class Convention, detail::IfConvention<Convention> = 0>
 constexpr T Quantize(float value, float scale, ZeroPointArg zero_point, Convention convention,
-                     BoundsArg<T> limits = detail::WholeBounds<T>()) {
+                     BoundsArg<T> limits = {}) {
   return Quantize<T>(value, QuantizationParams{scale, zero_point.Value()}, convention, limits);
 }
 
 /// Quantize with the parameters {scale, zero_point} and kArmNN, as armnn::Quantize.
-template <class T>
-constexpr T Quantize(float value, float scale, ZeroPointArg zero_point,
-                     BoundsArg<T> limits = detail::WholeBounds<T>()) {
+template <class T = detail::NoCodeType>
+constexpr T Quantize(float value, float scale, ZeroPointArg zero_point, BoundsArg<T> limits = {}) {
   return Quantize<T>(value, scale, zero_point, kArmNN, limits);
 }
 

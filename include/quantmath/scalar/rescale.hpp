@@ -36,15 +36,22 @@ constexpr std::int64_t RoundingDoublingHighMul(std::int32_t a, std::int32_t b) n
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Returns a * b / 2^31 with ties up; INT32_MIN squared saturates. One lane of Arm's SQRDMULH.
-constexpr std::int32_t SaturatingRoundingDoublingHighMul(std::int32_t a, std::int32_t b) noexcept {
-  return detail::Saturate(detail::RoundingDoublingHighMul(a, b));
+constexpr std::int32_t SaturatingRoundingDoublingHighMul(IntegerArg<std::int32_t> a,
+                                                         IntegerArg<std::int32_t> b) {
+  return detail::Saturate(detail::RoundingDoublingHighMul(a.Value("a"), b.Value("b")));
 }
 
+/// gemmlowp divides two int16_t by 2^15, so they must not get the 32-bit answer.
+template <class Short, std::enable_if_t<std::is_same_v<Short, std::int16_t>, int> = 0>
+void SaturatingRoundingDoublingHighMul(Short, Short) = delete;  // Pass 32-bit fixed-point numbers.
+
 /// Returns value / 2^exponent with ties away from zero. An exponent outside [0, 31] is an error.
-constexpr std::int32_t RoundingDivideByPOT(std::int32_t value, int exponent) {
-  detail::CheckWithin(detail::kEnforce, ErrorCode::BadMultiplier, "exponent", exponent, {0, 31});
-  if (exponent == 0) return value;
-  return static_cast<std::int32_t>(detail::DivideByPOTTiesAway(std::int64_t{value}, exponent));
+constexpr std::int32_t RoundingDivideByPOT(IntegerArg<std::int32_t> value,
+                                           IntegerArg<int> exponent) {
+  const std::int64_t x = value.Value("value");
+  const int shift = exponent.Value("exponent");
+  detail::CheckWithin(detail::kEnforce, ErrorCode::BadMultiplier, "exponent", shift, {0, 31});
+  return static_cast<std::int32_t>(shift == 0 ? x : detail::DivideByPOTTiesAway(x, shift));
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

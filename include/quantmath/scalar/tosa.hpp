@@ -51,7 +51,8 @@ constexpr FixedPointMultiplier AsPair(tosa::Scale scale) noexcept {
 }
 
 template <class Check>
-constexpr tosa::Scale MakeReciprocalScale(Check& check, std::uint32_t n) {
+constexpr tosa::Scale MakeReciprocalScale(Check& check, CheckedInteger<std::uint32_t> given) {
+  const std::uint32_t n = given.Value(check, ErrorCode::BadMultiplier, "n");
   int k = 0;  // ceil(log2(n))
   while (std::uint64_t{1} << k < n) ++k;
   const std::uint64_t multiplier =
@@ -79,22 +80,24 @@ constexpr Scale ComputeScale16(double real) {
 
 /// TOSA's reciprocal_scale, with which AVG_POOL2D divides by n. It is slightly above 1 / n. An n of
 /// 0 is an error, as are 2^30 + 1, 2^31 + 1 and 2^31 + 2, whose multipliers overflow.
-constexpr Scale ReciprocalScale(std::uint32_t n) {
+constexpr Scale ReciprocalScale(IntegerArg<std::uint32_t> n) {
   return detail::MakeReciprocalScale(detail::kEnforce, n);
 }
 
 /// TOSA's apply_scale_32: Rescale with kDoubleRounding if `double_round`, else kSingleRounding.
-constexpr std::int32_t ApplyScale32(std::int32_t value, Scale scale, bool double_round) {
+constexpr std::int32_t ApplyScale32(IntegerArg<std::int32_t> value, Scale scale,
+                                    bool double_round) {
+  const std::int32_t x = value.Value("value");
   detail::CheckTosaScale(detail::kEnforce, scale, INT32_MAX);
   const FixedPointMultiplier pair = detail::AsPair(scale);
-  return double_round ? detail::Rescaled(value, pair, kDoubleRounding)
-                      : detail::Rescaled(value, pair, kSingleRounding);
+  return double_round ? detail::Rescaled(x, pair, kDoubleRounding)
+                      : detail::Rescaled(x, pair, kSingleRounding);
 }
 
 /// TOSA's apply_scale_16: value times the scale's real, rounded once with ties up, and saturated.
-constexpr std::int32_t ApplyScale16(std::int64_t value, Scale scale) {
+constexpr std::int32_t ApplyScale16(IntegerArg<std::int64_t> value, Scale scale) {
   detail::CheckTosaScale(detail::kEnforce, scale, INT16_MAX);
-  return detail::RescaleInt64(value, scale.multiplier, scale.right_shift);
+  return detail::RescaleInt64(value.Value("value"), scale.multiplier, scale.right_shift);
 }
 
 /// Whether ApplyScale32 takes this scale.
@@ -112,7 +115,7 @@ constexpr std::int32_t ApplyScale16(std::int64_t value, Scale scale) {
 }
 
 /// Whether ReciprocalScale takes this n.
-[[nodiscard]] constexpr ErrorCode ValidateReciprocalScale(std::uint32_t n) noexcept {
+[[nodiscard]] constexpr ErrorCode ValidateReciprocalScale(IntegerArg<std::uint32_t> n) noexcept {
   detail::Verdict verdict;
   detail::MakeReciprocalScale(verdict, n);
   return verdict.Code();

@@ -59,55 +59,31 @@ bool HoldsFloatCodes(const Codes& codes) noexcept {
 }
 
 /// Returns the zero points that the codes' type allows, which for integers are its limits.
-template <class Convention = ArmNN, class Codes>
-Limits EnforceCodeType([[maybe_unused]] const Codes& codes) {
+template <class Convention = ArmNN, class Check, class Codes>
+Limits CheckCodeType([[maybe_unused]] Check& check, [[maybe_unused]] const Codes& codes) {
   if constexpr (kIsAny<Codes>) {
     if (HoldsFloatCodes(codes)) return kOnlyZero;
-    const TypeInfo& type = InfoOf(kEnforce, codes.Type());
-    kEnforce(type.limits.max != 0, ErrorCode::BadType, "type of codes", " is ", type.name,
-             "; it must be a Q type, Int32, or a narrow float other than Float8E8M0");
-    EnforceConventionFor<Convention>(type.limits, type.name);
+    const TypeInfo& type = InfoOf(check, codes.Type());
+    check(type.limits.max != 0, ErrorCode::BadType, "type of codes", " is ", type.name,
+          "; it must be a Q type, Int32, or a narrow float other than Float8E8M0");
+    CheckConventionFor<Convention>(check, type.limits, type.name);
     return type.limits;
   } else {
     return ZeroPointsOf<ElementOf<const Codes>>();
   }
 }
 
-/// The bounds of the codes of an AnySpan, whose whole type cannot be a default argument.
-struct AnyBounds {
-  enum class Given { Nothing, Limits, Overflow };
-  struct WholeType {};
-
-  constexpr AnyBounds(WholeType /*tag*/) noexcept : given(Given::Nothing) {}
-  constexpr AnyBounds(Limits codes = {}) noexcept : given(Given::Limits), limits(codes) {}
-  constexpr AnyBounds(std::int32_t low, std::int32_t high) noexcept
-      : AnyBounds(Limits{low, high}) {}
-  constexpr AnyBounds(Overflow rule) noexcept : given(Given::Overflow), overflow(rule) {}
-
-  Given given;
-  Limits limits{};
-  Overflow overflow = Overflow::Saturate;
-};
-
-template <class Codes>
-constexpr auto WholeTypeOf() noexcept {
-  if constexpr (kIsAny<Codes>) {
-    return AnyBounds(AnyBounds::WholeType{});
-  } else {
-    return WholeBounds<ElementOf<Codes>>();
-  }
-}
-
 /// Returns the bounds, with the whole type as the limits if there were none.
-inline AnyBounds EnforceBounds(AnyBounds bounds, Limits type) {
+template <class Check>
+AnyBounds CheckAnyBounds(Check& check, AnyBounds bounds, Limits type) {
   if (bounds.given == AnyBounds::Given::Nothing) bounds.limits = type;
   const bool is_float = type.max == 0;
-  kEnforce(bounds.given != (is_float ? AnyBounds::Given::Limits : AnyBounds::Given::Overflow),
-           ErrorCode::BadLimits, "limits",
-           is_float ? " were given; float codes take an Overflow"
-                    : " must be given in place of an Overflow, for integer codes");
-  CheckLimits(kEnforce, bounds.limits, type);
-  CheckOverflow(kEnforce, bounds.overflow);
+  check(bounds.given != (is_float ? AnyBounds::Given::Limits : AnyBounds::Given::Overflow),
+        ErrorCode::BadLimits, "limits",
+        is_float ? " were given; float codes take an Overflow"
+                 : " must be given in place of an Overflow, for integer codes");
+  CheckLimits(check, bounds.limits, type);
+  CheckOverflow(check, bounds.overflow);
   return bounds;
 }
 
@@ -116,10 +92,34 @@ inline AnyBounds EnforceBounds(AnyBounds bounds, Limits type) {
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// As BoundsArg, for an array of codes. For an AnySpan it takes whichever suits its type.
-template <class Codes>
-using LimitsArg = std::conditional_t<detail::kIsAny<Codes>, detail::AnyBounds,
-                                     BoundsArg<detail::ElementOf<Codes>>>;
+/// Whether the array may be values: whether its type can be read as floats and, unless its pointer
+/// is const, written from them.
+template <class Values, std::enable_if_t<detail::kIsAny<Values>, int> = 0>
+[[nodiscard]] ErrorCode Validate(const Values& values) noexcept {
+  bool fits = false;
+  detail::VisitElement(values, [&](auto element) {
+    using T = decltype(element);
+    fits = detail::kIsValue<T> || (values.IsConst() ? detail::kIsNarrow<T> : detail::kHasFormat<T>);
+  });
+  detail::Verdict verdict;
+  verdict(fits, ErrorCode::BadType, "values");
+  detail::CheckPointer(verdict, "values", detail::UntypedInput(values));
+  return verdict.Code();
+}
+
+/// Whether the array may be codes with these parameters, convention and limits.
+template <class Codes, class Convention = ArmNN, std::enable_if_t<detail::kIsAny<Codes>, int> = 0,
+          detail::IfConvention<Convention> = 0>
+[[nodiscard]] ErrorCode Validate(QuantizationParams params, const Codes& codes,
+                                 Convention /*convention*/ = {},
+                                 LimitsArg<AnySpan> limits = {}) noexcept {
+  detail::Verdict verdict;
+  const Limits type = detail::CheckCodeType<Convention>(verdict, codes);
+  detail::CheckParams(verdict, params, type);
+  detail::CheckAnyBounds(verdict, limits, type);
+  detail::CheckPointer(verdict, "codes", detail::UntypedInput(codes));
+  return verdict.Code();
+}
 
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath

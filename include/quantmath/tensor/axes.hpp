@@ -19,20 +19,33 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class Code>
 ErrorCode ValidateTensor(Verdict& verdict, std::size_t count, Layout layout, TensorParams params,
                          std::size_t* bad_index) noexcept {
-  AssertAnyCode<Code>();
+  AssertAnyCode<std::remove_const_t<Code>>();
   verdict(count == layout.Count(), ErrorCode::SizeMismatch, "count");
   if (verdict.Code() == ErrorCode::Ok)
-    CheckTensorParams(verdict, layout, params, ZeroPointsOf<Code>());
+    CheckTensorParams(verdict, layout, params, ZeroPointsOf<std::remove_const_t<Code>>(),
+                      std::is_const_v<Code> ? Access::Read : Access::Write);
+  return verdict.Code(bad_index);
+}
+
+template <class Codes>
+ErrorCode ValidateAnyTensor(Verdict& verdict, const Codes& codes, Layout layout,
+                            TensorParams params, std::size_t* bad_index) noexcept {
+  const Limits type = CheckCodeType(verdict, codes);
+  CheckSize(verdict, "codes", UntypedInput(codes), layout.Count(), "");
+  if (verdict.Code() == ErrorCode::Ok)
+    CheckTensorParams(verdict, layout, params, type,
+                      codes.IsConst() ? Access::Read : Access::Write);
   return verdict.Code(bad_index);
 }
 
 template <class Array>
 void EnforceTensorArguments(const char* in_name, const Array& in, const char* out_name,
-                            const Array& out, Layout layout, TensorParams params, Limits type) {
+                            const Array& out, Layout layout, TensorParams params, Limits type,
+                            Access codes) {
   EnforceShaped(in_name, in, layout);
   EnforceShaped(out_name, out, layout);
   EnforceElementwise(in_name, in, out_name, out);
-  CheckTensorParams(kEnforce, layout, params, type);
+  CheckTensorParams(kEnforce, layout, params, type, codes);
   EnforceApart("scales", params.scales.array, out_name, out);
   EnforceApart("zero_points", params.zero_points.array, out_name, out);
 }
@@ -41,13 +54,13 @@ template <class Convention, class Values, class Codes>
 void QuantizeTensor(const Values& values, Codes& codes, Layout layout, TensorParams params,
                     LimitsArg<Codes> limits) {
   if constexpr (AssertQuantizable<Values, Codes, Convention>()) {
-    const Limits type = detail::EnforceCodeType<Convention>(codes);
+    const Limits type = detail::CheckCodeType<Convention>(kEnforce, codes);
     if constexpr (kIsAny<Values>) detail::EnforceSource(values);
     EnforceTensorArguments("values", detail::UntypedInput(values), "codes",
-                           detail::UntypedInput(codes), layout, params, type);
+                           detail::UntypedInput(codes), layout, params, type, Access::Write);
     if constexpr (kTakesStrips<const Values> || kTakesStrips<Codes>) {
       detail::QuantizeUntyped<Convention>(detail::SourceOf<float>(values), codes, layout, params,
-                                          EnforceBounds(limits, type));
+                                          CheckAnyBounds(kEnforce, limits, type));
     } else {
       CheckLimits(kEnforce, limits, type);
       const auto* in = detail::Input(values).data();
@@ -62,10 +75,10 @@ void QuantizeTensor(const Values& values, Codes& codes, Layout layout, TensorPar
 template <class Codes, class Values>
 void DequantizeTensor(const Codes& codes, Values& values, Layout layout, TensorParams params) {
   if constexpr (AssertDequantizable<Codes, Values>()) {
-    const Limits type = detail::EnforceCodeType(codes);
+    const Limits type = detail::CheckCodeType(kEnforce, codes);
     if constexpr (kIsAny<Values>) detail::EnforceSink("values", values);
     EnforceTensorArguments("codes", detail::UntypedInput(codes), "values",
-                           detail::UntypedInput(values), layout, params, type);
+                           detail::UntypedInput(values), layout, params, type, Access::Read);
     if constexpr (kTakesStrips<Values> || kTakesStrips<const Codes>) {
       detail::DequantizeUntyped(codes, detail::EnforceSink("values", values), layout, params);
     } else {
@@ -88,10 +101,9 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// for Quantize.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray, class Convention,
           detail::IfConvention<Convention> = 0>
-void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, int axis,
+void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, AxisArg axis,
                      const ScalesArg& scales, const ZeroPointsArg& zero_points,
-                     Convention /*convention*/,
-                     LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
+                     Convention /*convention*/, LimitsArg<Codes> limits = {}) {
   detail::QuantizeTensor<Convention>(
       values, codes, detail::PerAxisLayout(detail::kEnforce, shape, axis, {scales, zero_points}),
       {scales, zero_points}, limits);
@@ -99,9 +111,9 @@ void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, int ax
 
 /// QuantizePerAxis with kArmNN.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray>
-void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, int axis,
+void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, AxisArg axis,
                      const ScalesArg& scales, const ZeroPointsArg& zero_points,
-                     LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
+                     LimitsArg<Codes> limits = {}) {
   quantmath::QuantizePerAxis(values, codes, shape, axis, scales, zero_points, kArmNN, limits);
 }
 
@@ -109,10 +121,9 @@ void QuantizePerAxis(const Values& values, Codes&& codes, ShapeArg shape, int ax
 /// the axis. There are BlockCount scales, of any sign, and as many zero points or none.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray, class Convention,
           detail::IfConvention<Convention> = 0>
-void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, int axis,
+void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, AxisArg axis,
                      SizeArg block_size, const ScalesArg& scales, const ZeroPointsArg& zero_points,
-                     Convention /*convention*/,
-                     LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
+                     Convention /*convention*/, LimitsArg<Codes> limits = {}) {
   detail::QuantizeTensor<Convention>(
       values, codes, detail::BlockedLayout(detail::kEnforce, shape, axis, block_size),
       {scales, zero_points}, limits);
@@ -120,16 +131,17 @@ void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, int ax
 
 /// QuantizeBlocked with kArmNN.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray>
-void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, int axis,
+void QuantizeBlocked(const Values& values, Codes&& codes, ShapeArg shape, AxisArg axis,
                      SizeArg block_size, const ScalesArg& scales, const ZeroPointsArg& zero_points,
-                     LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
+                     LimitsArg<Codes> limits = {}) {
   quantmath::QuantizeBlocked(values, codes, shape, axis, block_size, scales, zero_points, kArmNN,
                              limits);
 }
 
-/// Dequantizes each element with the parameters that QuantizePerAxis would use for it.
+/// Dequantizes each element with the parameters at its index along the axis. The scales may have
+/// any sign, as in ONNX Runtime.
 template <class Codes = detail::NotAnArray, class Values = detail::NotAnArray>
-void DequantizePerAxis(const Codes& codes, Values&& values, ShapeArg shape, int axis,
+void DequantizePerAxis(const Codes& codes, Values&& values, ShapeArg shape, AxisArg axis,
                        const ScalesArg& scales, const ZeroPointsArg& zero_points) {
   detail::DequantizeTensor(
       codes, values, detail::PerAxisLayout(detail::kEnforce, shape, axis, {scales, zero_points}),
@@ -138,7 +150,7 @@ void DequantizePerAxis(const Codes& codes, Values&& values, ShapeArg shape, int 
 
 /// Dequantizes each element with the parameters that QuantizeBlocked would use for it.
 template <class Codes = detail::NotAnArray, class Values = detail::NotAnArray>
-void DequantizeBlocked(const Codes& codes, Values&& values, ShapeArg shape, int axis,
+void DequantizeBlocked(const Codes& codes, Values&& values, ShapeArg shape, AxisArg axis,
                        SizeArg block_size, const ScalesArg& scales,
                        const ZeroPointsArg& zero_points) {
   detail::DequantizeTensor(codes, values,
@@ -147,9 +159,10 @@ void DequantizeBlocked(const Codes& codes, Values&& values, ShapeArg shape, int 
 }
 
 /// Whether the per-axis functions take this shape and these parameters for `count` codes of type T.
-/// If one dimension or parameter is at fault, `bad_index` receives its index.
+/// With a const T it asks only about dequantizing them. If one dimension or parameter is at fault,
+/// `bad_index` receives its index.
 template <class T>
-[[nodiscard]] ErrorCode ValidatePerAxis(std::size_t count, ShapeArg shape, int axis,
+[[nodiscard]] ErrorCode ValidatePerAxis(std::size_t count, ShapeArg shape, AxisArg axis,
                                         const ScalesArg& scales, const ZeroPointsArg& zero_points,
                                         std::size_t* bad_index = nullptr) noexcept {
   detail::Verdict verdict;
@@ -159,13 +172,35 @@ template <class T>
 
 /// As ValidatePerAxis, for the blocked functions.
 template <class T>
-[[nodiscard]] ErrorCode ValidateBlocked(std::size_t count, ShapeArg shape, int axis,
+[[nodiscard]] ErrorCode ValidateBlocked(std::size_t count, ShapeArg shape, AxisArg axis,
                                         SizeArg block_size, const ScalesArg& scales,
                                         const ZeroPointsArg& zero_points,
                                         std::size_t* bad_index = nullptr) noexcept {
   detail::Verdict verdict;
   const detail::Layout layout = detail::BlockedLayout(verdict, shape, axis, block_size);
   return detail::ValidateTensor<T>(verdict, count, layout, {scales, zero_points}, bad_index);
+}
+
+/// ValidatePerAxis for the codes of an AnySpan. With a const pointer it asks only about
+/// dequantizing them.
+template <class Codes, std::enable_if_t<detail::kIsAny<Codes>, int> = 0>
+[[nodiscard]] ErrorCode ValidatePerAxis(const Codes& codes, ShapeArg shape, AxisArg axis,
+                                        const ScalesArg& scales, const ZeroPointsArg& zero_points,
+                                        std::size_t* bad_index = nullptr) noexcept {
+  detail::Verdict verdict;
+  const detail::Layout layout = detail::PerAxisLayout(verdict, shape, axis, {scales, zero_points});
+  return detail::ValidateAnyTensor(verdict, codes, layout, {scales, zero_points}, bad_index);
+}
+
+/// ValidateBlocked for the codes of an AnySpan.
+template <class Codes, std::enable_if_t<detail::kIsAny<Codes>, int> = 0>
+[[nodiscard]] ErrorCode ValidateBlocked(const Codes& codes, ShapeArg shape, AxisArg axis,
+                                        SizeArg block_size, const ScalesArg& scales,
+                                        const ZeroPointsArg& zero_points,
+                                        std::size_t* bad_index = nullptr) noexcept {
+  detail::Verdict verdict;
+  const detail::Layout layout = detail::BlockedLayout(verdict, shape, axis, block_size);
+  return detail::ValidateAnyTensor(verdict, codes, layout, {scales, zero_points}, bad_index);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

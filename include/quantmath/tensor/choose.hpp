@@ -26,7 +26,7 @@ bool EnforceLimitsToChoose(Limits limits) {
 
 /// Enforces that there is room for the parameters that a scheme chooses.
 template <class Value>
-void EnforceRoomForParams(Span<const Value> values, Span<float> scales,
+void EnforceRoomForParams(View<const Value> values, Span<float> scales,
                           Span<std::int32_t> zero_points, Layout layout, bool needs_zero_points) {
   EnforceShaped("values", values, layout);
   CheckSize(kEnforce, "scales", scales, layout.ParamCount(), layout.ParamReason());
@@ -83,7 +83,7 @@ void ChooseForRuns(const Value* values, Span<float> scales, Span<std::int32_t> z
 }
 
 template <Symmetry kSymmetry, class Convention, class Value>
-void ChooseEach(Span<const Value> values, Span<float> scales, Span<std::int32_t> zero_points,
+void ChooseEach(View<const Value> values, Span<float> scales, Span<std::int32_t> zero_points,
                 Layout layout, Limits limits) {
   if constexpr (AssertValue<Value>()) {
     EnforceRoomForParams(values, scales, zero_points, layout,
@@ -117,8 +117,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class Values = detail::NotAnArray, class Convention = ArmNN,
           detail::IfConvention<Convention> = 0>
 void ChooseAsymmetricPerAxis(const Values& values, ArrayArg<float> scales,
-                             ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
-                             Limits limits, Convention /*convention*/ = {}) {
+                             ArrayArg<std::int32_t> zero_points, ShapeArg shape, AxisArg axis,
+                             ExplicitLimitsArg limits, Convention /*convention*/ = {}) {
   detail::ChooseEach<detail::Symmetry::Asymmetric, Convention>(
       detail::Input(values), scales, zero_points,
       detail::PerAxisLayout(detail::kEnforce, shape, axis), limits);
@@ -129,8 +129,8 @@ void ChooseAsymmetricPerAxis(const Values& values, ArrayArg<float> scales,
 template <class Values = detail::NotAnArray, class Convention = ArmNN,
           detail::IfConvention<Convention> = 0>
 void ChooseSymmetricPerAxis(const Values& values, ArrayArg<float> scales,
-                            ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
-                            Limits limits, Convention /*convention*/ = {}) {
+                            ArrayArg<std::int32_t> zero_points, ShapeArg shape, AxisArg axis,
+                            ExplicitLimitsArg limits, Convention /*convention*/ = {}) {
   detail::ChooseEach<detail::Symmetry::Symmetric, Convention>(
       detail::Input(values), scales, zero_points,
       detail::PerAxisLayout(detail::kEnforce, shape, axis), limits);
@@ -140,8 +140,9 @@ void ChooseSymmetricPerAxis(const Values& values, ArrayArg<float> scales,
 template <class Values = detail::NotAnArray, class Convention = ArmNN,
           detail::IfConvention<Convention> = 0>
 void ChooseAsymmetricBlocked(const Values& values, ArrayArg<float> scales,
-                             ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
-                             SizeArg block_size, Limits limits, Convention /*convention*/ = {}) {
+                             ArrayArg<std::int32_t> zero_points, ShapeArg shape, AxisArg axis,
+                             SizeArg block_size, ExplicitLimitsArg limits,
+                             Convention /*convention*/ = {}) {
   detail::ChooseEach<detail::Symmetry::Asymmetric, Convention>(
       detail::Input(values), scales, zero_points,
       detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), limits);
@@ -151,8 +152,9 @@ void ChooseAsymmetricBlocked(const Values& values, ArrayArg<float> scales,
 template <class Values = detail::NotAnArray, class Convention = ArmNN,
           detail::IfConvention<Convention> = 0>
 void ChooseSymmetricBlocked(const Values& values, ArrayArg<float> scales,
-                            ArrayArg<std::int32_t> zero_points, ShapeArg shape, int axis,
-                            SizeArg block_size, Limits limits, Convention /*convention*/ = {}) {
+                            ArrayArg<std::int32_t> zero_points, ShapeArg shape, AxisArg axis,
+                            SizeArg block_size, ExplicitLimitsArg limits,
+                            Convention /*convention*/ = {}) {
   detail::ChooseEach<detail::Symmetry::Symmetric, Convention>(
       detail::Input(values), scales, zero_points,
       detail::BlockedLayout(detail::kEnforce, shape, axis, block_size), limits);

@@ -53,8 +53,8 @@ QuantizationParams ChooseForRow(Range range, [[maybe_unused]] BoundsArg<Code> bo
 }
 
 /// Whether any zero point can be other than 0.
-template <Symmetry kSymmetry, class Convention, class Code, class Bounds>
-bool EnforceRowBounds(Bounds bounds) {
+template <Symmetry kSymmetry, class Convention, class Code>
+bool EnforceRowBounds(BoundsArg<Code> bounds) {
   CheckBounds(kEnforce, bounds, ZeroPointsOf<Code>());
   if constexpr (kIsNarrow<Code> || kUsesRowFactor<kSymmetry, Convention>) {
     return !kIsNarrow<Code>;
@@ -70,7 +70,7 @@ constexpr bool AssertRowTypes() noexcept {
 }
 
 template <Symmetry kSymmetry, class Convention, class Value, class Code>
-std::size_t QuantizeRows(Span<const Value> values, Span<Code> codes, Span<float> scales,
+std::size_t QuantizeRows(View<const Value> values, View<Code> codes, Span<float> scales,
                          Span<std::int32_t> zero_points, const Shape& shape,
                          BoundsArg<Code> bounds) {
   std::size_t unusual_rows = 0;
@@ -80,6 +80,7 @@ std::size_t QuantizeRows(Span<const Value> values, Span<Code> codes, Span<float>
     EnforceRoomForParams(values, scales, zero_points, rows,
                          EnforceRowBounds<kSymmetry, Convention, Code>(bounds));
     EnforceElementwise("values", values, "codes", codes);
+    EnforceRowMajor("codes", codes, rows.inner);
     EnforceApart("codes", codes, "scales", scales);
     EnforceApart("codes", codes, "zero_points", zero_points);
     constexpr bool kByFactor = !kIsNarrow<Code> && kUsesRowFactor<kSymmetry, Convention>;
@@ -159,21 +160,23 @@ QuantizationParams QuantizeDynamic(const Values& values, Codes&& codes,
 /// its reciprocal as the scale; so Quantize with that scale may give other codes.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes, ArrayArg<float> scales,
-                                  ArrayArg<std::int32_t> zero_points, ShapeArg shape,
-                                  Convention /*convention*/ = {}) {
+[[nodiscard]] std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes,
+                                                ArrayArg<float> scales,
+                                                ArrayArg<std::int32_t> zero_points, ShapeArg shape,
+                                                Convention /*convention*/ = {}) {
   return detail::QuantizeRows<detail::Symmetry::Asymmetric, Convention>(
-      detail::Input(values), detail::Output(codes), scales, zero_points, shape,
-      detail::WholeTypeOf<Codes>());
+      detail::Input(values), detail::Output(codes), scales, zero_points, shape, {});
 }
 
 /// QuantizeDynamicPerRow with limits for both the choice and the clamp, or the Overflow of float
 /// codes.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray, class Convention,
           detail::IfConvention<Convention> = 0>
-std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes, ArrayArg<float> scales,
-                                  ArrayArg<std::int32_t> zero_points, ShapeArg shape,
-                                  Convention /*convention*/, LimitsArg<Codes> limits) {
+[[nodiscard]] std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes,
+                                                ArrayArg<float> scales,
+                                                ArrayArg<std::int32_t> zero_points, ShapeArg shape,
+                                                Convention /*convention*/,
+                                                LimitsArg<Codes> limits) {
   static_assert(
       detail::kIsNarrow<detail::ElementOf<Codes>> ||
           !detail::kUsesRowFactor<detail::Symmetry::Asymmetric, Convention>,
@@ -185,11 +188,9 @@ std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes, ArrayArg<
 /// As QuantizeDynamicPerRow, with ChooseSymmetric. For signed codes `zero_points` may be {}.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Convention = ArmNN, detail::IfConvention<Convention> = 0>
-std::size_t QuantizeDynamicSymmetricPerRow(const Values& values, Codes&& codes,
-                                           ArrayArg<float> scales,
-                                           ArrayArg<std::int32_t> zero_points, ShapeArg shape,
-                                           Convention /*convention*/ = {},
-                                           LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
+[[nodiscard]] std::size_t QuantizeDynamicSymmetricPerRow(
+    const Values& values, Codes&& codes, ArrayArg<float> scales, ArrayArg<std::int32_t> zero_points,
+    ShapeArg shape, Convention /*convention*/ = {}, LimitsArg<Codes> limits = {}) {
   return detail::QuantizeRows<detail::Symmetry::Symmetric, Convention>(
       detail::Input(values), detail::Output(codes), scales, zero_points, shape, limits);
 }

@@ -32,7 +32,7 @@ void FakeQuantize(const Values& values, Out&& out, TensorScale scale) {
 template <class Values = detail::NotAnArray, class Out = detail::NotAnArray, class Convention,
           detail::IfConvention<Convention> = 0>
 void FakeQuantize(const Values& values, Out&& out, QuantizationParams params,
-                  Convention /*convention*/, Limits limits) {
+                  Convention /*convention*/, ExplicitLimitsArg limits) {
   if constexpr (detail::AssertValue<detail::ElementOf<const Values>>() &&
                 detail::AssertValue<detail::ElementOf<Out>>()) {
     constexpr Limits kCodes = detail::kServesInt32<Convention>         ? LimitsOf<std::int32_t>()

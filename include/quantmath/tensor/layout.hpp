@@ -35,7 +35,7 @@ Layout LayoutAround(Check& check, const Shape& shape, std::size_t middle,
   std::uint64_t room = PTRDIFF_MAX;
   for (std::size_t i = 0; i < shape.Rank(); ++i) {
     const Integer size = shape[i];
-    if (!check(!size.negative, ErrorCode::BadShape, Name(name, i), " is -", size.magnitude,
+    if (!check(!size.negative, ErrorCode::BadShape, Name(name, i), " is ", size,
                "; it must not be negative") ||
         !check(size.magnitude <= room, ErrorCode::BadShape, Name(name, i), " is ", size.magnitude,
                ", which makes the product of the shape overflow; it must be at most ", room)) {
@@ -50,7 +50,8 @@ Layout LayoutAround(Check& check, const Shape& shape, std::size_t middle,
 }
 
 template <class Check>
-Layout PerAxisLayout(Check& check, const Shape& shape, int axis) {
+Layout PerAxisLayout(Check& check, const Shape& shape, AxisArg given) {
+  const std::int64_t axis = given.Value(check, ErrorCode::BadAxis, "axis");
   const auto rank = static_cast<std::int64_t>(shape.Rank());
   if (!shape.CheckReadable(check) ||
       !check(-rank <= axis && axis < rank, ErrorCode::BadAxis, "axis", " is ", axis,
@@ -61,10 +62,10 @@ Layout PerAxisLayout(Check& check, const Shape& shape, int axis) {
 }
 
 template <class Check>
-Layout BlockedLayout(Check& check, const Shape& shape, int axis, Integer block_size) {
+Layout BlockedLayout(Check& check, const Shape& shape, AxisArg axis, Integer block_size) {
   Layout layout = PerAxisLayout(check, shape, axis);
   check(!block_size.negative && block_size.magnitude != 0, ErrorCode::BadBlockSize, "block_size",
-        block_size.negative ? " is -" : " is ", block_size.magnitude, "; it must be at least 1");
+        " is ", block_size, "; it must be at least 1");
   layout.block = static_cast<std::size_t>(Min<std::uint64_t>(block_size.magnitude, SIZE_MAX));
   return layout;
 }
@@ -72,6 +73,7 @@ Layout BlockedLayout(Check& check, const Shape& shape, int axis, Integer block_s
 template <class Array>
 void EnforceShaped(const char* name, Array array, Layout layout) {
   CheckSize(kEnforce, name, array, layout.Count(), " to match the shape");
+  EnforceRowMajor(name, array, layout.inner > 1 ? layout.inner : layout.length);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -81,12 +83,12 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// How many scales a blocked tensor has: the product of its shape, with the axis shortened to its
 /// number of blocks.
-inline std::size_t BlockCount(ShapeArg shape, int axis, SizeArg block_size) {
+inline std::size_t BlockCount(ShapeArg shape, AxisArg axis, SizeArg block_size) {
   return detail::BlockedLayout(detail::kEnforce, shape, axis, block_size).ParamCount();
 }
 
 /// Whether a tensor can have this shape, axis and block size.
-[[nodiscard]] inline ErrorCode ValidateShape(ShapeArg shape, int axis,
+[[nodiscard]] inline ErrorCode ValidateShape(ShapeArg shape, AxisArg axis,
                                              SizeArg block_size = 1) noexcept {
   detail::Verdict verdict;
   detail::BlockedLayout(verdict, shape, axis, block_size);

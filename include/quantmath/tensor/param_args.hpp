@@ -58,7 +58,7 @@ struct TensorParams {
 
 /// PerAxisLayout, except that with uniform parameters the axis is ignored, as in ONNX.
 template <class Check>
-Layout PerAxisLayout(Check& check, const Shape& shape, int axis, TensorParams params) {
+Layout PerAxisLayout(Check& check, const Shape& shape, AxisArg axis, TensorParams params) {
   return params.IsUniform() ? LayoutAround(check, shape, shape.Rank())
                             : PerAxisLayout(check, shape, axis);
 }
@@ -88,8 +88,11 @@ bool CheckZeroPoints(Check& check, const Source<std::int32_t>& zero_points, std:
   return valid;
 }
 
+enum class Access { Read, Write };
+
 template <class Check>
-bool CheckTensorParams(Check& check, Layout layout, TensorParams params, Limits type) {
+bool CheckTensorParams(Check& check, Layout layout, TensorParams params, Limits type,
+                       Access codes) {
   const Untyped& scales = params.scales.array;
   const Untyped& zero_points = params.zero_points.array;
   const std::size_t scale_count = ServesAll(scales) ? 1 : layout.ParamCount();
@@ -107,7 +110,8 @@ bool CheckTensorParams(Check& check, Layout layout, TensorParams params, Limits 
                          zero_points.bits < 8 ? " or be empty: a packed zero point never serves all"
                                               : " or 1, or be empty");
   if (!valid) return false;
-  const Scales sort = layout.block == 0 ? Scales::OfChannels : Scales::OfBlocks;
+  const Scales sort =
+      layout.block == 0 && codes == Access::Write ? Scales::NotNegative : Scales::AnyFinite;
   ForEachStrip(params.scales, scale_count,
                [&](std::size_t first, const float* strip, std::size_t size) {
                  valid = valid && CheckScales(check, "scales", Span(strip, size), sort, first);

@@ -16,12 +16,12 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray, class Convention,
           detail::IfArray<const Values> = 0, detail::IfConvention<Convention> = 0>
 void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
-              Convention /*convention*/, LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
+              Convention /*convention*/, LimitsArg<Codes> limits = {}) {
   if constexpr (detail::AssertQuantizable<Values, Codes, Convention>()) {
-    const Limits type = detail::EnforceCodeType<Convention>(codes);
+    const Limits type = detail::CheckCodeType<Convention>(detail::kEnforce, codes);
     detail::CheckParams(detail::kEnforce, params, type);
     if constexpr (detail::kTakesStrips<const Values> || detail::kTakesStrips<Codes>) {
-      const detail::AnyBounds bounds = detail::EnforceBounds(limits, type);
+      const detail::AnyBounds bounds = detail::CheckAnyBounds(detail::kEnforce, limits, type);
       const detail::Source<float> in = detail::EnforceSource(values);
       const std::size_t count =
           detail::EnforceElementwise("values", in.array, "codes", detail::UntypedInput(codes));
@@ -42,7 +42,7 @@ void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
           detail::IfArray<const Values> = 0>
 void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
-              LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
+              LimitsArg<Codes> limits = {}) {
   quantmath::Quantize(values, codes, params, kArmNN, limits);
 }
 
@@ -50,7 +50,7 @@ void Quantize(const Values& values, Codes&& codes, QuantizationParams params,
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray, class Convention,
           detail::IfArray<const Values> = 0, detail::IfConvention<Convention> = 0>
 void Quantize(const Values& values, Codes&& codes, float scale, ZeroPointArg zero_point,
-              Convention convention, LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
+              Convention convention, LimitsArg<Codes> limits = {}) {
   quantmath::Quantize(values, codes, QuantizationParams{scale, zero_point.Value()}, convention,
                       limits);
 }
@@ -59,7 +59,7 @@ void Quantize(const Values& values, Codes&& codes, float scale, ZeroPointArg zer
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
           detail::IfArray<const Values> = 0>
 void Quantize(const Values& values, Codes&& codes, float scale, ZeroPointArg zero_point,
-              LimitsArg<Codes> limits = detail::WholeTypeOf<Codes>()) {
+              LimitsArg<Codes> limits = {}) {
   quantmath::Quantize(values, codes, scale, zero_point, kArmNN, limits);
 }
 
@@ -69,7 +69,7 @@ template <class Codes = detail::NotAnArray, class Values = detail::NotAnArray,
           detail::IfArray<const Codes> = 0>
 void Dequantize(const Codes& codes, Values&& values, QuantizationParams params) {
   if constexpr (detail::AssertDequantizable<Codes, Values>()) {
-    detail::CheckParams(detail::kEnforce, params, detail::EnforceCodeType(codes));
+    detail::CheckParams(detail::kEnforce, params, detail::CheckCodeType(detail::kEnforce, codes));
     if constexpr (detail::kTakesStrips<Values> || detail::kTakesStrips<const Codes>) {
       const detail::Sink out = detail::EnforceSink("values", values);
       const std::size_t count =

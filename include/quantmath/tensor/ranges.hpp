@@ -105,7 +105,7 @@ void ForEachRange(const Value* values, Layout layout, Visit visit) {
 }
 
 template <class Value, class Element>
-void FindRanges(Span<const Value> values, Span<Element> ranges, Layout layout) {
+void FindRanges(View<const Value> values, View<Element> ranges, Layout layout) {
   static_assert(!AssertArrays<Element>() || std::is_same_v<Element, Range>,
                 "quantmath: use an array of Range for the ranges");
   if constexpr (AssertValue<Value>() && std::is_same_v<Element, Range>) {
@@ -123,14 +123,14 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Fills an array of Range with FindRange of the values at each index along the axis.
 template <class Values = detail::NotAnArray, class Ranges = detail::NotAnArray>
-void FindRangePerAxis(const Values& values, Ranges&& ranges, ShapeArg shape, int axis) {
+void FindRangePerAxis(const Values& values, Ranges&& ranges, ShapeArg shape, AxisArg axis) {
   detail::FindRanges(detail::Input(values), detail::Output(ranges),
                      detail::PerAxisLayout(detail::kEnforce, shape, axis));
 }
 
 /// Fills an array of Range with FindRange of each of the BlockCount blocks.
 template <class Values = detail::NotAnArray, class Ranges = detail::NotAnArray>
-void FindRangeBlocked(const Values& values, Ranges&& ranges, ShapeArg shape, int axis,
+void FindRangeBlocked(const Values& values, Ranges&& ranges, ShapeArg shape, AxisArg axis,
                       SizeArg block_size) {
   detail::FindRanges(detail::Input(values), detail::Output(ranges),
                      detail::BlockedLayout(detail::kEnforce, shape, axis, block_size));

@@ -65,7 +65,7 @@ void WriteStrip(const float* in, void* data, std::size_t first, std::size_t coun
   if (IsAligned(start, alignof(T)))
     return kernels::Cast(in, static_cast<T*>(start), 0, count, overflow);
   T aligned[alignof(T) == 1 ? 1 : kStrip];
-  kernels::Cast(in, aligned, 0, count);
+  kernels::Cast(in, aligned, 0, count, overflow);
   std::memcpy(start, aligned, count * sizeof(T));
 }
 
@@ -130,11 +130,12 @@ struct Sink {
 };
 
 template <class Array>
-Sink EnforceSink(const char* name, Array& array, Overflow overflow = Overflow::Saturate) {
-  Sink sink{detail::UntypedInput(array), detail::EnforceWritable(name, array), overflow, nullptr,
-            nullptr};
+Sink EnforceSink(const char* name, Array& array, AnyBounds bounds = {}) {
+  Sink sink{
+      detail::UntypedInput(array), detail::EnforceWritable(name, array), {}, nullptr, nullptr};
   detail::VisitElement(array, [&](auto element) {
     using T = decltype(element);
+    sink.overflow = bounds.OverflowFor<T>();
     if constexpr (kIsValue<T> || kHasFormat<T>) sink.write_strip = WriteStrip<T>;
     if (std::is_same_v<T, float> && IsAligned(sink.data, alignof(T)))
       sink.direct = static_cast<float*>(sink.data);

@@ -8,6 +8,12 @@
 namespace quantmath {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// Takes an Overflow, or {} for the type's usual one.
+struct OverflowArg : detail::AnyBounds {
+  constexpr OverflowArg() noexcept = default;
+  constexpr OverflowArg(Overflow rule) noexcept : AnyBounds(rule) {}
+};
+
 /// The least and the greatest value, not widened to zero: {0, 0} for no values, {NaN, NaN} if any
 /// is NaN, and +0 for either zero. The values may be an AnySpan.
 template <class Values = detail::NotAnArray>
@@ -31,13 +37,13 @@ Range FindRange(const Values& values) {
 }
 
 /// out[i] = values[i], rounded once to the nearest of its type, with ties to even. Both are of
-/// float, Float16, BFloat16 or a narrow float, or an AnySpan; Float8E8M0 is only read. Overflow
-/// gives infinity in 16 bits, and follows `overflow` in 8.
+/// float, Float16, BFloat16 or a narrow float, or an AnySpan; Float8E8M0 is only read. Unless
+/// `overflow` says otherwise, 16-bit floats overflow to infinity and 8-bit ones saturate.
 template <class Values = detail::NotAnArray, class Out = detail::NotAnArray>
-void Cast(const Values& values, Out&& out, Overflow overflow = Overflow::Saturate) {
+void Cast(const Values& values, Out&& out, OverflowArg overflow = {}) {
   if constexpr (detail::AssertFloats<const Values, false, true>() &&
                 detail::AssertFloats<Out, true, true>()) {
-    detail::CheckOverflow(detail::kEnforce, overflow);
+    detail::CheckOverflow(detail::kEnforce, overflow.overflow);
     if constexpr (detail::kIsAny<Values> || detail::kIsAny<Out>) {
       const detail::Source<float> source = detail::EnforceSource(values);
       const detail::Sink sink = detail::EnforceSink("out", out, overflow);
@@ -55,7 +61,8 @@ void Cast(const Values& values, Out&& out, Overflow overflow = Overflow::Saturat
       const auto source = detail::Input(values);
       const auto target = detail::Output(out);
       const std::size_t count = detail::EnforceElementwise("values", source, "out", target);
-      detail::kernels::Cast(source.data(), target.data(), 0, count, overflow);
+      detail::kernels::Cast(source.data(), target.data(), 0, count,
+                            overflow.OverflowFor<detail::ElementOf<Out>>());
     }
   }
 }
