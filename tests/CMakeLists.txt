@@ -95,7 +95,7 @@ endif()
 if("toolchains" IN_LIST QUANTMATH_TEST_SUITES)
   list(JOIN quantmath_warnings " " warnings)
   set(names targets platforms headers misuse mixed_flags kept_types error_modes bare_metal
-            engines)
+            engines cuda)
   if(QUANTMATH_REAL_MODELS_DIR)
     list(APPEND names networks)
   endif()

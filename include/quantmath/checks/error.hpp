@@ -90,6 +90,15 @@ template <class... Parts>
 #endif
 }
 
+#if defined(__CUDA_ARCH__)
+/// Device code can neither throw nor abort. This ends the kernel, and the host gets an error. The
+/// comment tells this trap from those that nvcc leaves for what it could not compile.
+[[noreturn]] QUANTMATH_DETAIL_ANYWHERE inline void Trap() {
+  asm volatile("trap;  // quantmath: a check failed");
+  __builtin_unreachable();
+}
+#endif
+
 // Every check is written once, against a `check(holds, code, name, explanation...)` that returns
 // `holds`. The functions that do the work pass Enforce; the Validate functions pass a Verdict.
 
@@ -99,7 +108,10 @@ struct Enforce {
   QUANTMATH_DETAIL_FORCED constexpr bool operator()(bool holds, ErrorCode /*code*/, Name name,
                                                     Parts... parts) const {
     if (holds) return true;
-#if defined(QUANTMATH_DETAIL_EXCEPTIONS) || defined(QUANTMATH_ON_ERROR)
+#if defined(__CUDA_ARCH__)
+    ((void)name, ..., (void)parts);
+    Trap();
+#elif defined(QUANTMATH_DETAIL_EXCEPTIONS) || defined(QUANTMATH_ON_ERROR)
     Fail(name, parts...);
 #else
     ((void)name, ..., (void)parts);  // Nobody would read the text, so keep it out of the program.

@@ -10,7 +10,54 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-#if defined(QUANTMATH_DETAIL_GNU) && defined(QUANTMATH_DETAIL_X86_64)
+#if defined(__CUDA_ARCH__)
+
+// Device code spells out its instructions, since under -ftz=true even __fadd_rn and its kin flush
+// subnormals. One that names its rounding is never fused.
+
+template <class Float>
+QUANTMATH_DETAIL_ANYWHERE Float Barrier(Float value) noexcept {
+  if constexpr (sizeof(Float) == 4) {
+    asm("" : "+f"(value));
+  } else {
+    asm("" : "+d"(value));
+  }
+  return value;
+}
+
+#define QUANTMATH_DETAIL_PTX(name)                      \
+  if constexpr (sizeof(Float) == 4) {                   \
+    asm(name ".rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b)); \
+  } else {                                              \
+    asm(name ".rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b)); \
+  }
+
+template <char kOperator, class Float>
+QUANTMATH_DETAIL_ANYWHERE Float Calculate(Float a, Float b) noexcept {
+  if constexpr (kOperator == '+') {
+    QUANTMATH_DETAIL_PTX("add")
+  } else if constexpr (kOperator == '-') {
+    QUANTMATH_DETAIL_PTX("sub")
+  } else if constexpr (kOperator == '*') {
+    QUANTMATH_DETAIL_PTX("mul")
+  } else {
+    QUANTMATH_DETAIL_PTX("div")
+  }
+  return a;
+}
+
+template <class To, class From>
+QUANTMATH_DETAIL_ANYWHERE To Convert(From value) noexcept {
+  To result;
+  if constexpr (sizeof(To) == 4) {
+    asm("cvt.rn.f32.f64 %0, %1;" : "=f"(result) : "d"(value));
+  } else {
+    asm("cvt.f64.f32 %0, %1;" : "=d"(result) : "f"(value));
+  }
+  return result;
+}
+
+#elif defined(QUANTMATH_DETAIL_GNU) && defined(QUANTMATH_DETAIL_X86_64)
 
 // The constraint for any vector register.
 #if defined(QUANTMATH_DETAIL_AVX512)
@@ -92,20 +139,7 @@ Float DivideInstruction(Float a, Float b) noexcept {
 
 #endif
 
-template <class Float>
-constexpr Float Pinned(Float value) noexcept {
-  return __builtin_is_constant_evaluated() ? value : Barrier(value);
-}
-
-constexpr double ToDouble(float value) noexcept { return static_cast<double>(Pinned(value)); }
-
-/// Rounds to float. Overflow gives infinity, where a cast would be undefined.
-constexpr float ToSingle(double value) noexcept {
-  if (MagnitudeBits(value) >= BitCast<std::uint64_t>(0x1.FFFFFFp127_d) && !IsNaN(value)) {
-    return FloatFromBits(Format<float>::kInfinity | (HasSignBit(value) ? Format<float>::kSign : 0));
-  }
-  return Pinned(static_cast<float>(Pinned(value)));
-}
+#if !defined(__CUDA_ARCH__)
 
 #if defined(QUANTMATH_DETAIL_GNU) && defined(__i386__) && !defined(__SSE2_MATH__)
 /// The x87 would round to 64 bits and then again to 53, so it is set to 53 for the operation. The
@@ -127,34 +161,75 @@ QUANTMATH_DETAIL_INLINE double RoundedOnce(Operation operation) noexcept {
 }
 #endif
 
+/// a + b, a - b, a * b or a / b.
+template <char kOperator, class Float>
+QUANTMATH_DETAIL_INLINE Float Calculate(Float a, Float b) noexcept {
+  const auto operation = [=] {
+    if constexpr (kOperator == '+') return Barrier(a) + Barrier(b);
+    if constexpr (kOperator == '-') return Barrier(a) - Barrier(b);
+    if constexpr (kOperator == '*') return Barrier(a) * Barrier(b);
+    if constexpr (kOperator == '/') return DivideInstruction(a, b);
+  };
+  if constexpr (sizeof(Float) == 8) {
+    return RoundedOnce(operation);
+  } else {
+    return kOperator == '/' ? operation() : Barrier(operation());
+  }
+}
+
+template <class To, class From>
+QUANTMATH_DETAIL_INLINE To Convert(From value) noexcept {
+  return static_cast<To>(Barrier(value));
+}
+
+#endif
+
+template <class Float>
+constexpr Float Pinned(Float value) noexcept {
+  return __builtin_is_constant_evaluated() ? value : Barrier(value);
+}
+
+constexpr double ToDouble(float value) noexcept {
+  return __builtin_is_constant_evaluated() ? static_cast<double>(value) : Convert<double>(value);
+}
+
+/// Rounds to float. Overflow gives infinity, where a cast would be undefined.
+constexpr float ToSingle(double value) noexcept {
+  if (MagnitudeBits(value) >= BitCast<std::uint64_t>(0x1.FFFFFFp127_d) && !IsNaN(value)) {
+    return FloatFromBits(Format<float>::kInfinity | (HasSignBit(value) ? Format<float>::kSign : 0));
+  }
+  return __builtin_is_constant_evaluated() ? static_cast<float>(value)
+                                           : Barrier(Convert<float>(value));
+}
+
 // In double, callers keep clear of overflow.
 constexpr double Sum(double a, double b) noexcept {
   if (__builtin_is_constant_evaluated()) return a + b;
-  return RoundedOnce([=] { return Barrier(a) + Barrier(b); });
+  return Calculate<'+'>(a, b);
 }
 constexpr double Difference(double a, double b) noexcept {
   if (__builtin_is_constant_evaluated()) return a - b;
-  return RoundedOnce([=] { return Barrier(a) - Barrier(b); });
+  return Calculate<'-'>(a, b);
 }
 constexpr double Product(double a, double b) noexcept {
   if (__builtin_is_constant_evaluated()) return a * b;
-  return RoundedOnce([=] { return Barrier(a) * Barrier(b); });
+  return Calculate<'*'>(a, b);
 }
 constexpr double Quotient(double a, double b) noexcept {
   if (__builtin_is_constant_evaluated()) return a / b;
-  return RoundedOnce([=] { return DivideInstruction(a, b); });
+  return Calculate<'/'>(a, b);
 }
 
 // A constant expression may neither overflow nor produce NaN, so there a float operation is done in
 // double and then rounded. Double has over twice the digits, which makes that the same result.
 constexpr float Sum(float a, float b) noexcept {
   if (__builtin_is_constant_evaluated()) return ToSingle(ToDouble(a) + ToDouble(b));
-  return Barrier(Barrier(a) + Barrier(b));
+  return Calculate<'+'>(a, b);
 }
 
 constexpr float Difference(float a, float b) noexcept {
   if (__builtin_is_constant_evaluated()) return ToSingle(ToDouble(a) - ToDouble(b));
-  return Barrier(Barrier(a) - Barrier(b));
+  return Calculate<'-'>(a, b);
 }
 
 constexpr float Product(float a, float b) noexcept {
@@ -162,13 +237,13 @@ constexpr float Product(float a, float b) noexcept {
     const bool undefined = IsNaN(a) || (IsZero(a) && !IsFinite(b)) || (!IsFinite(a) && IsZero(b));
     return undefined ? FloatFromBits(kQuietNaNBits) : ToSingle(ToDouble(a) * ToDouble(b));
   }
-  return Barrier(Barrier(a) * Barrier(b));
+  return Calculate<'*'>(a, b);
 }
 
 /// Requires a finite divisor other than zero.
 constexpr float Quotient(float a, float b) noexcept {
   if (__builtin_is_constant_evaluated()) return IsNaN(a) ? a : ToSingle(ToDouble(a) / ToDouble(b));
-  return DivideInstruction(a, b);
+  return Calculate<'/'>(a, b);
 }
 
 /// a * b + c, rounded once, with neither the instruction nor the C library. Requires a finite c.

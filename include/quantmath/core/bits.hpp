@@ -51,8 +51,15 @@ struct Format {
 /// Returns its argument, of which the optimizer then knows nothing. Under -ffast-math a compiler
 /// assumes that no float is NaN or infinite, and carries that over to tests on its bits.
 template <class Bits>
-Bits HideBits(Bits bits) noexcept {
-#if defined(QUANTMATH_DETAIL_GNU)
+QUANTMATH_DETAIL_ANYWHERE Bits HideBits(Bits bits) noexcept {
+#if defined(__CUDA_ARCH__)
+  if constexpr (sizeof(Bits) == 4) {
+    asm("" : "+r"(bits));
+  } else {
+    asm("" : "+l"(bits));
+  }
+  return bits;
+#elif defined(QUANTMATH_DETAIL_GNU)
   __asm__("" : "+r"(bits));
   return bits;
 #else

@@ -46,7 +46,7 @@
 #pragma push_macro("columns")
 #undef columns
 
-#if defined(__CUDACC__)
+#if defined(__NVCC__)
 #pragma nv_diagnostic push
 #pragma nv_diag_suppress 186  // A comparison with a constant that is 0 on this back end.
 #endif

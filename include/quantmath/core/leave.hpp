@@ -3,7 +3,7 @@
 #pragma GCC diagnostic pop
 #endif
 
-#if defined(__CUDACC__)
+#if defined(__NVCC__)
 #pragma nv_diagnostic pop
 #endif
 

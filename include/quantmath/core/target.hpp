@@ -30,8 +30,13 @@
 #define QUANTMATH_DETAIL_X86_64 1
 #endif
 
+#if defined(__CUDACC__) || defined(__CUDA__)
+#define QUANTMATH_DETAIL_CUDA 1
+#endif
+
 // nvcc's front end crashes on vector types.
-#if defined(QUANTMATH_FORCE_SCALAR) || !defined(QUANTMATH_DETAIL_GNU) || defined(__CUDACC__)
+#if defined(QUANTMATH_FORCE_SCALAR) || !defined(QUANTMATH_DETAIL_GNU) || \
+    defined(QUANTMATH_DETAIL_CUDA)
 #define QUANTMATH_DETAIL_BACKEND scalar
 #elif defined(QUANTMATH_DETAIL_X86_64) && defined(__AVX512BW__) && defined(__AVX512DQ__) && \
     defined(__AVX512VL__)
@@ -111,6 +116,23 @@
   __attribute__((abi_tag(QUANTMATH_DETAIL_STRING(QUANTMATH_DETAIL_TARGET))))
 #else
 #define QUANTMATH_DETAIL_MEMBER QUANTMATH_DETAIL_FORCED
+#endif
+
+// CUDA takes every constexpr function for device code too. Whatever such a function calls needs
+// this mark: nvcc would drop the call, and all that follows it, without a word.
+#if defined(__NVCC__)
+#define QUANTMATH_DETAIL_ANYWHERE __host__ __device__
+#elif defined(QUANTMATH_DETAIL_CUDA)
+#define QUANTMATH_DETAIL_ANYWHERE __attribute__((host, device))
+#else
+#define QUANTMATH_DETAIL_ANYWHERE
+#endif
+
+// A constant whose address such a function takes. nvcc would put a trap in its place.
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+#define QUANTMATH_DETAIL_CONSTANT __device__ constexpr
+#else
+#define QUANTMATH_DETAIL_CONSTANT inline constexpr
 #endif
 
 // A type that is thrown must be the same one outside a shared library with hidden symbols.
