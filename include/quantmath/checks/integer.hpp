@@ -26,22 +26,23 @@ struct Integer {
   bool negative;
 };
 
+template <class Int>
+using IfInteger = std::enable_if_t<std::is_convertible_v<Int, std::int64_t> &&
+                                       (std::is_integral_v<Int> || std::is_enum_v<Int>),
+                                   int>;
+
 /// An integer of any type that is to become a T.
 template <class T>
 class CheckedInteger {
  public:
-  template <class Int, std::enable_if_t<std::is_convertible_v<Int, std::int64_t> &&
-                                            (std::is_integral_v<Int> || std::is_enum_v<Int>),
-                                        int> = 0>
+  template <class Int, IfInteger<Int> = 0>
   constexpr CheckedInteger(Int number) noexcept
       : given_(number),
         value_(static_cast<T>(number)),
         fits_(Integer(value_).negative == given_.negative &&
-              static_cast<decltype(+number + T{})>(value_) ==
-                  static_cast<decltype(+number + T{})>(number)) {}
+              static_cast<std::uint64_t>(+value_) == static_cast<std::uint64_t>(+number)) {}
   template <class Float, std::enable_if_t<std::is_floating_point_v<Float>, int> = 0>
-  CheckedInteger(Float) =
-      delete;  // This is an integer: round it yourself, or pass the scale first.
+  CheckedInteger(Float) = delete;  // This is an integer: round it first.
 
   template <class Check>
   constexpr T Value(Check& check, ErrorCode code, const char* name) const {
@@ -61,7 +62,10 @@ class CheckedInteger {
 };
 
 struct ZeroPoint : CheckedInteger<std::int32_t> {
-  using CheckedInteger::CheckedInteger;
+  template <class Int, IfInteger<Int> = 0>
+  constexpr ZeroPoint(Int code) noexcept : CheckedInteger(code) {}
+  template <class Float, std::enable_if_t<std::is_floating_point_v<Float>, int> = 0>
+  ZeroPoint(Float) = delete;  // The zero point is an integer: pass the scale first.
 
   template <class Check>
   constexpr std::int32_t Value(Check& check, const char* name = "zero_point") const {

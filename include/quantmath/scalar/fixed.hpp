@@ -109,12 +109,16 @@ constexpr FixedPointMultiplier FixedInverseSqrt(std::int32_t value) noexcept {
 
 /// A number of fewer than 32 bits has fewer fraction bits, and would mean something else here.
 struct FixedPoint : CheckedInteger<std::int32_t> {
-  using CheckedInteger::CheckedInteger;
-  template <class Int, std::enable_if_t<std::is_integral_v<Int> && sizeof(Int) < 4, int> = 0>
-  FixedPoint(Int) = delete;  // Pass a 32-bit fixed-point number: for an int16_t, value * 65536.
+  template <class T>
+  static constexpr bool kIsWrong = std::is_floating_point_v<T> || sizeof(T) < 4;
+
+  template <class T, IfInteger<T> = 0, std::enable_if_t<!kIsWrong<T>, int> = 0>
+  constexpr FixedPoint(T number) noexcept : CheckedInteger(number) {}
+  template <class T, std::enable_if_t<kIsWrong<T>, int> = 0>
+  FixedPoint(T) = delete;  // Pass a 32-bit fixed-point number: for an int16_t, value * 65536.
 };
 
-constexpr std::int32_t EnforceDomain(CheckedInteger<std::int32_t> given, Limits domain) {
+constexpr std::int32_t EnforceDomain(const CheckedInteger<std::int32_t>& given, Limits domain) {
   CheckWithin(kEnforce, ErrorCode::BadCode, "value", given.Value("value"), domain);
   return given.Value("value");
 }
