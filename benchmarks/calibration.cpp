@@ -8,18 +8,18 @@
 
 namespace {
 
-/// A bell curve, of which all below `threshold` becomes 0.
-std::vector<float> Activations(std::size_t count, float threshold) {
+/// A bell curve, of which all below `threshold` becomes `filler`.
+std::vector<float> Activations(std::size_t count, float threshold, float filler = 0) {
   std::mt19937 random(1);
   std::normal_distribution<float> normal;
   std::vector<float> values(count);
   for (float& value : values) value = normal(random);
-  std::replace_if(values.begin(), values.end(), [=](float x) { return x < threshold; }, 0.0f);
+  std::replace_if(values.begin(), values.end(), [=](float x) { return x < threshold; }, filler);
   return values;
 }
 
-void AddObserving(const std::string& name, float threshold) {
-  const auto values = std::make_shared<std::vector<float>>(Activations(kMi, threshold));
+void AddObserving(const std::string& name, float threshold, float filler = 0) {
+  const auto values = std::make_shared<std::vector<float>>(Activations(kMi, threshold, filler));
   AddPrepared(name + "/quantmath", kMiddleSizes, [values](std::size_t count) {
     return [values, count, histogram = std::make_shared<qm::Histogram>()] {
       histogram->Add(qm::Span(values->data(), count));
@@ -31,7 +31,8 @@ void AddObserving(const std::string& name, float threshold) {
 
 void AddCalibration() {
   AddObserving("observe", -100);
-  AddObserving("observe_zeros", 1.3f);  // Nine in ten.
+  AddObserving("observe_zeros", 1.3f);            // Nine in ten.
+  AddObserving("observe_masked", -1.3f, -10000);  // One in ten, so each strip adds to a pile.
 
   const auto values = std::make_shared<std::vector<float>>(Activations(64 * kKi, -100));
   const auto histogram = std::make_shared<qm::Histogram>();

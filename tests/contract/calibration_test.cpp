@@ -34,6 +34,37 @@ qm::QuantizationParams Calibrated(const std::vector<float>& values, qm::Limits l
                        : qm::CalibrateSymmetric(*histogram, limits);
 }
 
+/// How many decibels the true error is below min/max's. It is 0 if neither has any.
+double GainOverMinMax(const std::vector<float>& values, qm::Limits limits, bool is_asymmetric) {
+  const auto error = [&](qm::QuantizationParams params) {
+    return SquaredError(values, params, limits) + 1e-300;
+  };
+  const qm::Range range = qm::FindRange(values);
+  const auto plain =
+      is_asymmetric ? qm::ChooseAsymmetric(range, limits) : qm::ChooseSymmetric(range, limits);
+  return Decibels(error(plain) / error(Calibrated(values, limits, is_asymmetric)));
+}
+
+void CheckNeverLoses(const std::vector<float>& values) {
+  for (const qm::Limits limits :
+       {qm::Limits{0, 15}, {-8, 7}, {0, 255}, {-127, 127}, {0, 1023}, {-32767, 32767}}) {
+    CAPTURE(values.size(), values.front(), values.back(), limits.max);
+    CHECK(GainOverMinMax(values, limits, limits.min == 0) > -0.5);
+  }
+}
+
+/// Checks seeded bell curves of 2,000 values, after change(values, round, random).
+template <class Change>
+void CheckChangedBellsNeverLose(Change change) {
+  Random random(7);
+  for (int round = 0; round < 12; ++round) {
+    CAPTURE(round);
+    std::vector<float> values = MakeSample(Sample::Bell, 2000, random);
+    change(values, static_cast<float>(round), random);
+    CheckNeverLoses(values);
+  }
+}
+
 }  // namespace
 
 TEST_CASE("Calibration is as good as brute force, and no worse than min/max") {
@@ -74,12 +105,8 @@ TEST_CASE("Calibration keeps min/max where that may be lossless, or there is not
 
 TEST_CASE("Calibration is not misled by piles of values, or by a few that are off a grid") {
   const auto check = [](const std::vector<float>& values, qm::Limits limits, bool is_asymmetric) {
-    const qm::Range range = qm::FindRange(values);
-    const auto plain =
-        is_asymmetric ? qm::ChooseAsymmetric(range, limits) : qm::ChooseSymmetric(range, limits);
     CAPTURE(values.front(), values.back(), limits.max);
-    CHECK(SquaredError(values, Calibrated(values, limits, is_asymmetric), limits) <=
-          1.02 * SquaredError(values, plain, limits));
+    CHECK(GainOverMinMax(values, limits, is_asymmetric) > -0.08);
   };
   std::vector<float> values(1000, 0.999f);
   values.push_back(1e-4f);
@@ -99,6 +126,99 @@ TEST_CASE("Calibration is not misled by piles of values, or by a few that are of
   check(values, {0, 255}, true);
   for (std::size_t i = 1; i < values.size(); ++i) values[i] = static_cast<float>(i % 16);
   check(values, {0, 15}, true);
+}
+
+TEST_CASE("Calibration does not lose to min/max wherever a padding value lies") {
+  Random random(8);
+  const std::vector<float> bell = MakeSample(Sample::Bell, 2000, random);
+  for (int step = -100; step <= 100; ++step) {
+    std::vector<float> values = bell;
+    values.resize(20000, static_cast<float>(step) * 0.02f);
+    CAPTURE(values.back());
+    CHECK(GainOverMinMax(values, {0, 255}, true) > -0.5);
+  }
+}
+
+TEST_CASE("Calibration does not lose to min/max on piles, discrete values or small samples") {
+  using Values = std::vector<float>;
+  SECTION("Several padding values") {
+    CheckChangedBellsNeverLose([](Values& values, float /*round*/, Random& random) {
+      for (std::size_t i = 0, pads = 2 + random.Below(4); i < pads; ++i)
+        values.resize(values.size() + 2000, float{values[i]});
+    });
+  }
+  SECTION("A mask") {
+    CheckChangedBellsNeverLose([](Values& values, float round, Random& /*random*/) {
+      for (float& value : values) value *= 1 + 3 * round;
+      values.resize(4000, -10000);
+    });
+  }
+  SECTION("Few distinct values") {
+    CheckChangedBellsNeverLose([](Values& values, float round, Random& /*random*/) {
+      const std::size_t distinct = 3 + 2 * static_cast<std::size_t>(round);
+      for (std::size_t i = distinct; i < values.size(); ++i) values[i] = values[i % distinct];
+    });
+  }
+  SECTION("Pixels that never reach 255") {
+    CheckChangedBellsNeverLose([](Values& values, float round, Random& /*random*/) {
+      for (float& value : values) value = std::round(std::abs(value * 8 + 15 * round)) / 255;
+    });
+  }
+  SECTION("Bright pixels, in bins that are wider than a step") {
+    CheckChangedBellsNeverLose([](Values& values, float round, Random& /*random*/) {
+      for (float& value : values) value = std::round(value * (1 + round) + 180);
+      values[0] = 255;
+    });
+  }
+  SECTION("Values that were quantized before, all or most of them") {
+    CheckChangedBellsNeverLose([](Values& values, float round, Random& /*random*/) {
+      const auto params = qm::ChooseAsymmetric(qm::FindRange(values), {0, 255});
+      const qm::Span part(values.data(), values.size() - 50 * static_cast<std::size_t>(round));
+      qm::FakeQuantize(part, part, params, qm::kArmNN, {0, 255});
+    });
+  }
+  SECTION("bfloat16") {
+    CheckChangedBellsNeverLose([](Values& values, float round, Random& /*random*/) {
+      for (float& value : values) value = qm::ToFloat(qm::ToBFloat16(value + 4 * round));
+    });
+  }
+  SECTION("ReLU6, scaled") {
+    CheckChangedBellsNeverLose([](Values& values, float round, Random& /*random*/) {
+      for (float& value : values) value = std::clamp(value * (2 + round), 0.0f, 6.0f) * 0.37f;
+    });
+  }
+  SECTION("Narrow clusters, far from zero") {
+    CheckChangedBellsNeverLose([](Values& values, float round, Random& random) {
+      for (float& value : values) value += random.OneIn(2) ? 1000 + 77 * round : -700;
+    });
+  }
+  SECTION("Small samples") {
+    CheckChangedBellsNeverLose([](Values& values, float round, Random& /*random*/) {
+      values.resize(3 + 4 * static_cast<std::size_t>(round));
+    });
+  }
+}
+
+TEST_CASE("Calibration minds that integers lie at the start of their bins") {
+  // Spread over their bins they would be half a unit higher, and so further from min/max's 85.
+  std::vector<float> values{255};
+  for (int value = 85; value <= 93; ++value) {
+    const std::size_t copies = 57 * (5 - static_cast<std::size_t>(std::abs(value - 89)));
+    values.insert(values.end(), copies, static_cast<float>(value));
+  }
+  CHECK(GainOverMinMax(values, {0, 3}, true) > -0.5);
+}
+
+TEST_CASE("Calibration still gains where there are piles") {
+  Random random(9);
+  std::vector<float> values = MakeSample(Sample::Bell, 2000, random);
+  // Min/max rounds its zero point, and so misses the mask by more than the scores are large.
+  values.resize(4000, -10000);
+  CHECK(GainOverMinMax(values, {0, 255}, true) > 6);
+
+  values = MakeSample(Sample::Outliers, 8000, random);
+  values.resize(16000, 0.7f);
+  CHECK(GainOverMinMax(values, {0, 15}, true) > 1);
 }
 
 TEST_CASE("Symmetric calibration minds both limits, and the largest float") {

@@ -90,6 +90,40 @@ TEST_CASE("Order, splitting and merging change nothing") {
   }
 }
 
+TEST_CASE("The piles at the extremes are exact in any order and split") {
+  Random random(4);
+  for (int round = 0; round < 200; ++round) {
+    // Neighbouring floats share a bin, and the tiniest ones share that of zero.
+    const std::vector<float> kinds = random.Many(1 + random.Below(4), [&] {
+      return random.Pick({-6.0f, -5.9999995f, -0x1p-149f, -0.0f, 0.0f, 0x1p-149f, 0x1p-132f,
+                          -0x1p-132f, 5.9999995f, 6.0f, Infinity(), NaN()});
+    });
+    std::vector<float> values =
+        random.Many(1 + random.Below(2500), [&] { return kinds[random.Below(kinds.size())]; });
+    const auto whole = Observed(values);
+    const auto copies = [&](float value) {
+      const auto count = std::count(values.begin(), values.end(), value);
+      return std::abs(value) < 0x1p-132f ? 0 : static_cast<std::uint64_t>(count);
+    };
+    const qm::Range range = whole->FiniteRange();
+    const qm::detail::Piles piles = qm::detail::BinsAccess::Of(*whole).piles;
+    INPUTS(kinds, values);
+    REQUIRE_SAME(piles.at_low, copies(std::min(range.min, 0.0f)));
+    REQUIRE_SAME(piles.at_high, copies(std::max(range.max, 0.0f)));
+
+    // Sorted by magnitude, a later value replaces a pile that has already grown.
+    std::sort(values.begin(), values.end(),
+              [](float a, float b) { return Bits(std::abs(a)) < Bits(std::abs(b)); });
+    const auto parts = std::make_unique<std::array<qm::Histogram, 2>>();
+    const std::size_t cut = random.Below(values.size());
+    (*parts)[0].Add(qm::Span(values.data(), cut));
+    (*parts)[1].Add(qm::Span(values.data() + cut, values.size() - cut));
+    const std::size_t first = random.Below(2);
+    (*parts)[first].Merge((*parts)[1 - first]);
+    REQUIRE(HoldTheSame((*parts)[first], *whole));
+  }
+}
+
 TEST_CASE("Values of any type and alignment are counted as their floats") {
   Random random(3);
   std::vector<float> values = MakeSample(Sample::Relu, 2500, random);

@@ -72,7 +72,7 @@ TEST_CASE("Three trained networks equal TFLite after every operator") {
   }
 }
 
-TEST_CASE("Activations calibrate to within 0.12 dB of the optimum") {
+TEST_CASE("Activations calibrate to within 0.05 dB of the optimum") {
   for (const auto& rows : GroupRows(ReadRows("activations", 20, REAL_MODELS_DIR), 1)) {
     const std::vector<float> values = ReadFloats(rows[0].words[0], 65536);
     const double energy = Energy(values);
@@ -86,7 +86,7 @@ TEST_CASE("Activations calibrate to within 0.12 dB of the optimum") {
       const auto params = is_symmetric ? qm::CalibrateSymmetric(*histogram, limits)
                                        : qm::CalibrateAsymmetric(*histogram, limits);
       const double snr = Decibels(energy / SquaredError(values, params, limits));
-      CHECK((snr > row.Double(12) - 0.12 && snr >= row.Double(3)));
+      CHECK((snr > row.Double(12) - 0.05 && snr >= row.Double(3)));
       const auto percentile = [&](double p) {
         return is_symmetric ? histogram->MagnitudePercentile(p) : histogram->Percentile(p);
       };

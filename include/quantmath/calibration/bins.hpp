@@ -22,11 +22,18 @@ inline constexpr std::int32_t kBinCount = 2 * kZeroBin;
 /// this many spare ones.
 inline constexpr std::int32_t kSpareBins = 16;
 
+/// How many values are exactly the least, if that is in a negative bin, and how many the greatest,
+/// if that is in a positive one. Masks and clamped values pile up there.
+struct Piles {
+  std::uint64_t at_low, at_high;
+};
+
 /// All zeros is an empty histogram.
 struct Bins {
   std::uint64_t counts[kBinCount + kSpareBins];  ///< Between calls, the spare ones are 0.
   std::uint64_t finite, non_finite;
   Extremes extremes;  ///< Of the finite values, if there are any.
+  Piles piles;
 };
 
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -66,32 +73,74 @@ QUANTMATH_DETAIL_KERNEL inline void CountStrip(const float* values, std::size_t 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
   constexpr std::int32_t kTurns[kSpareBins] = {0, 1, 2,  3,  4,  5,  6,  7,
                                                8, 9, 10, 11, 12, 13, 14, 15};
-  for (; i + kLanes <= count; i += kLanes) {
-    StoreFirst<sizeof(I32)>(counters + i, CounterOf(LoadedOnce(LoadRegister<I32>(values + i)),
-                                                    LoadRegister<I32>(kTurns + i % kSpareBins)));
+  for (; i + kSpareBins <= count; i += kSpareBins) {
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t turn = 0; turn < kSpareBins; turn += kLanes) {
+      const I32 bits = LoadedOnce(LoadRegister<I32>(values + i + turn));
+      StoreFirst<sizeof(I32)>(counters + i + turn,
+                              CounterOf(bits, LoadRegister<I32>(kTurns + turn)));
+    }
   }
 #endif
   for (; i < count; ++i)
     counters[i] = CounterOf(BitCast<std::int32_t>(BitsOf(LoadNumber(values + i))),
                             static_cast<std::int32_t>(i % kSpareBins));
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+  QUANTMATH_DETAIL_UNROLL
+#endif
   for (i = 0; i < count; ++i) ++counts[counters[i]];
 }
 
-/// Notes `count` more finite values.
-inline void AddFinite(Bins& bins, std::uint64_t count, Extremes extremes) noexcept {
-  if (count != 0) bins.extremes = bins.finite == 0 ? extremes : Merge(bins.extremes, extremes);
+/// How many of at most kStrip values have this OrderKey.
+QUANTMATH_DETAIL_KERNEL inline std::uint64_t CountEqual(const float* values, std::size_t count,
+                                                        std::int32_t key) noexcept {
+  const std::int32_t bits = OrderKey(key);
+  std::int32_t equal = 0;
+  std::size_t i = 0;
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+  I32 lanes{};
+  QUANTMATH_DETAIL_UNROLL
+  for (; i + kLanes <= count; i += kLanes) lanes -= LoadRegister<I32>(values + i) == bits;
+  for (std::size_t lane = 0; lane < kLanes; ++lane) equal += static_cast<std::int32_t>(lanes[lane]);
+#endif
+  for (; i < count; ++i)
+    equal += BitCast<std::int32_t>(BitsOf(LoadNumber(values + i))) == bits ? 1 : 0;
+  return static_cast<std::uint64_t>(equal);
+}
+
+/// Whether the greatest of some new values joins or replaces the pile at the greatest so far.
+constexpr bool ReachesPile(Extremes added, Extremes seen) noexcept {
+  return BinOf(added.high) > kZeroBin && added.high >= seen.high;
+}
+
+/// Notes `count` more finite values. Of their piles, only those that ReachesPile accepts are read.
+inline void AddFinite(Bins& bins, std::uint64_t count, Extremes extremes, Piles piles) noexcept {
+  if (count == 0) return;
+  const Extremes seen = bins.extremes;
+  if (ReachesPile(Mirror(extremes), Mirror(seen)))
+    bins.piles.at_low = piles.at_low + (extremes.low == seen.low ? bins.piles.at_low : 0);
+  if (ReachesPile(extremes, seen))
+    bins.piles.at_high = piles.at_high + (extremes.high == seen.high ? bins.piles.at_high : 0);
+  bins.extremes = bins.finite == 0 ? extremes : Merge(seen, extremes);
   bins.finite += count;
 }
 
 inline void ObserveStrip(Bins& bins, const float* values, std::size_t count) noexcept {
   CountStrip(values, count, bins.counts);
   const Extremes extremes = kernels::FindExtremes(values, 0, count);
-  if (const Range range = ToRange(extremes); IsFinite(range.min) && IsFinite(range.max))
-    return AddFinite(bins, count, extremes);
+  if (const Range range = ToRange(extremes); IsFinite(range.min) && IsFinite(range.max)) {
+    // Most strips reach neither pile, and need no further pass.
+    Piles piles{};
+    if (ReachesPile(Mirror(extremes), Mirror(bins.extremes)))
+      piles.at_low = CountEqual(values, count, extremes.low);
+    if (ReachesPile(extremes, bins.extremes))
+      piles.at_high = CountEqual(values, count, extremes.high);
+    return AddFinite(bins, count, extremes, piles);
+  }
   // NaN and the infinities were counted in the first and last octave, where nothing looks.
   for (std::size_t i = 0; i < count; ++i) {
     if (const float value = LoadNumber(values + i); IsFinite(value)) {
-      AddFinite(bins, 1, ExtremesOf(value));
+      AddFinite(bins, 1, ExtremesOf(value), {1, 1});
     } else {
       ++bins.non_finite;
     }
@@ -107,6 +156,7 @@ inline void EnforceRoomIn(const Bins& bins, const char* name, std::uint64_t coun
 inline void Observe(Bins& bins, const Source<float>& values) {
   CheckPointer(kEnforce, "values", values.array);
   EnforceRoomIn(bins, "values", values.array.size());
+  // ForEachStrip would hand over an array of floats whole.
   float room[kStrip];
   for (std::size_t first = 0; first < values.array.size(); first += kStrip) {
     const std::size_t count = Min(kStrip, values.array.size() - first);
@@ -123,7 +173,7 @@ inline void MergeBins(Bins& bins, const Bins& other) {
   EnforceRoomIn(bins, "other", other.finite + other.non_finite);
   for (std::int32_t bin = 0; bin < kBinCount; ++bin) bins.counts[bin] += other.counts[bin];
   bins.non_finite += other.non_finite;
-  AddFinite(bins, other.finite, other.extremes);
+  AddFinite(bins, other.finite, other.extremes, other.piles);
 }
 
 /// Those of 0 if there are no finite values.

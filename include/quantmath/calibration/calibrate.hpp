@@ -5,6 +5,7 @@
 
 #include "quantmath/calibration/error_model.hpp"
 #include "quantmath/calibration/histogram.hpp"
+#include "quantmath/calibration/risk.hpp"
 #include "quantmath/scalar/choose.hpp"
 #include "quantmath/scalar/quantize.hpp"
 
@@ -15,19 +16,14 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <Symmetry kSymmetry>
 QuantizationParams Calibrate(const Bins& bins, Limits limits) {
   const Range range = ToRange(FiniteExtremes(bins));
-  QuantizationParams best = Choose<kSymmetry, ArmNN>(kEnforce, range, limits);
+  const QuantizationParams min_max = Choose<kSymmetry, ArmNN>(kEnforce, range, limits);
+  const auto grid_of = [limits](QuantizationParams params) {
+    return CodeGrid{params.scale, Real(params.zero_point) - limits.min,
+                    Real(limits.max) - params.zero_point};
+  };
   const ErrorModel model(bins);
-  const auto below = [limits](QuantizationParams params) {
-    return std::int64_t{params.zero_point} - limits.min;
-  };
-  const auto above = [limits](QuantizationParams params) {
-    return limits.max - std::int64_t{params.zero_point};
-  };
-  // Bins make discrete values, such as pixels, look spread out, and so hide how good min/max is for
-  // them.
-  if (model.MayBeOnGrid(best.scale, below(best), above(best))) return best;
-
-  Real least_error = model.ErrorOfGrid(best.scale, below(best), above(best)).total;
+  QuantizationParams best = min_max;
+  Real least_error = model.ErrorOfGrid(grid_of(min_max)).total;
   const auto restores_finite = [limits](float value, QuantizationParams params) {
     return IsFinite(DequantizeCode<std::int32_t>(
         QuantizeValue<std::int32_t, ArmNN>(value, params, limits), params));
@@ -39,7 +35,7 @@ QuantizationParams Calibrate(const Bins& bins, Limits limits) {
     if constexpr (kSymmetry == Symmetry::Asymmetric)
       params.zero_point =
           Saturate(limits.min + model.BestStepsBelow(params.scale, StepsIn(limits)));
-    const SquaredError error = model.ErrorOfGrid(params.scale, below(params), above(params));
+    const SquaredError error = model.ErrorOfGrid(grid_of(params));
     if (error.total < least_error && restores_finite(range.min, params) &&
         restores_finite(range.max, params)) {
       least_error = error.total;
@@ -59,7 +55,7 @@ QuantizationParams Calibrate(const Bins& bins, Limits limits) {
   // Then finely, between the neighbours of the best.
   scale = Real(best.scale) / kCoarseStep;
   for (int i = 0; i <= 2 * 32; ++i, scale = scale * kFineStep) try_scale(scale);
-  return best;
+  return MayLose(bins, grid_of(best), grid_of(min_max)) ? min_max : best;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
@@ -68,8 +64,8 @@ QuantizationParams Calibrate(const Bins& bins, Limits limits) {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// The parameters with the least squared error, from rounding and clipping together, as far as the
-/// bins can tell. Unless some are better, they are ChooseAsymmetric(histogram.FiniteRange(),
-/// limits), and it refuses what that refuses.
+/// bins can tell. Unless some are better, with little risk of being half a decibel worse, they are
+/// ChooseAsymmetric(histogram.FiniteRange(), limits), and it refuses what that refuses.
 inline QuantizationParams CalibrateAsymmetric(const Histogram& histogram, Limits limits) {
   return detail::Calibrate<detail::Symmetry::Asymmetric>(detail::BinsAccess::Of(histogram), limits);
 }

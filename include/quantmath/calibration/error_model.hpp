@@ -22,6 +22,24 @@ struct SquaredError {
   Real clipped;  ///< The part from values beyond the last code. A smaller scale only adds to it.
 };
 
+/// The multiples of a scale, from `below` steps under zero to `above` steps over it.
+struct CodeGrid {
+  Real scale, below, above;
+};
+
+/// The mean squared error of a part whose ends are given in steps, as is the result.
+///
+/// The integral of the squared error up to u steps is r / 12 + (u - r)^3 / 3, where r is the code
+/// nearest to u.
+inline Real MeanError(Real u, Real v, Real last_code) noexcept {
+  const Real code_of_u = NearestWithin(u, 0, last_code);
+  const Real code_of_v = NearestWithin(v, 0, last_code);
+  const Real d = u - code_of_u;
+  const Real e = v - code_of_v;
+  if (!(code_of_u < code_of_v)) return MeanSquare(d, e);
+  return ((code_of_v - code_of_u) * 0.25_d + e * e * e - d * d * d) / ((v - u) * 3);
+}
+
 /// The magnitudes of a histogram's positive values, or of its negative ones. Zeros have no error.
 class Side {
  public:
@@ -29,20 +47,34 @@ class Side {
       : bins_(bins),
         is_negative_(is_negative),
         extremes_(is_negative ? Mirror(FiniteExtremes(bins)) : FiniteExtremes(bins)),
-        last_(BinOf(extremes_.high)) {
-    if (last_ > kZeroBin) at_reach_ = CountAtReach();
+        last_(BinOf(extremes_.high)),
+        pile_(is_negative ? bins.piles.at_low : bins.piles.at_high) {}
+
+  [[nodiscard]] Real LastCode(CodeGrid grid) const noexcept {
+    return is_negative_ ? grid.below : grid.above;
   }
 
   /// The greatest magnitude.
   [[nodiscard]] Real Reach() const noexcept { return Max(ToRange(extremes_).max, 0.0f); }
 
-  /// Calls visit(bin, part) for the occupied bins from `first` up.
+  /// Calls visit(bin, part) for the occupied bins from `first` up, and then for the pile.
   template <class Visit>
   void ForEach(std::int32_t first, Visit visit) const noexcept {
     for (std::int32_t bin = Max(first, kZeroBin + 1); bin <= last_; ++bin) {
-      if (CountOf(bin) != 0) visit(bin, At(bin));
+      const std::uint64_t count = CountOf(bin) - (bin == last_ ? pile_ : 0);
+      if (count == 0) continue;
+      const Range edges = EdgesOf(bin, extremes_);
+      visit(bin, Part{RealOf(count), edges.min, edges.max});
     }
-    if (first <= last_ && kZeroBin < last_) visit(last_, Part{at_reach_, Reach(), Reach()});
+    if (first <= last_ && kZeroBin < last_) visit(last_, Part{RealOf(pile_), Reach(), Reach()});
+  }
+
+  /// The share of an occupied bin's count by which it stands above its lower neighbour.
+  [[nodiscard]] Real Prominence(std::int32_t bin) const noexcept {
+    const std::uint64_t count = CountOf(bin);
+    const std::uint64_t before = bin - 1 == kZeroBin ? count : CountOf(bin - 1);
+    const std::uint64_t after = bin == last_ ? 0 : CountOf(bin + 1);
+    return 1 - RealOf(Min(count, Min(before, after))) / RealOf(count);
   }
 
   /// The sum of how far the values are beyond a bound.
@@ -63,30 +95,14 @@ class Side {
     return bins_.counts[is_negative_ ? Mirror(bin) : bin];
   }
 
-  [[nodiscard]] Part At(std::int32_t bin) const noexcept {
-    const Range edges = EdgesOf(bin, extremes_);
-    return {RealOf(CountOf(bin)) - (bin == last_ ? at_reach_ : 0), edges.min, edges.max};
-  }
-
-  /// Clamped or saturated data piles up at its greatest value, and clipping that costs far more
-  /// than an even spread would. So what the last bin holds beyond the density of the one before is
-  /// taken to be there; at least one value is.
-  [[nodiscard]] Real CountAtReach() const noexcept {
-    const Part last = At(last_);
-    const Part before = At(last_ - 1);
-    if (!(before.low < before.high)) return last.count;
-    return Max<Real>(
-        last.count - before.count * (last.high - last.low) / (before.high - before.low), 1);
-  }
-
   const Bins& bins_;
   bool is_negative_;
   Extremes extremes_;
   std::int32_t last_;
-  Real at_reach_ = 0;
+  std::uint64_t pile_;
 };
 
-/// A *grid* is the multiples of a scale from `below` steps under zero to `above` steps over it.
+/// Takes the values of each bin to be spread evenly over it.
 class ErrorModel {
  public:
   explicit ErrorModel(const Bins& bins) noexcept : positive_(bins, false), negative_(bins, true) {
@@ -99,35 +115,14 @@ class ErrorModel {
       energy_below_[octave] += energy_below_[octave - 1];
   }
 
-  /// Whether the bins allow that the values are on the grid: all but one in a hundred, or so nearly
-  /// that they have a fiftieth of the error that an even spread would.
-  [[nodiscard]] bool MayBeOnGrid(float scale, std::int64_t below,
-                                 std::int64_t above) const noexcept {
-    Real count = 0;
-    Real strays = 0;
-    Real least_error = 0;
-    const auto add = [&](Part part, std::int64_t last_code) {
-      const Real multiple =
-          NearestWithin((part.low + part.high) * 0.5_d / scale, 0, RealOf(last_code)) * scale;
-      const Real gap = Absolute(multiple - Clamp(multiple, part.low, part.high));
-      count += part.count;
-      if (multiple * 1e-6_d < gap) strays += part.count;
-      least_error += part.count * Square(gap);
-    };
-    positive_.ForEach(kZeroBin, [&](std::int32_t /*bin*/, Part part) { add(part, above); });
-    negative_.ForEach(kZeroBin, [&](std::int32_t /*bin*/, Part part) { add(part, below); });
-    return strays * 100 < count || least_error * 50 < ErrorOfGrid(scale, below, above).total;
-  }
-
-  [[nodiscard]] SquaredError ErrorOfGrid(float scale, std::int64_t below,
-                                         std::int64_t above) const noexcept {
+  [[nodiscard]] SquaredError ErrorOfGrid(CodeGrid grid) const noexcept {
     // The octaves under half a step round to zero, whatever the scale.
-    const int octave = Max(OctaveOf(BinOf(ExtremesOf(scale).low)) - 1, 0);
+    const int octave = Max(OctaveOf(BinOf(ExtremesOf(ToSingle(grid.scale.value)).low)) - 1, 0);
     const std::int32_t first = kZeroBin + octave * kBinsPerOctave;
-    const SquaredError up = InSteps(positive_, first, scale, RealOf(above));
-    const SquaredError down = InSteps(negative_, first, scale, RealOf(below));
-    return {energy_below_[octave] + (up.total + down.total) * Square(scale),
-            (up.clipped + down.clipped) * Square(scale)};
+    const SquaredError up = InSteps(positive_, first, grid);
+    const SquaredError down = InSteps(negative_, first, grid);
+    return {energy_below_[octave] + (up.total + down.total) * Square(grid.scale),
+            (up.clipped + down.clipped) * Square(grid.scale)};
   }
 
   /// How many of a grid's steps are best put below zero.
@@ -156,23 +151,13 @@ class ErrorModel {
   static constexpr int kOctaves = kZeroBin / kBinsPerOctave;
   static int OctaveOf(std::int32_t bin) noexcept { return (bin - kZeroBin) / kBinsPerOctave; }
 
-  /// The integral of the squared error up to u steps is r / 12 + (u - r)^3 / 3, where r is the code
-  /// nearest to u.
-  static SquaredError InSteps(const Side& side, std::int32_t first, Real scale,
-                              Real last_code) noexcept {
-    const Real inverse = 1 / scale;
+  static SquaredError InSteps(const Side& side, std::int32_t first, CodeGrid grid) noexcept {
+    const Real inverse = 1 / grid.scale;
+    const Real last_code = side.LastCode(grid);
     SquaredError error{};
     side.ForEach(first, [&](std::int32_t /*bin*/, Part part) {
       const Real u = part.low * inverse;
-      const Real v = part.high * inverse;
-      const Real code_of_u = NearestWithin(u, 0, last_code);
-      const Real code_of_v = NearestWithin(v, 0, last_code);
-      const Real d = u - code_of_u;
-      const Real e = v - code_of_v;
-      const Real mean =
-          code_of_u < code_of_v
-              ? ((code_of_v - code_of_u) * 0.25_d + e * e * e - d * d * d) / ((v - u) * 3)
-              : MeanSquare(d, e);
+      const Real mean = MeanError(u, part.high * inverse, last_code);
       error.total += part.count * mean;
       if (last_code < u) error.clipped += part.count * mean;
     });
