@@ -66,12 +66,13 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// The parameters with the least squared error, from rounding and clipping together, as far as the
 /// bins can tell. Unless some are better, with little risk of being half a decibel worse, they are
 /// ChooseAsymmetric(histogram.FiniteRange(), limits), and it refuses what that refuses.
-inline QuantizationParams CalibrateAsymmetric(const Histogram& histogram, Limits limits) {
+inline QuantizationParams CalibrateAsymmetric(const Histogram& histogram,
+                                              ExplicitLimitsArg limits) {
   return detail::Calibrate<detail::Symmetry::Asymmetric>(detail::BinsAccess::Of(histogram), limits);
 }
 
 /// The same with zero point 0, starting from ChooseSymmetric.
-inline QuantizationParams CalibrateSymmetric(const Histogram& histogram, Limits limits) {
+inline QuantizationParams CalibrateSymmetric(const Histogram& histogram, ExplicitLimitsArg limits) {
   return detail::Calibrate<detail::Symmetry::Symmetric>(detail::BinsAccess::Of(histogram), limits);
 }
 

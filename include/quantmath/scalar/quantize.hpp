@@ -107,6 +107,15 @@ struct NoCodeType {
   operator int() const noexcept;
 };
 
+template <class T, class Convention>
+constexpr bool AssertScalarCode() noexcept {
+  constexpr bool kIsNamed = !std::is_same_v<T, NoCodeType>;
+  static_assert(kIsNamed,
+                "quantmath: name the code type, as in Quantize<int8_t>(value, scale, zero_point)");
+  if constexpr (kIsNamed) return AssertCode<T>() && AssertConventionFor<Convention, T>();
+  return false;
+}
+
 /// The difference of int32 codes needs 33 bits.
 template <class Code>
 constexpr float DequantizeCode(std::int32_t code, QuantizationParams params) noexcept {
@@ -128,16 +137,11 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class T = detail::NoCodeType, class Convention, detail::IfConvention<Convention> = 0>
 constexpr T Quantize(float value, QuantizationParams params, Convention /*convention*/,
                      BoundsArg<T> limits = {}) {
-  constexpr bool kIsNamed = !std::is_same_v<T, detail::NoCodeType>;
-  static_assert(kIsNamed,
-                "quantmath: name the code type, as in Quantize<int8_t>(value, scale, zero_point)");
-  if constexpr (!kIsNamed) {
-    return {};
-  } else if constexpr (detail::kIsFloatCode<T> && !detail::kIsPacked<T>) {
+  if constexpr (detail::kIsFloatCode<T> && !detail::kIsPacked<T>) {
     detail::CheckParams(detail::kEnforce, params, detail::kOnlyZero);
     return ToNarrow<T>(detail::ApplyScale<detail::kStepOf<Convention>>(value, params.scale),
                        limits);
-  } else if constexpr (detail::AssertCode<T>() && detail::AssertConventionFor<Convention, T>()) {
+  } else if constexpr (detail::AssertScalarCode<T, Convention>()) {
     detail::CheckParams(detail::kEnforce, params, LimitsOf<T>());
     detail::CheckLimits(detail::kEnforce, limits, LimitsOf<T>());
     return static_cast<T>(detail::QuantizeValue<T, Convention>(value, params, limits));
