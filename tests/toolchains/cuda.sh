@@ -17,7 +17,7 @@ check() {
     kernel "$name" >kernel.ptx
     grep -q ld.global kernel.ptx && grep -q st.global kernel.ptx || fail "$1: $name computes nothing"
   done
-  grep -E '\b(fma|mad|rcp)\.\S*f(32|64)|\.approx|\bdiv\.full|\b(sub|div)\S*\.ftz' kernels.ptx &&
+  grep -E '\b(fma|mad|rcp)\.\S*f(32|64)|\.approx|\bdiv\.full|\b(sub|div|min|max)\S*\.ftz' kernels.ptx &&
     fail "$1: the above are not exact"
   grep -E '^\s*trap;\s*$' kernels.ptx && fail "$1: some code was replaced by a trap"
   kernel quantize | grep -c 'trap;.*a check failed' >/dev/null || fail "$1: a failed check does not trap"

@@ -18,10 +18,13 @@ struct Input {
   qm::Range range;
   qm::FixedPointMultiplier pair;
   qm::TensorScale grid;
+  qm::DataType type;
   qm::Activation activation;
   qm::QuantType quant_type;
   qm::nbits::Layout layout;
+  char name[4];
   qm::ops::Add<int8_t> add;
+  qm::ops::Logistic<int16_t> logistic;
 };
 
 #define KERNEL(name, ...)                                                          \
@@ -36,16 +39,21 @@ KERNEL(quantize_onnx, qm::Quantize<uint8_t>(in.x, in.params, qm::kOnnx, in.limit
 KERNEL(quantize_pytorch, qm::Quantize<int32_t>(in.x, in.params, qm::kPyTorch))
 KERNEL(quantize_acl, qm::Quantize<uint8_t>(in.x, in.params, qm::kAclQAsymm8))
 KERNEL(quantize_fp8, qm::Quantize<qm::Float8E4M3>(in.x, in.params, qm::kPyTorch))
+KERNEL(quantize_by_type, qm::Quantize(in.x, in.y, in.n, in.type))
+KERNEL(quantize_by_name, qm::Quantize(in.x, in.y, in.n, std::string_view(in.name, 4)))
 // The user's sum must not be fused with the library's product.
 KERNEL(dequantize, qm::Dequantize(in.code, in.params) + in.x)
 KERNEL(dequantize_fp8, qm::Dequantize(qm::Float8E5M2{in.byte}, in.params))
+KERNEL(dequantize_by_type, qm::Dequantize(in.n, in.y, in.m, in.type))
 KERNEL(validate_conversion, qm::ValidateConversion<int8_t, uint8_t>(in.params, in.output))
 KERNEL(validate_add, qm::ValidateAdd<int8_t>(in.params, in.params, in.output))
 KERNEL(validate_nbits, qm::nbits::Validate(in.layout))
+KERNEL(limits_of, qm::LimitsOf(in.type))
 KERNEL(weight_type, *qm::WeightType(in.quant_type))
 KERNEL(validate, qm::ErrorMessage(qm::Validate(in.grid))[0])
 
 KERNEL(to_narrow, qm::ToNarrow<qm::Float6E2M3>(in.x))
+KERNEL(to_narrow_from_double, qm::ToNarrow<qm::Float8E4M3Fnuz>(in.real))
 KERNEL(to_e8m0, qm::ToFloat8E8M0(in.x, qm::ExponentRounding::Up))
 KERNEL(to_float16, qm::ToFloat16(in.x))
 KERNEL(to_bfloat16, qm::ToBFloat16(in.x))
@@ -90,15 +98,19 @@ KERNEL(tosa_reciprocal, qm::tosa::ReciprocalScale(in.byte))
 
 // Operators that the host has made.
 KERNEL(given_add, in.add(in.code, in.code))
+KERNEL(given_logistic, in.logistic(in.short_code))
 
 // Operators that the kernel makes.
 KERNEL(op_add, qm::ops::Add<int8_t>(in.params, in.params, in.output)(in.code, in.code))
+KERNEL(op_subtract, qm::ops::Subtract<int16_t>(in.params, in.params, in.output)(in.short_code, 1))
 KERNEL(op_multiply, qm::ops::Multiply<int8_t>(in.params, in.params, in.output)(in.code, in.code))
 KERNEL(op_prelu, qm::ops::PRelu<int8_t>(in.params, in.params, in.output)(in.code, in.code))
 KERNEL(op_squared, qm::ops::SquaredDifference<int8_t>(in.params, in.params, in.output)(in.code, 1))
+KERNEL(op_leaky, qm::ops::LeakyRelu<int16_t>(in.params, in.output, in.x)(in.short_code))
 KERNEL(op_swish, qm::ops::HardSwish<int8_t>(in.params, in.output)(in.code))
 KERNEL(op_rsqrt, qm::ops::Rsqrt<int8_t>(in.params, in.output)(in.code))
 KERNEL(op_logistic, qm::ops::Logistic<int8_t>(in.params)(in.code))
+KERNEL(op_tanh, qm::ops::Tanh<int16_t>(in.params)(in.short_code))
 KERNEL(op_mean, qm::ops::Mean<int8_t>(in.params, in.output, in.m)(in.n))
 KERNEL(op_output, qm::Dequantize(in.code, qm::ops::Softmax<int8_t>::OutputParams()))
 KERNEL(op_validate, qm::ops::Softmax<int8_t>::Validate(in.x))

@@ -92,7 +92,7 @@ constexpr bool CheckBounds(Check& check, Overflow overflow, Limits /*type*/) {
 }
 
 /// Float codes have no other zero point than 0.
-inline constexpr Limits kOnlyZero{0, 0};
+QUANTMATH_DETAIL_CONSTANT Limits kOnlyZero{0, 0};
 
 template <class Code>
 constexpr Limits ZeroPointsOf() noexcept {

@@ -110,6 +110,26 @@ constexpr bool IsFiniteAndNotNegative(Float value) noexcept {
   return IsFiniteAndPositive(value) || IsZero(value);
 }
 
+/// a < b; false if either is NaN.
+constexpr bool IsLess(float a, float b) noexcept {
+  const auto rank = [](float x) {
+    return static_cast<std::int32_t>(MagnitudeBits(x)) * (HasSignBit(x) ? -1 : 1);
+  };
+  return rank(a) < rank(b) && !IsNaN(a) && !IsNaN(b);
+}
+
+#if defined(__CUDA_ARCH__)
+// Under -ftz=true the operator would take a subnormal for zero.
+template <>
+constexpr float Min(float a, float b) noexcept {
+  return IsLess(b, a) ? b : a;
+}
+template <>
+constexpr float Max(float a, float b) noexcept {
+  return IsLess(a, b) ? b : a;
+}
+#endif
+
 /// CPUs differ in the sign and payload of a NaN that they make, so a result is given this one.
 constexpr float WithOneNaN(float value) noexcept {
   return IsNaN(value) ? FloatFromBits(kQuietNaNBits) : value;

@@ -11,14 +11,6 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// a < b; false if either is NaN.
-constexpr bool IsLess(float a, float b) noexcept {
-  const auto rank = [](float x) {
-    return static_cast<std::int32_t>(MagnitudeBits(x)) * (HasSignBit(x) ? -1 : 1);
-  };
-  return rank(a) < rank(b) && !IsNaN(a) && !IsNaN(b);
-}
-
 constexpr float Negated(float x) noexcept {
   return FloatFromBits(BitsOf(x) ^ Format<float>::kSign);
 }

@@ -75,7 +75,7 @@ struct UnaryLanes<ShortSigmoid<kCurve>> {
         ShiftRight(Clamp(codes, -reach, reach) * formula.multiplier + half, formula.right_shift);
     const I32 position = Max(x, -x);
     const I32 upper = position < kEnd ? Interpolate<Formula::kFractionBits>(
-                                            formula.table, Min(position, Splat(kEnd - 1)))
+                                            formula.Table(), Min(position, Splat(kEnd - 1)))
                                       : Formula::kBeyondTable;
     if constexpr (kCurve == Curve::Logistic) {
       const I32 steps = (upper + 512) >> 10;

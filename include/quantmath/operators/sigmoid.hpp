@@ -53,7 +53,7 @@ struct SigmoidTable {
 /// 2^16 times the logistic function at steps of 1/24, corrected as in Tabulate. No entry is within
 /// 0.004 of a tie.
 template <class Float>
-inline constexpr SigmoidTable kSigmoidTable = [] {
+QUANTMATH_DETAIL_CONSTANT SigmoidTable kSigmoidTable = [] {
   const auto at = [](Float i) { return 65536 / (1 + ConstantExp(-i / 24)); };
   SigmoidTable table{};
   for (int i = 0; i < 255; ++i)
@@ -88,11 +88,16 @@ struct ShortSigmoid {
     double real = Product(scale, 12288.0_d);
     int right_shift = 0;
     for (; real <= 16383.5_d && right_shift < 31; ++right_shift) real = Product(real, 2.0_d);
-    return {static_cast<std::int32_t>(Min<double>(real, kGreatestMultiplier)), right_shift,
-            kSigmoidTable<Lazy<ShortSigmoid>>.entries};
+    return {static_cast<std::int32_t>(Min<double>(real, kGreatestMultiplier)), right_shift};
+  }
+
+  /// Not a member, since the host's address would be wrong in a copy that a CUDA kernel gets.
+  static constexpr const std::uint16_t* Table() noexcept {
+    return kSigmoidTable<Lazy<ShortSigmoid>>.entries;
   }
 
   constexpr std::int32_t operator()(std::int32_t code) const noexcept {
+    const std::uint16_t* table = Table();
     const std::int64_t product = std::int64_t{code} * multiplier;
     const std::int64_t x = right_shift == 0 ? product : DivideByPOTTiesUp(product, right_shift);
     const std::int64_t index = Max(x, -x) >> kFractionBits;
@@ -111,7 +116,6 @@ struct ShortSigmoid {
 
   std::int32_t multiplier;
   int right_shift;
-  const std::uint16_t* table;
 };
 
 }  // namespace QUANTMATH_DETAIL_TARGET

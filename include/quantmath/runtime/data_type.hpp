@@ -48,7 +48,7 @@ struct TypeInfo {
 };
 
 /// In the order of DataType. A name that two types share means the first.
-inline constexpr TypeInfo kTypes[] = {
+QUANTMATH_DETAIL_CONSTANT TypeInfo kTypes[] = {
     {"Float32", "f32", "float", {}},
     {"Float16", "f16", nullptr, {}},
     {"BFloat16", "bf16", nullptr, {}},

@@ -47,7 +47,7 @@ constexpr Grid MakeGrid(Check& check, TensorScale scale) {
   constexpr const char* kTooWide = "]; its width must not overflow a float";
   const Limits limits = GridLimits(check, scale);
   if (IsZero(scale.min) && IsZero(scale.max)) return {{kSmallestNormal, limits.min}, {0, 0}, 0};
-  if (!check_range(IsFinite(scale.min) && IsFinite(scale.max) && scale.min < scale.max,
+  if (!check_range(IsFinite(scale.min) && IsFinite(scale.max) && IsLess(scale.min, scale.max),
                    "]; min and max must be finite, with min < max or both 0")) {
     return {};
   }

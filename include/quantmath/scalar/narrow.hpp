@@ -58,7 +58,7 @@ constexpr float ApplyScale(float x, float scale) noexcept {
 /// The greatest magnitude of a range over `largest`, and at least the smallest normal float.
 template <class Check>
 constexpr float ScaleToReach(Check& check, Range range, float largest, Name name = "range") {
-  if (!check(IsFinite(range.min) && IsFinite(range.max) && range.min <= range.max,
+  if (!check(IsFinite(range.min) && IsFinite(range.max) && !IsLess(range.max, range.min),
              ErrorCode::BadRange, name, " is [", range.min, ", ", range.max,
              "]; min and max must be finite, with min <= max")) {
     return 1;
