@@ -55,7 +55,9 @@ void AddMx(const std::string& name) {
   const auto scales = [](auto values) { return Room<qm::Float8E8M0>(values.size() / 32, 1); };
   AddFormat(
       "mx_" + name, CodesFor<Code>,
-      [=](auto values, auto codes) { qm::QuantizeMx(values, codes, scales(values)); },
+      [=](auto values, auto codes) {
+        benchmark::DoNotOptimize(qm::QuantizeMx(values, codes, scales(values)));
+      },
       [=](auto codes, auto values) { qm::DequantizeMx(codes, scales(values), values); });
 }
 
@@ -88,7 +90,7 @@ void AddFormats() {
   AddFormat(
       "nvfp4", CodesFor<qm::Float4x2>,
       [=](auto values, auto codes) {
-        qm::QuantizeNvfp4(values, codes, scales(values), params.scale);
+        benchmark::DoNotOptimize(qm::QuantizeNvfp4(values, codes, scales(values), params.scale));
       },
       [=](auto codes, auto values) {
         qm::DequantizeNvfp4(codes, scales(values), values, params.scale);
@@ -100,7 +102,8 @@ void AddFormats() {
   AddFormat(
       "nbits", [](std::size_t count) { return Room<std::uint8_t>(count / 2); },
       [=](auto values, auto codes) {
-        qm::nbits::Quantize(values, codes, Room<float>(values.size() / 32, 1), {}, layout(values));
+        benchmark::DoNotOptimize(qm::nbits::Quantize(
+            values, codes, Room<float>(values.size() / 32, 1), {}, layout(values)));
       },
       [=](auto codes, auto values) {
         qm::nbits::Dequantize(codes, Room<float>(values.size() / 32, 1), {}, values,

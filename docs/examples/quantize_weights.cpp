@@ -97,12 +97,18 @@ void BlockedInt4(const Floats& values, const std::vector<std::size_t>& shape) {
   report("  with searched scales");
 }
 
+/// Takes the count that a block quantizer returns. Says so if it is not 0.
+bool LostBlocks(const char* format, std::size_t lost) {
+  if (lost != 0) std::printf("%-22s %zu blocks are too large for their scales\n", format, lost);
+  return lost != 0;
+}
+
 template <class Code>
 void Mx(const char* format, const Floats& values, std::size_t per_byte) {
   std::vector<Code> codes((values.size() + per_byte - 1) / per_byte);
   std::vector<qm::Float8E8M0> scales((values.size() + 31) / 32);
   Floats restored(values.size());
-  qm::QuantizeMx(values, codes, scales);
+  if (LostBlocks(format, qm::QuantizeMx(values, codes, scales))) return;
   qm::DequantizeMx(codes, scales, restored);
   Report(format, BytesOf(codes) + BytesOf(scales), values, restored);
 }
@@ -111,7 +117,7 @@ void Nvfp4(const Floats& values, float tensor_scale) {
   std::vector<qm::Float4x2> codes((values.size() + 1) / 2);
   std::vector<qm::Float8E4M3> scales((values.size() + 15) / 16);
   Floats restored(values.size());
-  qm::QuantizeNvfp4(values, codes, scales, tensor_scale);
+  if (LostBlocks("NVFP4", qm::QuantizeNvfp4(values, codes, scales, tensor_scale))) return;
   qm::DequantizeNvfp4(codes, scales, restored, tensor_scale);
   Report("NVFP4", BytesOf(codes) + BytesOf(scales) + sizeof(tensor_scale), values, restored);
 }
@@ -122,10 +128,7 @@ void Ggml(const char* format, const Floats& values) {
   std::vector<Block> blocks((values.size() + Block::kCount - 1) / Block::kCount);
   Floats padded = values;
   padded.resize(blocks.size() * Block::kCount);
-  if (const std::size_t overflowed = qm::ggml::Quantize(padded, blocks); overflowed != 0) {
-    std::printf("%-22s %zu blocks are too large for a 16-bit scale\n", format, overflowed);
-    return;
-  }
+  if (LostBlocks(format, qm::ggml::Quantize(padded, blocks))) return;
   qm::ggml::Dequantize(blocks, padded);
   padded.resize(values.size());
   Report(format, BytesOf(blocks), values, padded);
@@ -141,10 +144,10 @@ void MatMulNBits(const Floats& values, const std::vector<std::size_t>& shape) {
   std::vector<std::uint8_t> zero_points(layout.ZeroPointBytes());
   Floats scales(layout.ScaleCount());
   Floats restored(values.size());
-  qm::nbits::Quantize(matrix, codes, scales, zero_points, layout);
+  const char* format = "MatMulNBits 4 by 32";
+  if (LostBlocks(format, qm::nbits::Quantize(matrix, codes, scales, zero_points, layout))) return;
   qm::nbits::Dequantize(codes, scales, zero_points, restored, layout);
-  Report("MatMulNBits 4 by 32", BytesOf(codes) + BytesOf(scales) + BytesOf(zero_points), matrix,
-         restored);
+  Report(format, BytesOf(codes) + BytesOf(scales) + BytesOf(zero_points), matrix, restored);
 }
 
 int main(int argc, char** argv) try {

@@ -78,6 +78,7 @@ void CheckMx(const char* name, const oracle::Narrow* format) {
         Blocks(random, random.Below(round % 10 == 0 ? 2500 : 400), 32, {24, 128, 448, 4096});
     std::vector<std::int32_t> expected;
     Bytes expected_scales;
+    std::size_t expected_count = 0;
     for (std::size_t first = 0; first < values.size(); first += 32) {
       const Doubles block = BlockAt(values, first, 32);
       const double greatest = GreatestFinite(block);
@@ -87,6 +88,11 @@ void CheckMx(const char* name, const oracle::Narrow* format) {
       const int exponent = static_cast<int>(std::max(power, -127.0));
       const bool finite = MadeFinite(block) == block;
       expected_scales.push_back(static_cast<std::uint8_t>(finite ? exponent + 127 : 255));
+      const bool overflows =
+          format != nullptr &&
+          std::ldexp(format->Decode(format->Encode(std::ldexp(greatest, -exponent))), exponent) >=
+              0x1p128;
+      if (!finite || overflows) ++expected_count;
       for (const double x : block) {
         const double steps = finite ? std::ldexp(x, -exponent) : 0;
         expected.push_back(format != nullptr ? format->Encode(steps)
@@ -96,8 +102,8 @@ void CheckMx(const char* name, const oracle::Narrow* format) {
     }
     Bytes codes((values.size() + mx.per_byte - 1) / mx.per_byte, 0xFF);
     Bytes scales(expected_scales.size());
-    mx.quantize(values, codes, scales, rule);
     INPUTS(name, rule, values);
+    REQUIRE_SAME(mx.quantize(values, codes, scales, rule), expected_count);
     REQUIRE_SAME(scales, expected_scales);
     REQUIRE_SAME(codes, Packed(expected, mx.per_byte));
 
@@ -188,19 +194,25 @@ TEST_CASE("NVFP4 equals its formula at any length") {
     }
     std::vector<std::int32_t> expected;
     std::vector<std::int32_t> expected_scales;
+    std::size_t expected_count = 0;
     for (std::size_t first = 0; first < values.size(); first += 16) {
       const Doubles block = MadeFinite(BlockAt(values, first, 16));
       const std::int32_t scale =
           fp8.Encode(std::clamp(Single(Single(GreatestFinite(block) / 6) / t), 0x1p-6, 448.0));
       const double factor = Single(Single(1 / t) / fp8.Decode(scale));
       expected_scales.push_back(std::isinf(factor) ? 8 : scale);
+      const double peak = fp4.Decode(fp4.Encode(Single(GreatestFinite(block) * factor)));
+      if (block != BlockAt(values, first, 16) ||
+          GreatestFinite(block) > Single(t * Single(2688 * 1.000001)) ||
+          (!std::isinf(factor) && std::isinf(Single(peak * Single(t * fp8.Decode(scale))))))
+        ++expected_count;
       for (const double x : block)
         expected.push_back(std::isinf(factor) ? 0 : fp4.Encode(Single(x * factor)));
     }
     const Guarded codes(std::vector(UnitsFor<qm::Float4x2>(values.size()), qm::Float4x2{0xFF}));
     const Guarded scales(RoomFor<qm::Float8E4M3>(expected_scales.size()));
-    qm::QuantizeNvfp4(Guarded(values), codes, scales, tensor_scale);
     INPUTS(tensor_scale, values);
+    REQUIRE_SAME(qm::QuantizeNvfp4(Guarded(values), codes, scales, tensor_scale), expected_count);
     REQUIRE_SAME(scales, AsCodes<qm::Float8E4M3>(expected_scales));
     REQUIRE_SAME(codes, AsCodes<qm::Float4x2>(expected));
 

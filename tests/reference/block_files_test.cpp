@@ -29,8 +29,8 @@ Microscaled ThroughMx(const std::string& name, const Floats& values, qm::MxScale
 Microscaled ThroughNvfp4(const Floats& values, float tensor_scale) {
   Microscaled result{Bytes(values.size() / 2, 0xFF), Bytes(values.size() / 16),
                      Floats(values.size())};
-  qm::QuantizeNvfp4(values, ViewAs<qm::Float4x2>(result.codes),
-                    ViewAs<qm::Float8E4M3>(result.scales), tensor_scale);
+  static_cast<void>(qm::QuantizeNvfp4(values, ViewAs<qm::Float4x2>(result.codes),
+                                      ViewAs<qm::Float8E4M3>(result.scales), tensor_scale));
   qm::DequantizeNvfp4(ViewAs<qm::Float4x2>(result.codes), ViewAs<qm::Float8E4M3>(result.scales),
                       result.decoded, tensor_scale);
   return result;
@@ -38,7 +38,7 @@ Microscaled ThroughNvfp4(const Floats& values, float tensor_scale) {
 
 Bytes ToGgml(const GgmlFormat& format, const Floats& values) {
   Bytes bytes(values.size() / format.count * format.bytes, 0xFF);
-  qm::ggml::Quantize(format.Type(), values, bytes);
+  static_cast<void>(qm::ggml::Quantize(format.Type(), values, bytes));
   return bytes;
 }
 
@@ -57,7 +57,7 @@ Nbits ThroughNbits(const Floats& values, qm::nbits::Layout layout, bool symmetri
   Nbits result{Bytes(layout.CodeBytes(), 0xFF),
                Bytes(symmetric ? 0 : layout.ZeroPointBytes(), 0xFF), Floats(layout.ScaleCount()),
                Floats(values.size())};
-  qm::nbits::Quantize(values, result.codes, result.scales, result.zero_points, layout);
+  CHECK(qm::nbits::Quantize(values, result.codes, result.scales, result.zero_points, layout) == 0);
   qm::nbits::Dequantize(result.codes, result.scales, result.zero_points, result.decoded, layout);
   return result;
 }

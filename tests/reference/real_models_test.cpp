@@ -110,7 +110,7 @@ TEST_CASE("The searches on a ResNet's weights come near the optimum, and beat gg
   CHECK(SnrOfParts(blocks, scales, {-8, 7}) > 21.68 - 0.05);
   std::vector<qm::ggml::Q4_0> q4_0(2417);
   std::vector<float> restored(blocks.size());
-  qm::ggml::Quantize(blocks, q4_0);
+  CHECK(qm::ggml::Quantize(blocks, q4_0) == 0);
   qm::ggml::Dequantize(q4_0, restored);
   CHECK(SnrOfParts(blocks, scales, {-8, 7}) > qm::MeasureError(blocks, restored).snr_db + 0.5);
 }

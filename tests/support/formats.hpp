@@ -46,7 +46,8 @@ void WithNarrowType(const std::string& name, Visit visit) {
 /// QuantizeMx and DequantizeMx for one code type, on bytes.
 struct MxFormat {
   std::size_t per_byte;
-  void (*quantize)(const std::vector<float>& values, Bytes& codes, Bytes& scales, qm::MxScale rule);
+  std::size_t (*quantize)(const std::vector<float>& values, Bytes& codes, Bytes& scales,
+                          qm::MxScale rule);
   void (*dequantize)(const Bytes& codes, const Bytes& scales, std::vector<float>& values);
 };
 
@@ -54,7 +55,8 @@ template <class Code>
 MxFormat MxFormatOf() {
   return {kPerUnit<Code>,
           [](const std::vector<float>& values, Bytes& codes, Bytes& scales, qm::MxScale rule) {
-            qm::QuantizeMx(values, ViewAs<Code>(codes), ViewAs<qm::Float8E8M0>(scales), rule);
+            return qm::QuantizeMx(values, ViewAs<Code>(codes), ViewAs<qm::Float8E8M0>(scales),
+                                  rule);
           },
           [](const Bytes& codes, const Bytes& scales, std::vector<float>& values) {
             qm::DequantizeMx(ViewAs<Code>(codes), ViewAs<qm::Float8E8M0>(scales), values);

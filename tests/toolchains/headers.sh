@@ -31,7 +31,7 @@ part() {
 }
 part scalar 'qm::Rescale(qm::Quantize(1, 1, 0, "int8"), qm::QuantizeMultiplier(0.5))'
 part tensor 'qm::Quantize(values, codes, qm::ChooseAsymmetric(qm::FindRange(values), {0, 7}))'
-part blocks 'qm::Float8E8M0 scale[1]; qm::QuantizeMx(values, codes, scale)'
+part blocks 'qm::Float8E8M0 scale[1]; (void)qm::QuantizeMx(values, codes, scale)'
 part calibration 'static qm::Histogram seen; seen.Add(values); qm::ExplainCodes(values, codes, params)'
 part layer  'qm::Add(codes, codes, codes, params, params, params)'
 

@@ -311,7 +311,7 @@ void Operators(size_t count, qm::QuantizationParams params) {
 template <class Block>
 void GgmlAs(qm::Span<float> values) {
   const auto blocks = Room<Block>(values.size() / Block::kCount);
-  qm::ggml::Quantize(values, blocks);
+  Note(qm::ggml::Quantize(values, blocks));
   Note(blocks);
   qm::ggml::Dequantize(blocks, Room<float>(values.size()));
   Note(Room<float>(values.size()));
@@ -321,7 +321,7 @@ template <class Code>
 void MxAs(qm::Span<float> values, size_t per_byte) {
   const auto codes = Room<Code>((values.size() + per_byte - 1) / per_byte);
   const auto scales = Room<qm::Float8E8M0>((values.size() + 31) / 32);
-  qm::QuantizeMx(values, codes, scales);
+  Note(qm::QuantizeMx(values, codes, scales));
   qm::DequantizeMx(codes, scales, Room<float>(values.size()));
   Note(codes);
   Note(Room<float>(values.size()));
@@ -334,7 +334,7 @@ void Blocks(size_t count, qm::QuantizationParams params) {
   MxAs<int8_t>(values, 1);
   const auto pairs = Room<qm::Float4x2>((count + 1) / 2);
   const auto scales = Room<qm::Float8E4M3>((count + 15) / 16);
-  qm::QuantizeNvfp4(values, pairs, scales, 0.01f);
+  Note(qm::QuantizeNvfp4(values, pairs, scales, 0.01f));
   qm::DequantizeNvfp4(pairs, scales, values, 0.01f);
   Note(values);
   if (count < 500) return;
@@ -351,7 +351,7 @@ void Blocks(size_t count, qm::QuantizationParams params) {
   const qm::nbits::Layout layout{32, 24, 4, 16};
   const auto bytes = Room<uint8_t>(layout.CodeBytes());
   const auto zero_points = Room<uint8_t, 1>(layout.ZeroPointBytes());
-  qm::nbits::Quantize(values, bytes, Room<float>(layout.ScaleCount()), zero_points, layout);
+  Note(qm::nbits::Quantize(values, bytes, Room<float>(layout.ScaleCount()), zero_points, layout));
   qm::nbits::Dequantize(bytes, Room<float>(layout.ScaleCount()), zero_points, values, layout);
   Note(values);
 }

@@ -49,7 +49,7 @@ static bool UseEverything(float one) {
   qm::Float8E4M3 narrow[kCount];
   qm::Cast(halves, narrow);
   qm::Cast(narrow, values);
-  qm::ggml::Quantize(qm::Span(values, 256), block);
+  right = qm::ggml::Quantize(qm::Span(values, 256), block) == 0 && right;
   qm::ggml::Dequantize(block, qm::Span(values, 256));
   right = right && values[7] > 6.9f && values[7] < 7.1f;
 

@@ -5,7 +5,7 @@
 //
 //     kPart, kParts                 the values that share a scale, and the parts of a block
 //     kSigned                       whether it needs the peak, or only its magnitude
-//     kGreatest                     the greatest magnitude for which it is exact
+//     Greatest()                    the greatest magnitude for which it is exact and counts nothing
 //     Prepare(peaks)                the PartScales of kLanes parts
 //     Store(part, stored, factor)   writes one part
 //     Rest(block)                   writes a block by the definition; returns whether to count it
@@ -88,7 +88,7 @@ QUANTMATH_DETAIL_INLINE std::size_t EncodeBlocks(const Encoder& encoder, const V
           FindPeaks<kPart, Encoder::kSigned>(values + (first + i) * kPart, Min(kLanes, count - i));
       const I32 magnitudes = peaks & INT32_MAX;
       const I32 outside = ((magnitudes < BitCast<std::int32_t>(kLeastPeak)) & (magnitudes != 0)) |
-                          (magnitudes > BitCast<std::int32_t>(Encoder::kGreatest));
+                          (magnitudes > BitCast<std::int32_t>(encoder.Greatest()));
       const PartScales scales = encoder.Prepare(BitCast<F32>(peaks & ~outside));
       StoreFirst<sizeof(I32)>(stored + i, scales.stored);
       StoreFirst<sizeof(I32)>(factors + i, scales.factor);

@@ -133,9 +133,10 @@ inline std::size_t ByteCount(Type type, std::size_t count) {
 /// matrix. Values are float, Float16 or BFloat16. Q2_K, Q3_K, IQ4_NL and IQ4_XS are not written.
 ///
 /// NaN counts as 0, and an infinity as its block's greatest finite magnitude. Returns how many
-/// blocks had such a value, or a half that overflowed.
+/// blocks had such a value, or one too large for the type: a half overflowed, NVFP4 clipped it at
+/// 2688, or Q8_K will give it back as infinite.
 template <class Values = detail::NotAnArray, class Blocks = detail::NotAnArray>
-std::size_t Quantize(const Values& values, Blocks&& blocks) {
+[[nodiscard]] std::size_t Quantize(const Values& values, Blocks&& blocks) {
   using Block = detail::ElementOf<Blocks>;
   if constexpr (detail::AssertBlocks<detail::ElementOf<const Values>, Block, true>()) {
     const auto in = detail::Input(values);
@@ -163,7 +164,7 @@ void Dequantize(const Blocks& blocks, Values&& values) {
 
 /// Quantize into ByteCount bytes, at any alignment.
 template <class Values = detail::NotAnArray>
-std::size_t Quantize(Type type, const Values& values, ArrayArg<std::uint8_t> bytes) {
+[[nodiscard]] std::size_t Quantize(Type type, const Values& values, ArrayArg<std::uint8_t> bytes) {
   std::size_t counted = 0;
   if constexpr (detail::AssertValue<detail::ElementOf<const Values>>()) {
     const auto in = detail::Input(values);

@@ -83,8 +83,7 @@ QUANTMATH_DETAIL_INLINE PartScales HalfScales(F32 peaks, float steps) noexcept {
 
 template <class Value>
 struct GgmlEncoder<ggml::Q8_0, Value> : GgmlArrays<ggml::Q8_0, Value> {
-  static constexpr float kGreatest = kGreatestUnderHalf;
-
+  static constexpr float Greatest() noexcept { return kGreatestUnderHalf; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
     return HalfScales(peaks, 127);
   }
@@ -99,8 +98,8 @@ struct GgmlEncoder<ggml::Q8_0, Value> : GgmlArrays<ggml::Q8_0, Value> {
 template <class Value>
 struct GgmlEncoder<ggml::Q4_0, Value> : GgmlArrays<ggml::Q4_0, Value> {
   static constexpr bool kSigned = true;
-  static constexpr float kGreatest = kGreatestUnderHalf;
 
+  static constexpr float Greatest() noexcept { return kGreatestUnderHalf; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
     return HalfScales(peaks, -8);
   }
@@ -119,8 +118,8 @@ struct GgmlEncoder<ggml::Q4_0, Value> : GgmlArrays<ggml::Q4_0, Value> {
 template <class Value>
 struct GgmlEncoder<ggml::Q8_K, Value> : GgmlArrays<ggml::Q8_K, Value> {
   static constexpr bool kSigned = true;
-  static constexpr float kGreatest = 0x1p64f;
 
+  static constexpr float Greatest() noexcept { return 0x1p64f; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
     const F32 factors = Quotient(Splat(-127.0f), peaks);
     return {BitCast<I32>(UnlessZero(peaks, Quotient(Splat(1.0f), factors))),
@@ -162,8 +161,7 @@ QUANTMATH_DETAIL_INLINE Group<I8, N> Fp4Codes(Group<I8, N> half_steps) noexcept 
 
 template <class Value>
 struct GgmlEncoder<ggml::MXFP4, Value> : GgmlArrays<ggml::MXFP4, Value> {
-  static constexpr float kGreatest = 0x1p64f;
-
+  static constexpr float Greatest() noexcept { return 0x1p64f; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
     const I32 exponents = BitCast<I32>(peaks) >> 23;
     const I32 near_power = (BitCast<I32>(peaks) + std::int32_t{kMostRoundedUp}) >> 23 != exponents;
@@ -181,8 +179,7 @@ struct GgmlEncoder<ggml::MXFP4, Value> : GgmlArrays<ggml::MXFP4, Value> {
 
 template <class Value>
 struct GgmlEncoder<ggml::NVFP4, Value> : GgmlArrays<ggml::NVFP4, Value> {
-  static constexpr float kGreatest = 6 * 247;
-
+  static constexpr float Greatest() noexcept { return 6 * 247; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
     const F32 wanted = Quotient(peaks, Splat(6.0f));
     const I32 is_subnormal = BitCast<I32>(wanted) < BitCast<std::int32_t>(0x1p-6f);

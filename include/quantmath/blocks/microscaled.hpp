@@ -53,10 +53,13 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Quantizes blocks of 32 values, of which the last may be short, each with a Float8E8M0 scale.
 /// Codes are Float8E4M3, Float8E5M2, Float6E2M3, Float6E3M2, Float4x2 or int8_t; the last takes
 /// only MxScale::Floor. A block with NaN or an infinity gets the NaN scale and codes of 0.
+///
+/// Returns how many blocks will not come back finite: those, and any in which RoundUp takes a
+/// value up to 2^128. The clipping that is part of Floor is not counted.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Scales = detail::NotAnArray>
-void QuantizeMx(const Values& values, Codes&& codes, Scales&& scales,
-                MxScale rule = MxScale::Floor) {
+[[nodiscard]] std::size_t QuantizeMx(const Values& values, Codes&& codes, Scales&& scales,
+                                     MxScale rule = MxScale::Floor) {
   using Code = detail::ElementOf<Codes>;
   if constexpr (detail::AssertMx<detail::ElementOf<const Values>, Code,
                                  detail::ElementOf<Scales>>()) {
@@ -66,8 +69,10 @@ void QuantizeMx(const Values& values, Codes&& codes, Scales&& scales,
         ErrorCode::BadType, "MxScale", rule == MxScale::RoundUp ? " is RoundUp" : " is unknown",
         "; it must be Floor, or for codes other than int8_t RoundUp");
     detail::EnforceMicroscaled(in, detail::Output(codes), detail::Output(scales), detail::kMxBlock);
-    detail::kernels::QuantizeMx(in.data(), detail::Output(codes).data(),
-                                detail::Output(scales).data(), in.size(), rule);
+    return detail::kernels::QuantizeMx(in.data(), detail::Output(codes).data(),
+                                       detail::Output(scales).data(), in.size(), rule);
+  } else {
+    return 0;
   }
 }
 
@@ -95,17 +100,23 @@ constexpr float Nvfp4TensorScale(Range range) {
 /// Quantizes blocks of 16 values, of which the last may be short, to Float4x2 codes with Float8E4M3
 /// scales. `tensor_scale` is finite and positive. NaN counts as 0, and an infinity as its block's
 /// greatest finite magnitude.
+///
+/// Returns how many blocks had such a value, or one that is out of reach: above 2688 * tensor_scale
+/// by over a millionth, and so clipped, or so near FLT_MAX that its code's value is infinite.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Scales = detail::NotAnArray>
-void QuantizeNvfp4(const Values& values, Codes&& codes, Scales&& scales, float tensor_scale) {
+[[nodiscard]] std::size_t QuantizeNvfp4(const Values& values, Codes&& codes, Scales&& scales,
+                                        float tensor_scale) {
   if constexpr (detail::AssertNvfp4<detail::ElementOf<const Values>, detail::ElementOf<Codes>,
                                     detail::ElementOf<Scales>>()) {
     const auto in = detail::Input(values);
     detail::CheckScale(detail::kEnforce, "tensor_scale", tensor_scale);
     detail::EnforceMicroscaled(in, detail::Output(codes), detail::Output(scales),
                                detail::kNvfp4Block);
-    detail::kernels::QuantizeNvfp4(in.data(), detail::Output(codes).data(),
-                                   detail::Output(scales).data(), in.size(), tensor_scale);
+    return detail::kernels::QuantizeNvfp4(in.data(), detail::Output(codes).data(),
+                                          detail::Output(scales).data(), in.size(), tensor_scale);
+  } else {
+    return 0;
   }
 }
 

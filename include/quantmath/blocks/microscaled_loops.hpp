@@ -15,14 +15,17 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 namespace plain {
 
-// These do the values before `end`, from the block that starts at `begin` on.
+// These do the values before `end`, from the block that starts at `begin` on. The quantizers
+// return how many of those blocks their definition counted.
 
 template <class Value, class Code>
-QUANTMATH_DETAIL_KERNEL void QuantizeMx(const Value* values, Code* codes, Float8E8M0* scales,
-                                        std::size_t end, MxScale rule,
-                                        std::size_t begin = 0) noexcept {
+QUANTMATH_DETAIL_KERNEL std::size_t QuantizeMx(const Value* values, Code* codes, Float8E8M0* scales,
+                                               std::size_t end, MxScale rule,
+                                               std::size_t begin = 0) noexcept {
+  std::size_t counted = 0;
   for (std::size_t i = begin; i < end; i += kMxBlock)
-    scales[i / kMxBlock] = EncodeMx(values, codes, i, Min(i + kMxBlock, end), rule);
+    counted += EncodeMx(values, codes, scales, i, Min(i + kMxBlock, end), rule) ? 1U : 0U;
+  return counted;
 }
 
 template <class Code, class Value>
@@ -34,12 +37,17 @@ QUANTMATH_DETAIL_KERNEL void DequantizeMx(const Code* codes, const Float8E8M0* s
 }
 
 template <class Value>
-QUANTMATH_DETAIL_KERNEL void QuantizeNvfp4(const Value* values, Float4x2* codes, Float8E4M3* scales,
-                                           std::size_t end, float tensor_scale,
-                                           std::size_t begin = 0) noexcept {
-  for (std::size_t i = begin; i < end; i += kNvfp4Block)
-    scales[i / kNvfp4Block] =
-        EncodeNvfp4(values, codes, i, Min(i + kNvfp4Block, end), tensor_scale);
+QUANTMATH_DETAIL_KERNEL std::size_t QuantizeNvfp4(const Value* values, Float4x2* codes,
+                                                  Float8E4M3* scales, std::size_t end,
+                                                  float tensor_scale,
+                                                  std::size_t begin = 0) noexcept {
+  const float reach = Nvfp4Reach(tensor_scale);
+  std::size_t counted = 0;
+  for (std::size_t i = begin; i < end; i += kNvfp4Block) {
+    if (EncodeNvfp4(values, codes, scales, i, Min(i + kNvfp4Block, end), tensor_scale, reach))
+      ++counted;
+  }
+  return counted;
 }
 
 template <class Value>
@@ -82,8 +90,8 @@ struct MxEncoder {
   static constexpr std::size_t kPart = kMxBlock;
   static constexpr std::size_t kParts = 1;
   static constexpr bool kSigned = false;
-  static constexpr float kGreatest = 0x1p100f;
 
+  static constexpr float Greatest() noexcept { return 0x1p100f; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
     I32 exponents = Max((BitCast<I32>(peaks) >> 23) - kTopBinade<Code>, I32{});
     if constexpr (kIsNarrow<Code>) {
@@ -102,8 +110,7 @@ struct MxEncoder {
     scales[block] = {static_cast<std::uint8_t>(exponent)};
   }
   [[nodiscard]] bool Rest(std::size_t block) const noexcept {
-    plain::QuantizeMx(values, codes, scales, (block + 1) * kPart, rule, block * kPart);
-    return false;
+    return plain::QuantizeMx(values, codes, scales, (block + 1) * kPart, rule, block * kPart) != 0;
   }
 
   const Value* values;
@@ -113,10 +120,11 @@ struct MxEncoder {
 };
 
 template <class Value, class Code>
-QUANTMATH_DETAIL_KERNEL void QuantizeMx(const Value* values, Code* codes, Float8E8M0* scales,
-                                        std::size_t end, MxScale rule) noexcept {
-  EncodeBlocks(MxEncoder<Value, Code>{values, codes, scales, rule}, values, end / kMxBlock);
-  plain::QuantizeMx(values, codes, scales, end, rule, end - end % kMxBlock);
+QUANTMATH_DETAIL_KERNEL std::size_t QuantizeMx(const Value* values, Code* codes, Float8E8M0* scales,
+                                               std::size_t end, MxScale rule) noexcept {
+  const std::size_t counted =
+      EncodeBlocks(MxEncoder<Value, Code>{values, codes, scales, rule}, values, end / kMxBlock);
+  return counted + plain::QuantizeMx(values, codes, scales, end, rule, end - end % kMxBlock);
 }
 
 /// With such a tensor scale, no factor overflows and no subnormal matters.
@@ -133,8 +141,8 @@ struct Nvfp4Encoder {
   static constexpr std::size_t kPart = kNvfp4Block;
   static constexpr std::size_t kParts = 1;
   static constexpr bool kSigned = false;
-  static constexpr float kGreatest = 0x1p60f;
 
+  [[nodiscard]] float Greatest() const noexcept { return greatest; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
     const auto wanted =
         BitCast<I32>(Quotient(Quotient(peaks, Splat(kLargestFp4)), Splat(tensor_scale)));
@@ -149,22 +157,26 @@ struct Nvfp4Encoder {
     scales[block] = {static_cast<std::uint8_t>(scale)};
   }
   [[nodiscard]] bool Rest(std::size_t block) const noexcept {
-    plain::QuantizeNvfp4(values, codes, scales, (block + 1) * kPart, tensor_scale, block * kPart);
-    return false;
+    return plain::QuantizeNvfp4(values, codes, scales, (block + 1) * kPart, tensor_scale,
+                                block * kPart) != 0;
   }
 
   const Value* values;
   Float4x2* codes;
   Float8E4M3* scales;
   float tensor_scale;
+  float greatest = Min(Nvfp4Reach(tensor_scale), 0x1p60f);
 };
 
 template <class Value>
-QUANTMATH_DETAIL_KERNEL void QuantizeNvfp4(const Value* values, Float4x2* codes, Float8E4M3* scales,
-                                           std::size_t end, float tensor_scale) noexcept {
+QUANTMATH_DETAIL_KERNEL std::size_t QuantizeNvfp4(const Value* values, Float4x2* codes,
+                                                  Float8E4M3* scales, std::size_t end,
+                                                  float tensor_scale) noexcept {
   const std::size_t blocks = IsOrdinaryTensorScale(tensor_scale) ? end / kNvfp4Block : 0;
-  EncodeBlocks(Nvfp4Encoder<Value>{values, codes, scales, tensor_scale}, values, blocks);
-  plain::QuantizeNvfp4(values, codes, scales, end, tensor_scale, blocks * kNvfp4Block);
+  const std::size_t counted =
+      EncodeBlocks(Nvfp4Encoder<Value>{values, codes, scales, tensor_scale}, values, blocks);
+  return counted +
+         plain::QuantizeNvfp4(values, codes, scales, end, tensor_scale, blocks * kNvfp4Block);
 }
 
 /// Writes 32 values from element `first` on: the codes, in the units of LoadNarrow, times the

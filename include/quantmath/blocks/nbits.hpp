@@ -96,20 +96,26 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Quantizes a row-major k x n matrix as ONNX Runtime's DefaultWeightOnlyQuantizer does. With {} as
 /// the zero points the scheme is symmetric, and a scale may be negative. NaN counts as 0, and an
 /// infinity as its block's greatest finite magnitude.
+///
+/// Returns how many blocks had such a value, or, with zero points, a range wider than FLT_MAX.
 template <class Values = detail::NotAnArray>
-void Quantize(const Values& values, ArrayArg<std::uint8_t> codes, ArrayArg<float> scales,
-              ArrayArg<std::uint8_t> zero_points, Layout layout) {
+[[nodiscard]] std::size_t Quantize(const Values& values, ArrayArg<std::uint8_t> codes,
+                                   ArrayArg<float> scales, ArrayArg<std::uint8_t> zero_points,
+                                   Layout layout) {
+  std::size_t counted = 0;
   if constexpr (detail::AssertValue<detail::ElementOf<const Values>>()) {
     const auto in = detail::Input(values);
     const detail::NbitsShape shape = detail::EnforceNbits(in, codes, scales, zero_points, layout);
     for (std::size_t block = 0; block < shape.blocks && shape.n != 0; ++block) {
       for (std::size_t column = 0; column < shape.n; ++column) {
-        detail::EncodeNbits(in.data(), codes.data(), scales.data(),
-                            zero_points.empty() ? nullptr : zero_points.data(), shape, block,
-                            column);
+        if (detail::EncodeNbits(in.data(), codes.data(), scales.data(),
+                                zero_points.empty() ? nullptr : zero_points.data(), shape, block,
+                                column))
+          ++counted;
       }
     }
   }
+  return counted;
 }
 
 /// The row-major k x n matrix of (code - zero point) * scale. Scales and values are float, Float16

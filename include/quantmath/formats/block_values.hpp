@@ -27,6 +27,10 @@ float Peak(const Value* values, std::size_t count) noexcept {
   return FloatFromBits(peak);
 }
 
+/// Rounding never doubles a value, so only a block with a greater magnitude than this can have a
+/// code whose value overflows a float.
+inline constexpr float kTopBinadeOfFloat = 0x1p127f;
+
 inline bool AreAllZero(const void* bytes, std::size_t count) noexcept {
   std::uint8_t any = 0;
   for (std::size_t i = 0; i < count; ++i) any |= static_cast<const std::uint8_t*>(bytes)[i];

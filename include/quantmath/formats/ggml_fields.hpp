@@ -22,9 +22,9 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// A specialization defines a block type. Its values come in groups, each on a line of its own:
 ///
 ///     LineOf(block, group)    that line
-///     StepsAt(block, i)       the int8 number of steps of value i along it; i is an index, or
-///     Sixteen IsFinite(block)         whether the block's own floats are Encode(x) the canonical
-///     block for finite values, if the type is written
+///     StepsAt(block, i)       the int8 steps of value i along it; i is an index, or Sixteen
+///     IsFinite(block)         whether the block's own floats are
+///     Encode(x)               the canonical block for finite values, if the type is written
 template <class Block>
 struct Codec {
   static constexpr std::size_t kGroup = 0;
@@ -47,6 +47,12 @@ struct InGroupsOf {
   template <class Block>
   static bool IsTiny(const Block& /*b*/) noexcept {
     return false;
+  }
+
+  /// Whether a block that IsFinite holds its greatest magnitude, apart from rounding.
+  template <class Block>
+  static bool Holds(const Block& /*b*/, float /*greatest*/) noexcept {
+    return true;
   }
 };
 
@@ -180,14 +186,16 @@ void DecodeBlock(const Block& block, Value* values) noexcept {
   }
 }
 
-/// The definition of encoding. Returns whether a value was not finite, or a stored half overflowed.
+/// The definition of encoding. Returns whether a value was not finite, or was too large for the
+/// type.
 template <class Value, class Block>
 bool EncodeBlock(const Value* values, Block& block) noexcept {
   const FiniteValues finite(values, Block::kCount);
   float x[Block::kCount];
   for (std::size_t i = 0; i < Block::kCount; ++i) x[i] = finite[i];
   block = Codec<Block>::Encode(x);
-  return !finite.WereAllFinite() || !Codec<Block>::IsFinite(block);
+  return !finite.WereAllFinite() || !Codec<Block>::IsFinite(block) ||
+         !Codec<Block>::Holds(block, finite.Greatest());
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

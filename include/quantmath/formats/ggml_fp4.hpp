@@ -100,6 +100,9 @@ struct Codec<ggml::MXFP4> : InGroupsOf<32> {
 template <>
 struct Codec<ggml::NVFP4> : InGroupsOf<16> {
   static bool IsFinite(const ggml::NVFP4& /*b*/) noexcept { return true; }
+  static bool Holds(const ggml::NVFP4& /*b*/, float greatest) noexcept {
+    return !IsLess(6 * 448, greatest);
+  }
   static Line LineOf(const ggml::NVFP4& b, std::size_t group) noexcept {
     const int magnitude = b.u[group] == 0x7F ? 0 : b.u[group] & 0x7F;
     return {magnitude < 8 ? static_cast<float>(magnitude) * 0x1p-10f

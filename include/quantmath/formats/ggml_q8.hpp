@@ -113,6 +113,11 @@ struct Codec<ggml::Q8_K> : ByteCodec<ggml::Q8_K> {
     return MagnitudeBits(LineOf(b, 0).scale) - 1 < BitCast<std::uint32_t>(0x1p-102f) - 1;
   }
 
+  /// Near FLT_MAX, d can be rounded up so far that the peak comes back infinite.
+  static bool Holds(const ggml::Q8_K& b, float /*greatest*/) noexcept {
+    return detail::IsFinite(Product(127.0f, LineOf(b, 0).scale));
+  }
+
   static void WriteSums(ggml::Q8_K& b) noexcept {
     for (std::size_t group = 0; group < 16; ++group)
       WriteLittleEndian(b.sums + 2 * group, 2,

@@ -45,12 +45,22 @@ Float8E8M0 MxScaleFor(float peak, MxScale rule) noexcept {
       Max(EncodeE8M0(peak, ExponentRounding::Down) - kTopBinade<Code>, 0))};
 }
 
-/// Encodes one block, the values [begin, end), and returns its scale. Under a NaN scale the codes
-/// are 0.
+/// The product is exact, unless it overflows.
+template <class Code>
+float DecodeMx(const Code* codes, const Float8E8M0* scales, std::size_t i) noexcept {
+  auto code = static_cast<float>(Element<Code>::Read(codes, i));
+  if constexpr (!kIsNarrow<Code>) code = Product(code, 1 / kMxInt8Steps);
+  return WithOneNaN(UnflushedProduct(code, ToFloat(scales[i / kMxBlock])));
+}
+
+/// Encodes one block, the values [begin, end). Under a NaN scale the codes are 0. Returns whether
+/// any value will come back as NaN or infinite.
 template <class Value, class Code>
-Float8E8M0 EncodeMx(const Value* values, Code* codes, std::size_t begin, std::size_t end,
-                    MxScale rule) noexcept {
-  const Float8E8M0 scale = MxScaleFor<Code>(Peak(values + begin, end - begin), rule);
+bool EncodeMx(const Value* values, Code* codes, Float8E8M0* scales, std::size_t begin,
+              std::size_t end, MxScale rule) noexcept {
+  const float peak = Peak(values + begin, end - begin);
+  const Float8E8M0 scale = MxScaleFor<Code>(peak, rule);
+  scales[begin / kMxBlock] = scale;
   const double factor = Quotient(1.0_d, UnflushedDouble(ToFloat(scale)));
   for (std::size_t i = begin; i < end; ++i) {
     const float steps =
@@ -63,15 +73,11 @@ Float8E8M0 EncodeMx(const Value* values, Code* codes, std::size_t begin, std::si
       Element<Code>::Write(codes, i, Saturate(Even(Product(steps, kMxInt8Steps)), kMxInt8Limits));
     }
   }
-  return scale;
-}
-
-/// The product is exact, unless it overflows.
-template <class Code>
-float DecodeMx(const Code* codes, const Float8E8M0* scales, std::size_t i) noexcept {
-  auto code = static_cast<float>(Element<Code>::Read(codes, i));
-  if constexpr (!kIsNarrow<Code>) code = Product(code, 1 / kMxInt8Steps);
-  return WithOneNaN(UnflushedProduct(code, ToFloat(scales[i / kMxBlock])));
+  if (IsLess(Absolute(peak), kTopBinadeOfFloat)) return false;
+  for (std::size_t i = begin; i < end; ++i) {
+    if (!IsFinite(DecodeMx(codes, scales, i))) return true;
+  }
+  return false;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

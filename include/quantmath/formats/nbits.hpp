@@ -48,9 +48,10 @@ struct NbitsShape {
   std::size_t block_size, blocks;
 };
 
-/// Encodes one block of one column. Null zero points mean the symmetric scheme.
+/// Encodes one block of one column. Null zero points mean the symmetric scheme. Returns whether a
+/// value was not finite, or the range was clipped because its width is no float.
 template <class Value>
-void EncodeNbits(const Value* values, std::uint8_t* codes, float* scales, std::uint8_t* zero_points,
+bool EncodeNbits(const Value* values, std::uint8_t* codes, float* scales, std::uint8_t* zero_points,
                  const NbitsShape& shape, std::size_t block, std::size_t column) noexcept {
   const std::size_t first = block * shape.block_size;
   const std::size_t count = Min(shape.block_size, shape.k - first);
@@ -58,6 +59,7 @@ void EncodeNbits(const Value* values, std::uint8_t* codes, float* scales, std::u
   const Range range = FirstExtremes(x, count);
   const Limits limits{0, 2 * shape.Middle() - 1};
 
+  bool is_counted = !x.WereAllFinite();
   BlockScale scale{};
   std::int32_t zero_point = shape.Middle();
   if (zero_points == nullptr) {
@@ -65,8 +67,9 @@ void EncodeNbits(const Value* values, std::uint8_t* codes, float* scales, std::u
     scale = ScaleFor(peak, static_cast<float>(-shape.Middle()));
   } else {
     const float low = IsLess(range.min, 0) ? range.min : 0;
-    scale =
-        ScaleFor(Width(low, IsLess(0, range.max) ? range.max : 0), static_cast<float>(limits.max));
+    const float high = IsLess(0, range.max) ? range.max : 0;
+    is_counted = is_counted || !IsFinite(Difference(high, low));
+    scale = ScaleFor(Width(low, high), static_cast<float>(limits.max));
     zero_point = IsZero(scale.scale)
                      ? 0
                      : Saturate(Away(UnflushedQuotient(Negated(low), scale.scale)), limits);
@@ -83,6 +86,7 @@ void EncodeNbits(const Value* values, std::uint8_t* codes, float* scales, std::u
             : 0;
     shape.Write(codes, shape.CodeAt(first + i, column), code);
   }
+  return is_counted;
 }
 
 /// The three arrays of a matrix that is to be decoded.

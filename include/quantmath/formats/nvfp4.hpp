@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "quantmath/formats/block_values.hpp"
 #include "quantmath/scalar/narrow.hpp"
@@ -19,10 +20,23 @@ inline constexpr float kLargestFp4 = 6;
 /// The normal numbers of Float8E4M3.
 inline constexpr Range kNvfp4Scales{0x1p-6f, 448};
 
-/// Encodes one block, the values [begin, end), and returns its scale.
+/// Magnitudes above this are clipped. It is the largest code's value under the largest scale, and a
+/// millionth more, so that it is no matter how the tensor scale was rounded.
+inline float Nvfp4Reach(float tensor_scale) noexcept {
+  return UnflushedProduct(tensor_scale, 2688.002688f);
+}
+
+inline float DecodeNvfp4(const Float4x2* codes, const Float8E4M3* scales, std::size_t i,
+                         float tensor_scale) noexcept {
+  return WithOneNaN(Product(Element<Float4x2>::Read(codes, i),
+                            Product(tensor_scale, ToFloat(scales[i / kNvfp4Block]))));
+}
+
+/// Encodes one block, the values [begin, end). Returns whether a value was not finite, was above
+/// `reach`, which is Nvfp4Reach, or will come back infinite.
 template <class Value>
-Float8E4M3 EncodeNvfp4(const Value* values, Float4x2* codes, std::size_t begin, std::size_t end,
-                       float tensor_scale) noexcept {
+bool EncodeNvfp4(const Value* values, Float4x2* codes, Float8E4M3* scales, std::size_t begin,
+                 std::size_t end, float tensor_scale, float reach) noexcept {
   const FiniteValues x(values + begin, end - begin);
   const float wanted = Quotient(Quotient(x.Greatest(), kLargestFp4), tensor_scale);
   const float bounded =
@@ -36,13 +50,14 @@ Float8E4M3 EncodeNvfp4(const Value* values, Float4x2* codes, std::size_t begin, 
   const bool as_zeros = !IsFinite(factor);
   for (std::size_t i = begin; i < end; ++i)
     Element<Float4x2>::Write(codes, i, as_zeros ? FloatFromBits(0) : Product(x[i - begin], factor));
-  return as_zeros ? narrowed(kNvfp4Scales.min) : scale;
-}
+  scales[begin / kNvfp4Block] = as_zeros ? narrowed(kNvfp4Scales.min) : scale;
 
-inline float DecodeNvfp4(const Float4x2* codes, const Float8E4M3* scales, std::size_t i,
-                         float tensor_scale) noexcept {
-  return WithOneNaN(Product(Element<Float4x2>::Read(codes, i),
-                            Product(tensor_scale, ToFloat(scales[i / kNvfp4Block]))));
+  if (!x.WereAllFinite() || BitsOf(x.Greatest()) > BitsOf(reach)) return true;
+  if (BitsOf(x.Greatest()) < BitCast<std::uint32_t>(kTopBinadeOfFloat)) return false;
+  for (std::size_t i = begin; i < end; ++i) {
+    if (!IsFinite(DecodeNvfp4(codes, scales, i, tensor_scale))) return true;
+  }
+  return false;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET
