@@ -37,7 +37,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Returns visit(Block{}, name), which checks something about the type.
 template <class Check, class Visit>
-bool VisitBlockType(Check& check, ggml::Type type, Visit visit) {
+constexpr bool VisitBlockType(Check& check, ggml::Type type, Visit visit) {
   switch (type) {
     case ggml::Type::Q4_0: return visit(ggml::Q4_0{}, "Q4_0");
     case ggml::Type::Q4_1: return visit(ggml::Q4_1{}, "Q4_1");
@@ -87,13 +87,17 @@ bool CheckWholeBlocks(Check& check, const char* name, std::size_t count) {
 }
 
 template <class Check>
-std::size_t GgmlByteCount(Check& check, ggml::Type type, std::size_t count,
+std::size_t GgmlByteCount(Check& check, ggml::Type type, Integer given,
                           const char* name = "count") {
+  const auto count = static_cast<std::size_t>(given.magnitude);
   std::size_t bytes = 0;
   VisitBlockType(check, type, [&](auto block, const char* /*type_name*/) {
     using Block = decltype(block);
     bytes = count / Block::kCount * sizeof(Block);
-    return CheckWholeBlocks<Block>(check, name, count) &&
+    return check(!given.negative && count == given.magnitude, ErrorCode::BadShape, name,
+                 given.negative ? " is -" : " is ", given.magnitude,
+                 "; it must not be negative, and must fit size_t") &&
+           CheckWholeBlocks<Block>(check, name, count) &&
            check(count / Block::kCount <= SIZE_MAX / sizeof(Block), ErrorCode::BadShape, name,
                  " is ", count, "; its bytes must not overflow");
   });
@@ -116,21 +120,31 @@ inline constexpr const char* kValueCount = "the size of values";
 namespace ggml {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// How many bytes `count` values take. A count that is not whole blocks is an error, as is an
-/// unknown type.
-inline std::size_t ByteCount(Type type, std::size_t count) {
+/// How many bytes `count` values take. A count that is negative or not whole blocks is an error, as
+/// is an unknown type.
+inline std::size_t ByteCount(Type type, SizeArg count) {
   return detail::GgmlByteCount(detail::kEnforce, type, count);
 }
 
-/// Whether ByteCount and Dequantize take this type and count.
-[[nodiscard]] inline ErrorCode Validate(Type type, std::size_t count) noexcept {
+/// Whether ByteCount and Dequantize take this type and count. Quantize takes them if the type also
+/// IsWritable.
+[[nodiscard]] inline ErrorCode Validate(Type type, SizeArg count) noexcept {
   detail::Verdict verdict;
   detail::GgmlByteCount(verdict, type, count);
   return verdict.Code();
 }
 
+/// Whether Quantize takes this type. It is false for those that are only read, and for an unknown
+/// number.
+[[nodiscard]] constexpr bool IsWritable(Type type) noexcept {
+  detail::Verdict verdict;
+  return detail::VisitBlockType(verdict, type, [](auto block, const char* /*name*/) {
+    return detail::kIsWritten<decltype(block)>;
+  });
+}
+
 /// Writes whole blocks with the bytes of ggml's reference quantizer, unfused and with no importance
-/// matrix. Values are float, Float16 or BFloat16. Q2_K, Q3_K, IQ4_NL and IQ4_XS are not written.
+/// matrix. Values are float, Float16 or BFloat16. The type must be one that IsWritable.
 ///
 /// NaN counts as 0, and an infinity as its block's greatest finite magnitude. Returns how many
 /// blocks had such a value, or one too large for the type: a half overflowed, NVFP4 clipped it at

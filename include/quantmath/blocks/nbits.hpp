@@ -1,6 +1,7 @@
 // The weights of ONNX Runtime's MatMulNBits. formats/nbits.hpp has the layout and the definition.
 #pragma once
 
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 
@@ -11,19 +12,30 @@ namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// The integer as a size. One that is negative or does not fit comes out above PTRDIFF_MAX, where
+/// MakeNbitsShape refuses it.
+constexpr std::size_t AsLayoutSize(Integer size) noexcept {
+  if (size.negative)
+    return 0 - static_cast<std::size_t>(Min<std::uint64_t>(size.magnitude, PTRDIFF_MAX));
+  return static_cast<std::size_t>(Min<std::uint64_t>(size.magnitude, SIZE_MAX));
+}
+
 template <class Check>
 constexpr NbitsShape MakeNbitsShape(Check& check, std::size_t k, std::size_t n, int bits,
                                     std::size_t block_size) {
   constexpr std::size_t kMost = PTRDIFF_MAX;
+  const auto with_sign = [](std::size_t size) { return static_cast<std::ptrdiff_t>(size); };
   if (!check(bits == 4 || bits == 8, ErrorCode::BadType, "bits", " is ", bits,
              "; it must be 4 or 8") ||
-      !check(block_size >= 16 && (block_size & (block_size - 1)) == 0, ErrorCode::BadBlockSize,
-             "block_size", " is ", block_size, "; it must be a power of two from 16")) {
+      !check(with_sign(block_size) >= 16 && (block_size & (block_size - 1)) == 0,
+             ErrorCode::BadBlockSize, "block_size", " is ", with_sign(block_size),
+             "; it must be a power of two from 16")) {
     return {};
   }
   const std::size_t blocks = DivideRoundingUp(k, block_size);
-  check(blocks <= kMost / block_size / Max<std::size_t>(n, 1), ErrorCode::BadShape, "k", " is ", k,
-        " and n is ", n, "; in whole blocks, their product must not overflow");
+  check(n <= kMost && blocks <= kMost / block_size / Max<std::size_t>(n, 1), ErrorCode::BadShape,
+        "k", " is ", with_sign(k), " and n is ", with_sign(n),
+        "; neither may be negative, and in whole blocks their product must not overflow");
   return {k, n, bits, block_size, blocks};
 }
 
@@ -35,6 +47,16 @@ namespace nbits {
 /// The operator's attributes, for a matrix of k rows and n columns. The sizes refuse a layout that
 /// Validate does.
 struct Layout {
+  Layout() = default;
+  /// Takes integers of any type, such as the int64_t of a model's attributes.
+  QUANTMATH_DETAIL_MEMBER constexpr Layout(SizeArg rows, SizeArg columns, SizeArg code_bits,
+                                           SizeArg block_rows) noexcept
+      : k(detail::AsLayoutSize(rows)),
+        n(detail::AsLayoutSize(columns)),
+        bits(static_cast<int>(detail::Min<std::uint64_t>(code_bits.magnitude, INT_MAX)) *
+             (code_bits.negative ? -1 : 1)),
+        block_size(detail::AsLayoutSize(block_rows)) {}
+
   [[nodiscard]] QUANTMATH_DETAIL_MEMBER constexpr std::size_t CodeBytes() const {
     return ScaleCount() * (block_size / (bits == 4 ? 2 : 1));
   }
