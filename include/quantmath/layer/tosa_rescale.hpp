@@ -66,12 +66,13 @@ void CheckTosaScales(Check& check, Span<const tosa::Scale> scales, tosa::Mode mo
 /// Requantizes tiles of a few channels: the codes are the accumulators, and minus their zero point
 /// the bias.
 template <class Rule, class In, class Out>
-void RescaleTiles(const In* in, Out* out, std::size_t count, Span<const tosa::Scale> scales,
-                  std::int32_t input_zero_point, std::int32_t output_zero_point) noexcept {
+QUANTMATH_DETAIL_OWN_FRAME void RescaleTiles(const In* in, Out* out, std::size_t count,
+                                             Span<const tosa::Scale> scales,
+                                             std::int32_t input_zero_point,
+                                             std::int32_t output_zero_point) noexcept {
   constexpr std::size_t kMostChannels = kernels::kLeastRun == 0 ? 16 : 128;
   constexpr std::size_t kMostWidened = 8 * kMostChannels;
-  // One scale is repeated, so that its tiles are wide too.
-  const std::size_t stride = scales.size() == 1 ? kMostChannels : scales.size();
+  const std::size_t stride = scales.size();
   for (std::size_t first = 0; first < Min(stride, count); first += kMostChannels) {
     const std::size_t width = Min(kMostChannels, Min(stride, count) - first);
     FixedPointMultiplier pairs[kMostChannels];
@@ -79,7 +80,7 @@ void RescaleTiles(const In* in, Out* out, std::size_t count, Span<const tosa::Sc
     Channels<FixedPointMultiplier, std::int32_t> channels{width, pairs, nullptr, nullptr,
                                                           {},    bias,  true};
     for (std::size_t c = 0; c < width; ++c) {
-      pairs[c] = AsPair(scales[scales.size() == 1 ? 0 : first + c]);
+      pairs[c] = AsPair(scales[first + c]);
       bias[c] = -input_zero_point;
       channels.all_below_quarter = channels.all_below_quarter && IsBelowQuarter(pairs[c]);
     }
@@ -94,6 +95,20 @@ void RescaleTiles(const In* in, Out* out, std::size_t count, Span<const tosa::Sc
       kernels::RequantizeTile<Rule>(tile, channels, output_zero_point, LimitsOf<Out>());
       start += rows * stride;
     }
+  }
+}
+
+template <class Rule, class In, class Out>
+void RescaleCodes(const In* in, Out* out, std::size_t count, Span<const tosa::Scale> scales,
+                  std::int32_t input_zero_point, std::int32_t output_zero_point) noexcept {
+  if (scales.size() != 1)
+    return RescaleTiles<Rule>(in, out, count, scales, input_zero_point, output_zero_point);
+  const FixedPointMultiplier pair = AsPair(scales[0]);
+  if constexpr (kIsInt32<In>) {  // Its zero point is 0.
+    kernels::Requantize<Rule>(in, out, 0, count, pair, output_zero_point, LimitsOf<Out>());
+  } else {
+    kernels::Convert<Rule>(in, out, 0, count,
+                           {input_zero_point, {pair, output_zero_point, LimitsOf<Out>()}});
   }
 }
 
@@ -130,8 +145,8 @@ void Rescale(const CodesIn& codes_in, CodesOut&& codes_out, ZeroPointArg input_z
     detail::EnforceApart("scales", each, "codes_out", out);
     // With a short multiplier, apply_scale_16 is a single rounding too.
     mode == Mode::DoubleRound
-        ? detail::RescaleTiles<DoubleRounding>(in.data(), out.data(), count, each, from, to)
-        : detail::RescaleTiles<SingleRounding>(in.data(), out.data(), count, each, from, to);
+        ? detail::RescaleCodes<DoubleRounding>(in.data(), out.data(), count, each, from, to)
+        : detail::RescaleCodes<SingleRounding>(in.data(), out.data(), count, each, from, to);
   }
 }
 

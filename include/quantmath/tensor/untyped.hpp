@@ -33,10 +33,16 @@ struct CodeStrip {
   std::size_t bytes;  ///< If they are not packed, and so can be misaligned.
 };
 
+/// ONNX adds the zero point to FP4 codes alone, which turns -0 into +0.
 template <Step kStep>
-void ScaleStrips(const Source<float>& in, const Sink& out, Layout layout, TensorParams params) {
-  // ONNX adds the zero point to FP4 codes alone, which turns -0 into +0.
-  const bool add_zero = kStep != Step::Multiply && out.array.bits == 4;
+bool AddsZero(const Sink& out) noexcept {
+  return kStep != Step::Multiply && out.array.bits == 4;
+}
+
+template <Step kStep>
+QUANTMATH_DETAIL_OWN_FRAME void ScaleStrips(const Source<float>& in, const Sink& out, Layout layout,
+                                            TensorParams params) {
+  const bool add_zero = AddsZero<kStep>(out);
   for (Walk walk(layout, params, Walk::Pieces::Strips); !walk.IsDone();) {
     const Piece strip = walk.Next();
     float room[kStrip];
@@ -47,8 +53,9 @@ void ScaleStrips(const Source<float>& in, const Sink& out, Layout layout, Tensor
 }
 
 template <class Convention, class Codes>
-void QuantizeToIntegers(const Source<float>& values, Codes& codes, Layout layout,
-                        TensorParams params, Limits limits) {
+QUANTMATH_DETAIL_OWN_FRAME void QuantizeToIntegers(const Source<float>& values, Codes& codes,
+                                                   Layout layout, TensorParams params,
+                                                   Limits limits) {
   void (*quantize)(const float*, void*, const Piece&, Limits) noexcept = nullptr;
   detail::VisitElement(codes, [&](auto code) {
     using Code = decltype(code);
@@ -79,8 +86,8 @@ void QuantizeToIntegers(const Source<float>& values, Codes& codes, Layout layout
 }
 
 template <class Codes>
-void DequantizeIntegers(const Codes& codes, const Sink& values, Layout layout,
-                        TensorParams params) {
+QUANTMATH_DETAIL_OWN_FRAME void DequantizeIntegers(const Codes& codes, const Sink& values,
+                                                   Layout layout, TensorParams params) {
   void (*dequantize)(const void*, float*, const Piece&) noexcept = nullptr;
   detail::VisitElement(codes, [&](auto code) {
     if constexpr (kIsInteger<decltype(code)>) dequantize = DequantizePiece<decltype(code), float>;
@@ -103,6 +110,60 @@ void DequantizeIntegers(const Codes& codes, const Sink& values, Layout layout,
   }
 }
 
+/// With one scale there is no Walk, and strips are this short, so that a call stays under 4 KB of
+/// stack.
+inline constexpr std::size_t kShortStrip = Min<std::size_t>(kStrip, 512);
+
+/// Requires parameters that are uniform.
+inline QuantizationParams OnlyParams(TensorParams params) noexcept {
+  QuantizationParams only{0.0f, 0};
+  only.scale = LoadNumber(params.scales.Read(0, 1, &only.scale));
+  if (!params.zero_points.array.empty())
+    only.zero_point = LoadNumber(params.zero_points.Read(0, 1, &only.zero_point));
+  return only;
+}
+
+template <Step kStep>
+void ScaleFloats(const Source<float>& in, const Sink& out, Layout layout, TensorParams params) {
+  if (!params.IsUniform()) return ScaleStrips<kStep>(in, out, layout, params);
+  const float scale = OnlyParams(params).scale;
+  const std::size_t step = out.direct != nullptr ? kStrip : kShortStrip;
+  for (std::size_t first = 0, count = layout.Count(); first < count; first += step) {
+    const Piece strip{first, 1, Min(step, count - first), 0, step, {&scale, nullptr}};
+    float room[kShortStrip];
+    float* scaled = out.direct != nullptr ? out.direct + first : room;
+    kernels::ScaleRow<kStep>(in.Read(first, strip.width, scaled), scaled, strip,
+                             AddsZero<kStep>(out));
+    if (out.direct == nullptr) out.Write(scaled, first, strip.width);
+  }
+}
+
+template <class Convention, class Code>
+QUANTMATH_DETAIL_OWN_FRAME void QuantizeShortStrips(const Source<float>& values, Code* codes,
+                                                    std::size_t count, QuantizationParams params,
+                                                    Limits limits) noexcept {
+  // No other frame here is large, and these kernels are slow to start.
+  constexpr std::size_t kStep = Min<std::size_t>(kStrip, 768);
+  for (std::size_t first = 0; first < count; first += kStep) {
+    const std::size_t size = Min(kStep, count - first);
+    float room[kStep];
+    kernels::Quantize<Convention>(values.Read(first, size, room), codes + UnitsFor<Code>(first), 0,
+                                  size, params, limits);
+  }
+}
+
+template <class Code>
+QUANTMATH_DETAIL_OWN_FRAME void DequantizeShortStrips(const Code* codes, const Sink& values,
+                                                      std::size_t count,
+                                                      QuantizationParams params) noexcept {
+  for (std::size_t first = 0; first < count; first += kShortStrip) {
+    const std::size_t size = Min(kShortStrip, count - first);
+    float room[kShortStrip];
+    kernels::Dequantize(codes + UnitsFor<Code>(first), room, 0, size, params);
+    values.Write(room, first, size);
+  }
+}
+
 // These two require valid arguments, but for an output that is const.
 
 template <class Convention, class Codes>
@@ -110,8 +171,11 @@ void QuantizeUntyped(const Source<float>& values, Codes& codes, Layout layout, T
                      AnyBounds bounds) {
   if constexpr (kTakesStrips<Codes>) {
     if (detail::HoldsFloatCodes(codes))
-      return ScaleStrips<kStepOf<Convention>>(
+      return ScaleFloats<kStepOf<Convention>>(
           values, detail::EnforceSink("codes", codes, bounds.overflow), layout, params);
+  } else if (values.is_narrow && params.IsUniform()) {
+    return QuantizeShortStrips<Convention>(values, detail::Output(codes).data(), layout.Count(),
+                                           OnlyParams(params), bounds.limits);
   }
   if constexpr (!kIsNarrow<ElementOf<Codes>>)
     detail::QuantizeToIntegers<Convention>(values, codes, layout, params, bounds.limits);
@@ -121,7 +185,10 @@ template <class Codes>
 void DequantizeUntyped(const Codes& codes, const Sink& values, Layout layout, TensorParams params) {
   if constexpr (kTakesStrips<const Codes>) {
     if (detail::HoldsFloatCodes(codes))
-      return ScaleStrips<Step::Multiply>(detail::SourceOf<float>(codes), values, layout, params);
+      return ScaleFloats<Step::Multiply>(detail::SourceOf<float>(codes), values, layout, params);
+  } else if (values.array.bits <= 8 && params.IsUniform()) {
+    return DequantizeShortStrips(detail::Input(codes).data(), values, layout.Count(),
+                                 OnlyParams(params));
   }
   if constexpr (!kIsNarrow<ElementOf<const Codes>>)
     detail::DequantizeIntegers(codes, values, layout, params);
