@@ -64,7 +64,7 @@ endif()
 if("properties" IN_LIST QUANTMATH_TEST_SUITES)
   quantmath_add_suite(properties quantize requantize requantizer tensor dynamic shortcuts narrow_types
                       formulas values epilogue float_codes blocks binary_operators unary_operators
-                      register_epilogue batches histogram)
+                      register_epilogue batches histogram float_exceptions)
 endif()
 
 if("contract" IN_LIST QUANTMATH_TEST_SUITES)

@@ -122,6 +122,12 @@ QUANTMATH_DETAIL_INLINE F32 UnlessZero(F32 peaks, F32 lanes) noexcept {
   return BitCast<F32>(BitCast<I32>(lanes) & (BitCast<I32>(peaks) != 0));
 }
 
+/// a / b, but +0 and no exception for a part whose peak is 0.
+QUANTMATH_DETAIL_INLINE F32 QuotientUnlessZero(F32 peaks, float a, F32 b) noexcept {
+  const auto b_or_nan = BitCast<F32>(BitCast<I32>(b) | (BitCast<I32>(peaks) == 0));
+  return UnlessZero(peaks, Quotient(Splat(a), b_or_nan));
+}
+
 }  // namespace vectors
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

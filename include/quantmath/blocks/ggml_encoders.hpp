@@ -78,7 +78,7 @@ inline constexpr float kGreatestUnderHalf = 0x1p18f;
 
 QUANTMATH_DETAIL_INLINE PartScales HalfScales(F32 peaks, float steps) noexcept {
   const F32 scales = Quotient(peaks, Splat(steps));
-  return {ToHalfBits(scales), UnlessZero(peaks, Quotient(Splat(1.0f), scales))};
+  return {ToHalfBits(scales), QuotientUnlessZero(peaks, 1, scales)};
 }
 
 template <class Value>
@@ -121,9 +121,8 @@ struct GgmlEncoder<ggml::Q8_K, Value> : GgmlArrays<ggml::Q8_K, Value> {
 
   static constexpr float Greatest() noexcept { return 0x1p64f; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
-    const F32 factors = Quotient(Splat(-127.0f), peaks);
-    return {BitCast<I32>(UnlessZero(peaks, Quotient(Splat(1.0f), factors))),
-            UnlessZero(peaks, factors)};
+    const F32 factors = QuotientUnlessZero(peaks, -127, peaks);
+    return {BitCast<I32>(QuotientUnlessZero(peaks, 1, factors)), factors};
   }
   QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t scale,
                                      F32 factor) const noexcept {
@@ -167,7 +166,7 @@ struct GgmlEncoder<ggml::MXFP4, Value> : GgmlArrays<ggml::MXFP4, Value> {
     const I32 near_power = (BitCast<I32>(peaks) + std::int32_t{kMostRoundedUp}) >> 23 != exponents;
     // A half step is 2^(exponent - 131); the factor is the float just below its reciprocal.
     const auto factors = BitCast<F32>(((258 - Max(exponents, Splat(4))) << 23) - 1);
-    return {Max(exponents - 2, I32{}), factors, near_power};
+    return {Max(exponents - 2, I32{}), UnlessZero(peaks, factors), near_power};
   }
   QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t exponent,
                                      F32 factor) const noexcept {

@@ -86,6 +86,14 @@ inline float Width(float low, float high) noexcept {
   return IsFinite(width) ? Absolute(width) : 0x1.FFFFFEp127f;
 }
 
+/// steps / reach, with no exception for a reach of 0. Requires |steps| >= 4, so that any reach
+/// below the normal floats gives infinity.
+inline float StepsPerUnit(float steps, float reach) noexcept {
+  if (MagnitudeBits(reach) >= Format<float>::kLeadingOne) return Quotient(steps, reach);
+  return FloatFromBits(Format<float>::kInfinity |
+                       ((BitsOf(steps) ^ BitsOf(reach)) & Format<float>::kSign));
+}
+
 /// A block's scale, and the reciprocal by which its values are multiplied; that of 0 is 0.
 struct BlockScale {
   float scale, reciprocal;

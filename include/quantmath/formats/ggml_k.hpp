@@ -71,7 +71,7 @@ struct SixBits {
       if (IsLess(greatest, numbers[group])) greatest = numbers[group];
     }
     WriteHalf(half, Absolute(Quotient(greatest, 63.0f)));
-    const float factor = Quotient(63.0f, greatest);
+    const float factor = StepsPerUnit(63, greatest);
     for (std::size_t group = 0; group < 8 && IsFinite(factor); ++group) {
       // ggml narrows to a byte first, so a negative number wraps around.
       const auto multiple =

@@ -126,7 +126,7 @@ struct Codec<ggml::Q8_K> : ByteCodec<ggml::Q8_K> {
 
   static ggml::Q8_K Encode(const float* x) noexcept {
     ggml::Q8_K b{};
-    const float factor = Quotient(-127.0f, Peak(x, 256));
+    const float factor = StepsPerUnit(-127, Peak(x, 256));
     if (!detail::IsFinite(factor)) return b;
     WriteLittleEndian(b.d, 4, BitsOf(UnflushedQuotient(1.0f, factor)));
     for (std::size_t i = 0; i < 256; ++i)

@@ -66,12 +66,20 @@ inline Fit<32> FitWithOffset(const float* x, OffsetSearch search) noexcept {
   Fit<32> best{{0, IsLess(range.min, 0) ? range.min : 0}, {}};
   // Spreads `span` codes from the best offset so far up to the greatest value.
   const auto spread = [&](float span, Fit<32>& fit) {
-    const float factor =
-        Quotient(span, IsLess(range.max, best.line.offset) ? Difference(range.max, best.line.offset)
-                                                           : Width(best.line.offset, range.max));
-    for (std::size_t i = 0; i < 32; ++i)
-      fit.q[i] =
-          NearestWithin(Product(factor, Difference(x[i], best.line.offset)), {0, search.top});
+    const float factor = StepsPerUnit(span, IsLess(range.max, best.line.offset)
+                                                ? Difference(range.max, best.line.offset)
+                                                : Width(best.line.offset, range.max));
+    const auto code_at = [&](float distance) {
+      return NearestWithin(Product(factor, distance), {0, search.top});
+    };
+    if (IsFinite(factor)) {
+      for (std::size_t i = 0; i < 32; ++i) fit.q[i] = code_at(Difference(x[i], best.line.offset));
+    } else {  // Infinity times 0 would give the code 0 too, but raise an exception.
+      for (std::size_t i = 0; i < 32; ++i) {
+        const float distance = Difference(x[i], best.line.offset);
+        fit.q[i] = IsZero(distance) ? 0 : code_at(distance);
+      }
+    }
     return factor;
   };
   const auto top = static_cast<float>(search.top);

@@ -89,7 +89,12 @@ QUANTMATH_DETAIL_KERNEL void ScaleRow(const float* in, float* out, const Piece& 
                                       bool add_zero) noexcept {
   for (std::size_t i = 0, run = 0; i < row.width; ++run) {
     const float scale = row.params.At(run).scale;
-    for (const std::size_t stop = Min(i + row.run, row.width); i < stop; ++i) {
+    const std::size_t stop = Min(i + row.run, row.width);
+    // A compiler may take 1 / scale out of the loop below, so a dead channel must not reach it.
+    if (kStep != Step::Multiply && IsZero(scale)) {
+      for (; i < stop; ++i) StoreNumber(out + i, FloatFromBits(0));
+    }
+    for (; i < stop; ++i) {
       const float value = ApplyScale<kStep>(LoadNumber(in + i), scale);
       StoreNumber(out + i, FloatFromBits(add_zero && IsZero(value) ? 0 : BitsOf(value)));
     }

@@ -22,15 +22,27 @@ QUANTMATH_DETAIL_INLINE std::int32_t RoundBounded(float x) noexcept {
   return static_cast<std::int32_t>(x + x) - static_cast<std::int32_t>(x);
 }
 
-/// QuantizeWithAnyScale, for one set of parameters.
+/// Makes the steps of a dead channel 0 or NaN, either of which gives the zero point. Unlike a
+/// division by zero, or converting its NaN, that raises no exception for a finite value.
+QUANTMATH_DETAIL_INLINE float ZeroToInfinity(float scale) noexcept {
+  if (__builtin_expect(IsZero(scale), 0)) return FloatFromBits(Format<float>::kInfinity);
+  return scale;
+}
+
+/// QuantizeValue for one set of parameters. With a scale of zero, every code is the zero point.
 template <class Code, class Convention, bool = kIsIntegerUpTo<16, Code>>
 struct Quantizer {
   std::int32_t operator()(float value) const noexcept {
-    return QuantizeWithAnyScale<Code, Convention>(value, params, limits);
+    return QuantizeValue<Code, Convention>(value, {scale, params.zero_point}, bounds);
   }
 
   QuantizationParams params;
   Limits limits;
+  /// A scale of zero leaves one code. A test beside the division would not do: a compiler may take
+  /// 1 / scale out of the loop, and so divide by zero.
+  std::int32_t dead_code = Saturate(params.zero_point, limits);
+  Limits bounds = IsZero(params.scale) ? Limits{dead_code, dead_code} : limits;
+  float scale = IsZero(params.scale) ? 1 : params.scale;
 };
 
 /// For codes of up to 16 bits, a convention is no more than its three choices, and it is the same
@@ -50,10 +62,9 @@ struct Quantizer<Code, Convention, true> {
 
   QuantizationParams params;
   Limits limits;
-  /// A scale of zero gives the zero point, as NaN does.
-  float operand = IsZero(params.scale) ? FloatFromBits(kQuietNaNBits)
-                  : kDivides           ? params.scale
-                                       : FactorOf<Convention>(params.scale);
+  float operand = kIsByFactor<Convention> ? params.scale
+                  : kDivides              ? ZeroToInfinity(params.scale)
+                                          : Inverse(ZeroToInfinity(params.scale));
   std::int32_t late = kIsEarly ? 0 : params.zero_point;
   float low = static_cast<float>(limits.min - late);
   float high = static_cast<float>(limits.max - late);

@@ -44,15 +44,25 @@ QUANTMATH_DETAIL_KERNEL void Quantize(const Value* values, Code* codes, std::siz
 }
 
 /// Each run is taken as a whole register, unless that would pass the end of its row. The next run
-/// overwrites what it writes too much.
+/// overwrites what it writes too much. Its values count as 0 here: under this run's scale they
+/// could overflow, and raise an exception.
 template <class Convention, class Value, class Code>
 QUANTMATH_DETAIL_INLINE void QuantizeShortRuns(const Value* values, Code* codes, const Piece& piece,
                                                Limits limits) noexcept {
+  const I32 in_run = FromLanes([](std::size_t lane) { return static_cast<Word>(lane); }) <
+                     static_cast<Word>(piece.run);
   for (std::size_t row = 0; row < piece.rows; ++row) {
     std::size_t i = piece.begin + row * piece.stride;
-    for (std::size_t end = i + piece.width, run = 0; i < end; i += piece.run, ++run)
-      QuantizeSteadily<Convention>(values, codes, i, Min(i + kLanes, end), piece.params.At(run),
-                                   limits);
+    for (std::size_t end = i + piece.width, run = 0; i < end; i += piece.run, ++run) {
+      const QuantizeKernel<Convention, OwnScaler<Convention>, Value, Code, Limits> kernel{
+          values, codes, piece.params.At(run), limits};
+      if (end - i < kLanes) {
+        kernel.Rest(i, Min(i + piece.run, end));
+      } else {
+        const auto lanes = BitCast<F32>(BitCast<I32>(LoadValueLanes(values, i)) & in_run);
+        kernel.Store(i, Group<F32, 1>{{kernel.scaler(lanes)}});
+      }
+    }
   }
 }
 

@@ -68,8 +68,11 @@ QUANTMATH_DETAIL_KERNEL std::size_t AttemptBlocks(const Value* values, Code* cod
   for (std::size_t i = begin + block * run; block < blocks;) {
     // A register of blocks is prepared at once. The last may overlap the one before.
     const std::size_t first = Min(block, blocks - kLanes);
-    const F32 scales = LoadValueLanes(params.scales, first);
+    F32 scales = LoadValueLanes(params.scales, first);
     const I32 are_ordinary = AreOrdinaryScales(scales);
+    // The other scales are not used. As NaN they raise no exception, where 0 would.
+    if (__builtin_expect(Any(BitCast<I8>(~are_ordinary)), 0))
+      scales = BitCast<F32>(BitCast<I32>(scales) | ~are_ordinary);
     const AttemptFor<Convention, Code> attempts(scales,
                                                 LoadOrZeros<1>(params.zero_points, first).at[0]);
     for (; block < first + kLanes; ++block) {

@@ -38,7 +38,7 @@ struct QuantizeKernel {
   Code* codes;
   QuantizationParams params;
   Bounds bounds;
-  Scaler scaler{Splat(params.scale)};
+  Scaler scaler{params.scale};
 };
 
 template <class Convention, class Value, class Code>

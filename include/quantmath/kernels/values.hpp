@@ -99,30 +99,44 @@ struct ScaleKernel {
   using In = float;
   using Out = float;
 
+  /// For one scale, or a register of them.
+  template <class Scale>
+  QUANTMATH_DETAIL_INLINE static F32 OperandFor(Scale scale) noexcept {
+    if constexpr (kStep == Step::Divide) {
+      return ZeroToNaN(scale);
+    } else if constexpr (kStep == Step::Reciprocal) {
+      return Quotient(Splat(1.0f), ZeroToNaN(scale));
+    } else if constexpr (std::is_same_v<Scale, float>) {
+      return Splat(scale);
+    } else {
+      return scale;
+    }
+  }
+
+  /// Wherever the definition is more than the operation, as for a scale of 0, the result is not
+  /// finite. And a number that became 0 may have been flushed. Both are left to Rest.
   template <std::size_t N>
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<F32, N> Compute(std::size_t i) const noexcept {
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE Decoded<N> Compute(std::size_t i) const noexcept {
     Group<F32, N> lanes = LoadValues<N>(in, i);
+    I32 greatest{};
+    I32 vanished{};
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r) {
-      const F32 scale = kPerElement ? LoadValueLanes(scales, i + r * kLanes) : shared;
-      const F32 factor = kStep == Step::Reciprocal ? Quotient(Splat(1.0f), scale) : scale;
-      const auto bits = BitCast<I32>(kStep == Step::Divide ? Quotient(lanes.at[r], scale)
-                                                           : Product(lanes.at[r], factor));
-      // A number that became 0 may have been flushed, and is marked as NaN. Without the barrier
-      // Clang would compare floats, which flushes too.
-      const I32 was_number = Barrier(BitCast<I32>(lanes.at[r]) & INT32_MAX) != 0;
-      const I32 vanished = was_number & ((bits & INT32_MAX) == 0);
-      lanes.at[r] =
-          BitCast<F32>((kStep == Step::Multiply ? bits : bits & (bits != dropped)) | vanished);
+      const F32 operand = kPerElement ? OperandFor(LoadValueLanes(scales, i + r * kLanes)) : shared;
+      const auto bits = BitCast<I32>(kStep == Step::Divide ? Quotient(lanes.at[r], operand)
+                                                           : Product(lanes.at[r], operand));
+      greatest = Max(greatest, bits & INT32_MAX);
+      vanished |= BitCast<I32>(lanes.at[r]) & ((bits & INT32_MAX) == 0);
+      lanes.at[r] = BitCast<F32>(kStep == Step::Multiply ? bits : bits & (bits != dropped));
     }
-    return lanes;
+    // Without the barrier Clang would compare floats, which flushes too.
+    return {lanes,
+            Any(BitCast<I8>((greatest >= static_cast<std::int32_t>(Format<float>::kInfinity)) |
+                            (Barrier(vanished & INT32_MAX) > 0)))};
   }
-  /// Wherever the definition is more than the operation, as for a scale of 0, its result is not
-  /// finite.
   template <std::size_t N>
-  QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& lanes) const noexcept {
-    AnyAbove(lanes, Format<float>::kInfinity - 1) ? Rest(i, i + N * kLanes)
-                                                  : StoreValues(out, i, lanes);
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Decoded<N>& scaled) const noexcept {
+    scaled.has_specials ? Rest(i, i + N * kLanes) : StoreValues(out, i, scaled.units);
   }
   QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
     const Piece row{0,
@@ -138,7 +152,7 @@ struct ScaleKernel {
   float* out;
   const float* scales;
   std::int32_t dropped;  ///< The bits that become +0.
-  F32 shared = Splat(LoadNumber(scales));
+  F32 shared = OperandFor(LoadNumber(scales));
 };
 
 template <Step kStep>
@@ -191,7 +205,7 @@ struct FakeQuantizeKernel {
   Target* out;
   QuantizationParams params;
   Limits limits;
-  OwnScaler<Convention> scaler{Splat(params.scale)};
+  OwnScaler<Convention> scaler{params.scale};
 };
 
 template <class Convention, class In, class Out>

@@ -14,12 +14,14 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
-// A scaler is made from a register of scales, and turns values into steps, value / scale.
+// A scaler is made from one scale or a register of them, and turns values into steps, value /
+// scale.
 
 class Divider {
  public:
   Divider() = default;
-  explicit Divider(F32 scale) noexcept : scale_(ZeroToNaN(scale)) {}
+  explicit Divider(F32 scale) noexcept : scale_(ZeroToInfinity(scale)) {}
+  explicit Divider(float scale) noexcept : scale_(ZeroToInfinity(scale)) {}
   F32 operator()(F32 value) const noexcept { return Quotient(value, scale_); }
 
  private:
@@ -31,7 +33,9 @@ class Reciprocal {
  public:
   Reciprocal() = default;
   explicit Reciprocal(F32 scale) noexcept
-      : factor_(kIsFactor ? scale : Quotient(Splat(1.0f), ZeroToNaN(scale))) {}
+      : factor_(kIsFactor ? scale : Quotient(Splat(1.0f), ZeroToInfinity(scale))) {}
+  explicit Reciprocal(float scale) noexcept
+      : factor_(kIsFactor ? Splat(scale) : Quotient(Splat(1.0f), ZeroToInfinity(scale))) {}
   F32 operator()(F32 value) const noexcept { return Product(value, factor_); }
 
  private:

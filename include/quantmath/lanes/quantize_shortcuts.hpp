@@ -33,6 +33,7 @@ class SplitReciprocal {
   }
 
   SplitReciprocal() = default;
+  explicit SplitReciprocal(float scale) noexcept : SplitReciprocal(Splat(scale)) {}
   QUANTMATH_DETAIL_INLINE explicit SplitReciprocal(F32 scale) noexcept {
     // High is strictly nearer to zero than 1 / scale: with a low of its sign, an infinite value
     // stays infinite. The remainder 1 - high * scale is exact.

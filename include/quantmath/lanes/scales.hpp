@@ -35,10 +35,27 @@ constexpr bool SurvivesFlushing(QuantizationParams params) noexcept {
   return !kIsa.flushes_subnormals || IsOrdinaryScale(params.scale) || IsZero(params.scale);
 }
 
-/// A scale of zero gives the zero point, as NaN steps do.
+// Dividing by zero would raise an exception, and so would converting NaN to an integer.
+
+/// For a quotient that stays a float. Dividing by this NaN raises nothing.
 QUANTMATH_DETAIL_INLINE F32 ZeroToNaN(F32 scale) noexcept {
   const auto bits = BitCast<I32>(scale);
   return Barrier(BitCast<F32>(bits | ((bits & INT32_MAX) == 0)));
+}
+QUANTMATH_DETAIL_INLINE F32 ZeroToNaN(float scale) noexcept {
+  if (__builtin_expect(IsZero(scale), 0)) scale = FloatFromBits(kQuietNaNBits);
+  return Splat(scale);
+}
+
+/// For steps that are rounded. They are then 0 or NaN, and either gives the zero
+/// point.
+QUANTMATH_DETAIL_INLINE F32 ZeroToInfinity(F32 scale) noexcept {
+  const auto bits = BitCast<I32>(scale);
+  return Barrier(BitCast<F32>(bits | ShiftLeft((bits & INT32_MAX) == 0, 23)));
+}
+QUANTMATH_DETAIL_INLINE F32 ZeroToInfinity(float scale) noexcept {
+  if (__builtin_expect(IsZero(scale), 0)) scale = FloatFromBits(Format<float>::kInfinity);
+  return Splat(scale);
 }
 
 }  // namespace vectors

@@ -174,7 +174,7 @@ constexpr RowFactor ChooseRowFactor(Range range) noexcept {
   const float low = Min(range.min, 0.0f);
   const float high = Max(range.max, 0.0f);
   const float width = Difference(high, low);
-  float factor = IsZero(width) ? 1.0f : Quotient(255.0f, width);
+  float factor = Quotient(255.0f, IsZero(width) ? 255.0f : width);
   if (!IsFinite(factor)) factor = 1 / kSmallestNormal;
   const float below = Product(low, factor);
   const float above = Product(high, factor);
