@@ -81,11 +81,12 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// The values are const if the other arrays are written.
 template <class Value, class Byte, class Scale>
-NbitsShape EnforceNbits(Span<Value> values, Span<Byte> codes, Span<Scale> scales,
+NbitsShape EnforceNbits(View<Value> values, Span<Byte> codes, Span<Scale> scales,
                         Span<Byte> zero_points, nbits::Layout layout) {
   const NbitsShape shape =
       MakeNbitsShape(kEnforce, layout.k, layout.n, layout.bits, layout.block_size);
   CheckSize(kEnforce, "values", values, layout.k * layout.n, ", which is k times n");
+  EnforceRowMajor("values", values, layout.n);
   CheckSize(kEnforce, "codes", codes, layout.CodeBytes(), ", the layout's CodeBytes");
   CheckSize(kEnforce, "scales", scales, layout.ScaleCount(), ", the layout's ScaleCount");
   if (!zero_points.empty())
