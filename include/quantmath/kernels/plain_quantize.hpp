@@ -25,7 +25,8 @@ QUANTMATH_DETAIL_INLINE std::int32_t RoundBounded(float x) noexcept {
 /// Makes the steps of a dead channel 0 or NaN, either of which gives the zero point. Unlike a
 /// division by zero, or converting its NaN, that raises no exception for a finite value.
 QUANTMATH_DETAIL_INLINE float ZeroToInfinity(float scale) noexcept {
-  if (__builtin_expect(IsZero(scale), 0)) return FloatFromBits(Format<float>::kInfinity);
+  if (__builtin_expect(IsZero(scale) ? 1 : 0, 0) != 0)
+    return FloatFromBits(Format<float>::kInfinity);
   return scale;
 }
 

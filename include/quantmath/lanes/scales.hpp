@@ -43,7 +43,7 @@ QUANTMATH_DETAIL_INLINE F32 ZeroToNaN(F32 scale) noexcept {
   return Barrier(BitCast<F32>(bits | ((bits & INT32_MAX) == 0)));
 }
 QUANTMATH_DETAIL_INLINE F32 ZeroToNaN(float scale) noexcept {
-  if (__builtin_expect(IsZero(scale), 0)) scale = FloatFromBits(kQuietNaNBits);
+  if (__builtin_expect(IsZero(scale) ? 1 : 0, 0) != 0) scale = FloatFromBits(kQuietNaNBits);
   return Splat(scale);
 }
 
@@ -54,7 +54,8 @@ QUANTMATH_DETAIL_INLINE F32 ZeroToInfinity(F32 scale) noexcept {
   return Barrier(BitCast<F32>(bits | ShiftLeft((bits & INT32_MAX) == 0, 23)));
 }
 QUANTMATH_DETAIL_INLINE F32 ZeroToInfinity(float scale) noexcept {
-  if (__builtin_expect(IsZero(scale), 0)) scale = FloatFromBits(Format<float>::kInfinity);
+  if (__builtin_expect(IsZero(scale) ? 1 : 0, 0) != 0)
+    scale = FloatFromBits(Format<float>::kInfinity);
   return Splat(scale);
 }
 
