@@ -44,6 +44,7 @@ TEST_CASE("Empty braces as limits are the whole type, and {0, 0} is one code") {
   CHECK(requantizer.Apply(sums.data(), 4, codes.data(), 4, 1, 4) == qm::ErrorCode::Ok);
   CHECK(codes == expected);
   CHECK(qm::Quantize<std::int8_t>(-200, 1, 0, {}) == -128);
+  CHECK_REFUSED("limits are [100, ", qm::Quantize<std::int8_t>(50, params, {100}));
   CHECK(qm::ops::SquaredDifference<std::int8_t>(kUnit, kUnit, kUnit, {})(5, 2) == 9);
   CHECK(qm::ExplainCodes(values, expected, params, {})[0].mismatches == 0);
   float scale[1];
@@ -87,6 +88,7 @@ TEST_CASE("No integer argument is narrowed") {
                 qm::ops::HardSwish<std::uint8_t>(kUnit, kUnit)(-1));
   CHECK_REFUSED("code is 256", qm::LookupTable<std::uint8_t>{}[256]);
   CHECK(qm::RoundingDivideByPOT(std::int64_t{-10}, std::size_t{2}) == -3);
+  CHECK(qm::RoundingDivideByPOT(10, std::integral_constant<int, 2>()) == 3);
 
   // A double beyond the floats is still a multiplier, and a tiny negative one is not.
   CHECK(qm::Validate(1e300) == qm::ErrorCode::Ok);

@@ -1,5 +1,6 @@
 // Arrays of Eigen and xtensor. A view is read or written rightly, or else refused.
 #include <Eigen/Core>
+#include <unsupported/Eigen/CXX11/Tensor>
 #include <xtensor/xarray.hpp>
 #include <xtensor/xmanipulation.hpp>
 #include <xtensor/xview.hpp>
@@ -100,6 +101,39 @@ TEST_CASE("A column-major matrix is not taken for a row-major one") {
   CHECK_REFUSED("in is column-major", qm::ops::Softmax<std::int8_t>(1).Apply(by_columns, codes, 3));
 }
 
+TEST_CASE("The order of memory is checked for every rank, for scales, and between two inputs") {
+  const RowMajor<float> by_rows{{1, 2, 3}, {4, 5, 6}};
+  Eigen::MatrixXf by_columns = by_rows;
+  std::vector<float> values(12);
+  Codes codes(12);
+  Eigen::Tensor<float, 3> tensor(2, 2, 3);
+  CHECK_REFUSED("values is column-major",
+                qm::DequantizePerAxis(codes, tensor, {2, 2, 3}, 0, {1, 2}, {}));
+  qm::DequantizePerAxis(codes, tensor, {3, 2, 2}, 2, {1, 2}, {});
+  CHECK_REFUSED("scales is column-major",
+                qm::DequantizeBlocked(codes, values, {2, 6}, 1, 2, by_columns, {}));
+  CHECK_REFUSED("scales is column-major",
+                qm::ChooseSymmetricBlocked(values, by_columns, {}, {2, 6}, 1, 2, {-7, 7}));
+  CHECK_REFUSED("in the same order", qm::MeasureError(by_rows, by_columns));
+
+  const Eigen::Matrix<std::int8_t, 2, 3> weights = by_rows.cast<std::int8_t>();
+  const RowMajor<std::int8_t> others = weights;
+  codes.resize(6);
+  CHECK_REFUSED("in the same order", qm::Add(weights, others, codes, {1, 0}, {1, 0}, {1, 0}));
+  CHECK_REFUSED("in the same order", qm::ExplainCodes(by_rows, weights, {1, 0}));
+  CHECK(qm::ValidateFold(weights, std::vector<std::int32_t>(2), 1) == qm::ErrorCode::BadShape);
+}
+
+TEST_CASE("A Requantizer may keep a view that is itself a temporary") {
+  Eigen::VectorXi bias{{4, 8, 12}};
+  const qm::Requantizer<std::int8_t> requantizer(qm::QuantizeMultiplier(0.5),
+                                                 qm::Span(bias.tail(2)), 0);
+  const std::int32_t sums[2] = {};
+  Codes codes(2);
+  CHECK(requantizer.Apply(sums, 2, codes.data(), 2, 1, 2) == qm::ErrorCode::Ok);
+  CHECK(codes == Codes{4, 6});
+}
+
 TEST_CASE("xtensor's views start at their own first element") {
   xt::xarray<float> tensor{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}};
   CHECK(CodesOf(tensor) == Codes{1, 2, 3, 4, 5, 6, 7, 8, 9});
@@ -109,6 +143,7 @@ TEST_CASE("xtensor's views start at their own first element") {
         Codes{1, 3, 2, 4});
   CHECK_REFUSED(kHasGaps, CodesOf(xt::col(tensor, 0)));
   CHECK_REFUSED(kHasGaps, CodesOf(xt::transpose(tensor)));
+  CHECK_REFUSED(kHasGaps, CodesOf(xt::view(xt::transpose(tensor), xt::all(), xt::all())));
   CHECK_REFUSED(kHasGaps, CodesOf(xt::flip(tensor, 0)));
 
   qm::Dequantize(Codes{0, 0, 0}, xt::row(tensor, 1), {1, 0});

@@ -86,7 +86,7 @@ NbitsShape EnforceNbits(View<Value> values, Span<Byte> codes, Span<Scale> scales
   const NbitsShape shape =
       MakeNbitsShape(kEnforce, layout.k, layout.n, layout.bits, layout.block_size);
   CheckSize(kEnforce, "values", values, layout.k * layout.n, ", which is k times n");
-  EnforceRowMajor("values", values, layout.n);
+  CheckRowMajor(kEnforce, "values", values, layout.n);
   CheckSize(kEnforce, "codes", codes, layout.CodeBytes(), ", the layout's CodeBytes");
   CheckSize(kEnforce, "scales", scales, layout.ScaleCount(), ", the layout's ScaleCount");
   if (!zero_points.empty())

@@ -59,6 +59,7 @@ auto ExplainCodes(const Values& values, const Codes& codes, QuantizationParams p
   if constexpr (detail::AssertValue<Value>() && detail::AssertInteger<Code>()) {
     const auto in = detail::Input(values);
     detail::CheckPointer(detail::kEnforce, "values", in);
+    detail::EnforceSameOrder("values", in, "codes", detail::Input(codes));
     const auto value_at = [in](std::size_t i) {
       return detail::Element<Value>::Read(in.data(), i);
     };
@@ -80,6 +81,7 @@ auto ExplainRequantized(const Accumulators& accumulators, const Codes& codes, fl
   if constexpr (detail::AssertAnyAccumulator<Accumulator>() && detail::AssertInteger<Code>()) {
     const auto in = detail::Input(accumulators);
     detail::CheckPointer(detail::kEnforce, "accumulators", in);
+    detail::EnforceSameOrder("accumulators", in, "codes", detail::Input(codes));
     const detail::Rules<Accumulator> rules(input_scale, weight_scale, output, limits,
                                            LimitsOf<Code>());
     return detail::Explain(

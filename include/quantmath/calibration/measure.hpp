@@ -30,6 +30,7 @@ inline ErrorStats MeasureError(const Source<float>& values, const Source<float>&
   const std::size_t total = values.array.size();
   CheckPointer(kEnforce, "values", values.array);
   CheckSize(kEnforce, "restored", restored.array, total, ", like values");
+  EnforceSameOrder("values", values.array, "restored", restored.array);
   Real largest = 0;
   Real signal = 0;
   Real noise = 0;

@@ -112,7 +112,7 @@ class ScaleSearch {
 };
 
 template <class Value>
-void SearchScales(View<const Value> values, Span<float> scales, Layout layout, Limits limits) {
+void SearchScales(View<const Value> values, View<float> scales, Layout layout, Limits limits) {
   // This does all the checks, and leaves min/max's scales to be beaten.
   ChooseEach<Symmetry::Symmetric, ArmNN>(values, scales, {}, layout, limits);
   if constexpr (kIsValue<Value>) {

@@ -66,13 +66,13 @@ class Shape {
 };
 
 template <class T>
-struct List : Span<T> {
-  constexpr List() noexcept = default;
+struct List : View<T> {
+  constexpr List() noexcept : View<T>{} {}
   constexpr List(std::initializer_list<std::remove_const_t<T>> list) noexcept
-      : Span<T>(list.begin(), list.size()) {}
+      : View<T>{{list.begin(), list.size()}, {}} {}
   template <class Array, IfArray<Array> = 0,
             std::enable_if_t<!std::is_same_v<std::decay_t<Array>, List>, int> = 0>
-  constexpr List(Array&& array) noexcept : Span<T>(SpanOf(array)) {}
+  constexpr List(Array&& array) noexcept : View<T>{SpanOf(array), detail::StorageOf(array)} {}
   template <class Pointee, class Count>
   constexpr List(Pointee* pointer, Count /*count*/) noexcept
       : List(pointer) {}  // SpanOf refuses it.

@@ -87,8 +87,8 @@ Untyped Erased(Span<T> array, Storage storage = {}) noexcept {
   return {array.data(), array.size(), kPerUnit, 8 * sizeof(T) / kPerUnit, storage};
 }
 template <class T>
-Untyped Erased(View<T> array) noexcept {
-  return Erased(array, array.storage);
+Untyped Erased(const View<T>& array) noexcept {
+  return Erased(Span<T>(array.data(), array.size()), array.storage);
 }
 inline Untyped Erased(const Untyped& array) noexcept { return array; }
 
@@ -136,14 +136,24 @@ void EnforceApart(const char* a_name, A a, const char* b_name, B b) {
 /// For an array that is taken as rows of this length. If those are the rows of a column-major
 /// matrix, the caller meant another order than its memory has. Of a square one, that cannot be
 /// told.
-template <class Array>
-void EnforceRowMajor(const char* name, const Array& array, std::size_t row_length) {
+template <class Check, class Array>
+bool CheckRowMajor(Check& check, const char* name, const Array& array, std::size_t row_length) {
   const Storage storage = Erased(array).storage;
-  kEnforce(!storage.is_column_major || storage.columns != row_length ||
-               array.size() == row_length * row_length,
-           ErrorCode::BadShape, name,
-           " is column-major, but is taken row by row; make it row-major, or give the shape of its "
-           "transpose");
+  return check(
+      !storage.is_column_major || storage.columns != row_length || storage.rows == row_length,
+      ErrorCode::BadShape, name,
+      " is column-major, but is taken row by row; make it row-major, or give the shape of its "
+      "transpose");
+}
+
+/// For two arrays whose elements go together in the order of memory.
+template <class A, class B>
+void EnforceSameOrder(const char* a_name, const A& a, const char* b_name, const B& b) {
+  const Storage first = Erased(a).storage;
+  const Storage second = Erased(b).storage;
+  kEnforce(first.is_column_major == second.is_column_major || first.columns != second.columns,
+           ErrorCode::BadShape, a_name, " and ", b_name,
+           " must be stored in the same order; one is row-major and the other column-major");
 }
 
 /// Enforces that `out` can take one result for each element of `in`, and returns their number.
@@ -159,11 +169,7 @@ std::size_t EnforceElementwise(const char* in_name, In in, const char* out_name,
     CheckPointer(kEnforce, out_name, out);
     CheckSize(kEnforce, in_name, in, count, " to match the output");
   }
-  const Storage from = Erased(in).storage;
-  const Storage to = Erased(out).storage;
-  kEnforce(from.is_column_major == to.is_column_major || from.columns != to.columns,
-           ErrorCode::BadShape, in_name, " and ", out_name,
-           " must be stored in the same order; one is row-major and the other column-major");
+  EnforceSameOrder(in_name, in, out_name, out);
   const bool in_place = Erased(in).bits == Erased(out).bits && Erased(in).bits >= 8 &&
                         static_cast<const void*>(in.data()) == out.data();
   kEnforce(in_place || !Overlap(in, out), ErrorCode::Overlap, in_name, " and ", out_name,

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "quantmath/checks/error.hpp"
 
@@ -26,21 +27,20 @@ struct Integer {
   bool negative;
 };
 
+/// An integer, a plain enumerator, or a class that converts to an integer.
 template <class Int>
-using IfInteger = std::enable_if_t<std::is_convertible_v<Int, std::int64_t> &&
-                                       (std::is_integral_v<Int> || std::is_enum_v<Int>),
-                                   int>;
+using IfInteger = std::enable_if_t<std::is_integral_v<decltype(+std::declval<const Int&>())>, int>;
 
 /// An integer of any type that is to become a T.
 template <class T>
 class CheckedInteger {
  public:
   template <class Int, IfInteger<Int> = 0>
-  constexpr CheckedInteger(Int number) noexcept
-      : given_(number),
-        value_(static_cast<T>(number)),
+  constexpr CheckedInteger(const Int& number) noexcept
+      : given_(+number),
+        value_(static_cast<T>(+number)),
         fits_(Integer(value_).negative == given_.negative &&
-              static_cast<std::uint64_t>(+value_) == static_cast<std::uint64_t>(+number)) {}
+              static_cast<decltype(+number)>(value_) == +number) {}
   template <class Float, std::enable_if_t<std::is_floating_point_v<Float>, int> = 0>
   CheckedInteger(Float) = delete;  // This is an integer: round it first.
 
@@ -63,7 +63,7 @@ class CheckedInteger {
 
 struct ZeroPoint : CheckedInteger<std::int32_t> {
   template <class Int, IfInteger<Int> = 0>
-  constexpr ZeroPoint(Int code) noexcept : CheckedInteger(code) {}
+  constexpr ZeroPoint(const Int& code) noexcept : CheckedInteger(code) {}
   template <class Float, std::enable_if_t<std::is_floating_point_v<Float>, int> = 0>
   ZeroPoint(Float) = delete;  // The zero point is an integer: pass the scale first.
 

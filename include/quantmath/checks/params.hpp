@@ -155,7 +155,8 @@ struct LimitsOrWholeType {
   QUANTMATH_DETAIL_MEMBER constexpr operator Limits() const noexcept { return {min, max}; }
 
   std::int32_t min = DefaultLimits<Code>().min;
-  std::int32_t max = DefaultLimits<Code>().max;
+  /// One number in the braces could be meant for either end, so it gives limits that are refused.
+  std::int32_t max = min == DefaultLimits<Code>().min ? DefaultLimits<Code>().max : INT32_MIN;
 };
 
 }  // namespace detail

@@ -28,6 +28,8 @@ inline constexpr bool kHas<Member, T, std::void_t<Member<T>>> = true;
 template <class T>
 using EigenStrides = decltype(std::declval<T&>().innerStride() * std::declval<T&>().outerSize());
 template <class T>
+using EigenTensorOrder = decltype(T::Layout + T::NumIndices);
+template <class T>
 using XtensorStrides = decltype(std::declval<T&>().strides()[std::declval<T&>().dimension()],
                                 std::declval<T&>().layout());
 template <class T>
@@ -47,7 +49,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 struct Storage {
   bool has_gaps;
   bool is_column_major;
-  std::size_t columns;  ///< The length of the last axis; 0 unless two axes are longer than 1.
+  std::size_t rows, columns;  ///< Of the first and the last axis; 0 unless two are longer than 1.
 };
 
 template <class Sizes, class Strides>
@@ -64,8 +66,19 @@ constexpr Storage StorageOf(std::size_t rank, const Sizes& sizes, const Strides&
   };
   const bool by_rows = is_dense(false);
   const bool by_columns = is_dense(true);
-  return {!by_rows && !by_columns, by_columns && !by_rows,
-          by_rows == by_columns ? 0 : static_cast<std::size_t>(sizes[rank - 1])};
+  if (by_rows == by_columns) return {!by_rows, false, 0, 0};
+  return {false, by_columns, static_cast<std::size_t>(sizes[0]),
+          static_cast<std::size_t>(sizes[rank - 1])};
+}
+
+/// The layout of the xtensor array that a view, or a view of a view, is of.
+template <class Array>
+constexpr auto LayoutOfViewed(const Array& array) noexcept {
+  if constexpr (kHas<XtensorViewed, const Array>) {
+    return detail::LayoutOfViewed(array.expression());
+  } else {
+    return array.layout();
+  }
 }
 
 template <class Array>
@@ -74,11 +87,20 @@ constexpr Storage StorageOf([[maybe_unused]] const Array& array) noexcept {
     const std::ptrdiff_t sizes[] = {array.rows(), array.cols()};
     const std::ptrdiff_t strides[] = {array.rowStride(), array.colStride()};
     return detail::StorageOf(2, sizes, strides);
+  } else if constexpr (kHas<EigenTensorOrder, const Array>) {
+    constexpr std::size_t kRank = Array::NumIndices;
+    std::ptrdiff_t strides[kRank + 1] = {};
+    for (std::size_t i = 0, stride = 1; i < kRank; ++i) {
+      const std::size_t axis = Array::Layout == 0 ? i : kRank - 1 - i;
+      strides[axis] = static_cast<std::ptrdiff_t>(stride);
+      stride *= static_cast<std::size_t>(array.dimensions()[axis]);
+    }
+    return detail::StorageOf(kRank, array.dimensions(), strides);
   } else if constexpr (kHas<XtensorStrides, const Array>) {
     Storage storage = detail::StorageOf(array.dimension(), array.shape(), array.strides());
     // xtensor reads a transposed view row by row, which is not the order of its memory.
-    if constexpr (kHas<XtensorViewed, const Array>)
-      storage.has_gaps |= storage.is_column_major && array.layout() != array.expression().layout();
+    storage.has_gaps |= storage.is_column_major &&
+                        detail::LayoutOfViewed(array) != decltype(array.layout())::column_major;
     return storage;
   } else if constexpr (kHas<NumPyStrides, const Array>) {
     return detail::StorageOf(static_cast<std::size_t>(array.ndim()), array.shape(), array.strides(),

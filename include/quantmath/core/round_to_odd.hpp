@@ -33,18 +33,19 @@ constexpr float RoundToOdd(bool is_negative, Decomposed parts) noexcept {
 }
 
 template <class Number>
-constexpr float RoundToOdd(Number number) noexcept {
+constexpr float RoundToOdd(const Number& number) noexcept {
   if constexpr (std::is_integral_v<Number>) {
+    static_assert(sizeof(Number) <= 8, "quantmath: pass an integer of at most 64 bits");
     const auto bits = static_cast<std::uint64_t>(+number);
     const bool is_negative = std::is_signed_v<Number> && bits >> 63 != 0;
     return RoundToOdd(is_negative, {is_negative ? 0 - bits : bits, 0});
-  } else if constexpr (std::is_same_v<Number, double>) {
+  } else if constexpr (std::is_same_v<std::remove_cv_t<Number>, double>) {
     if (IsNaN(number)) return static_cast<float>(number);
     return RoundToOdd(HasSignBit(number), Decompose(number));
-  } else if constexpr (std::is_same_v<Number, long double>) {
+  } else if constexpr (std::is_floating_point_v<Number> && sizeof(Number) >= 8) {
     const auto nearest = static_cast<double>(number);
     std::uint64_t bits = BitsOf(nearest);
-    const auto widened = static_cast<long double>(nearest);
+    const auto widened = static_cast<std::remove_cv_t<Number>>(nearest);
     if (IsFinite(nearest) && bits % 2 == 0 && (number < widened || widened < number))
       bits = (widened < number) == HasSignBit(nearest) ? bits - 1 : bits + 1;
     return RoundToOdd(BitCast<double>(bits));
@@ -54,8 +55,9 @@ constexpr float RoundToOdd(Number number) noexcept {
 }
 
 struct RoundedToOdd {
-  template <class Number, std::enable_if_t<std::is_convertible_v<Number, float>, int> = 0>
-  constexpr RoundedToOdd(Number number) noexcept : value(detail::RoundToOdd(number)) {}
+  template <class Number, std::enable_if_t<std::is_convertible_v<const Number&, float>, int> = 0>
+  constexpr RoundedToOdd(const Number& number) noexcept
+      : value(detail::RoundToOdd<Number>(number)) {}
 
   float value;
 };

@@ -41,13 +41,18 @@ using IfArray =
                          std::is_same_v<std::decay_t<Array>, NotAnArray>,
                      int>;
 
+template <class T>
+using EigenMapPointer = typename T::PointerType;
+
 /// Whether an argument of type T&& is a temporary that owns its elements. A view gives the same
-/// pointer type whether or not it is const itself.
+/// pointer type whether or not it is const itself. Eigen's do not, but own nothing unless they have
+/// something to destroy.
 template <class T, class = void>
 inline constexpr bool kIsTemporary = false;
 template <class T>
 inline constexpr bool kIsTemporary<T, std::enable_if_t<!std::is_reference_v<T> && kIsArray<T>>> =
-    !std::is_same_v<StoredIn<std::remove_const_t<T>>, StoredIn<const T>>;
+    kHas<EigenMapPointer, T> ? !std::is_trivially_destructible_v<T>
+                             : !std::is_same_v<StoredIn<std::remove_const_t<T>>, StoredIn<const T>>;
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 

@@ -69,6 +69,7 @@ class BinaryOperator {
  private:
   void ApplyTo(View<const T> a, View<const T> b, View<T> out) const {
     CheckSize(kEnforce, "b", b, a.size(), ", like a");
+    EnforceSameOrder("a", a, "b", b);
     EnforceElementwise("a", a, "out", out);
     EnforceElementwise("b", b, "out", out);
     kernels::Combiner<Formula, T> combine{formula_};
@@ -81,9 +82,9 @@ class BinaryOperator {
     CheckSize(kEnforce, "a", a, shapes.Counts().a, " to match a_shape");
     CheckSize(kEnforce, "b", b, shapes.Counts().b, " to match b_shape");
     CheckSize(kEnforce, "out", out, shapes.Count(), " to match the broadcast shape");
-    EnforceRowMajor("a", a, shapes.At(0).a);
-    EnforceRowMajor("b", b, shapes.At(0).b);
-    EnforceRowMajor("out", out, shapes.At(0).Out());
+    CheckRowMajor(kEnforce, "a", a, shapes.At(0).a);
+    CheckRowMajor(kEnforce, "b", b, shapes.At(0).b);
+    CheckRowMajor(kEnforce, "out", out, shapes.At(0).Out());
     EnforceReplacedOrApart("a", a, out);
     EnforceReplacedOrApart("b", b, out);
     ForEachRun(shapes, a.data(), b.data(), out.data(), kernels::Combiner<Formula, T>{formula_});

@@ -61,8 +61,8 @@ void DequantizeProduct(View<const std::int32_t> accumulators, View<Value> values
   EnforceApart("bias", params.bias, "values", values);
 
   const std::size_t width = params.column_scales.size();
-  EnforceRowMajor("accumulators", accumulators, width);
-  EnforceRowMajor("values", values, width);
+  CheckRowMajor(kEnforce, "accumulators", accumulators, width);
+  CheckRowMajor(kEnforce, "values", values, width);
   const auto or_null = [](auto array) { return array.empty() ? nullptr : array.data(); };
   const FloatColumns columns{
       params.column_scales.data(), or_null(params.column_sums), or_null(params.bias),

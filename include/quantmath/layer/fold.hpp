@@ -38,7 +38,7 @@ Bias Folded(Check& check, Span<const Weight> weights, Span<const Bias> bias,
 }
 
 template <class Check, class Weight, class Bias>
-void CheckFold(Check& check, Span<const Weight> weights, Span<const Bias> bias,
+void CheckFold(Check& check, View<const Weight> weights, Span<const Bias> bias,
                std::int32_t zero_point) {
   if (!CheckPointer(check, "weights", weights) || !CheckPointer(check, "bias", bias) ||
       !check(bias.empty() ? weights.empty() : weights.size() % bias.size() == 0,
@@ -47,6 +47,7 @@ void CheckFold(Check& check, Span<const Weight> weights, Span<const Bias> bias,
              " channels of bias (a layer with no bias passes zeros)")) {
     return;
   }
+  if (!bias.empty()) CheckRowMajor(check, "weights", weights, weights.size() / bias.size());
   for (std::size_t channel = 0; channel < bias.size(); ++channel) {
     Folded(check, weights, bias, zero_point, channel);
   }
@@ -67,7 +68,6 @@ void FoldInputZeroPoint(const Weights& weights, Biases&& bias, ZeroPointArg inpu
     const auto in = detail::Input(weights);
     const auto out = detail::Output(bias);
     detail::CheckFold(detail::kEnforce, in, detail::Input(out), zero_point);
-    if (!out.empty()) detail::EnforceRowMajor("weights", in, in.size() / out.size());
     detail::EnforceApart("weights", in, "bias", out);
     for (std::size_t c = 0; c < out.size(); ++c) {
       out[c] = detail::Folded(detail::kEnforce, in, detail::Input(out), zero_point, c);

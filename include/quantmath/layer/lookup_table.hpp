@@ -21,6 +21,9 @@ struct LookupTable {
     detail::CheckWithin(detail::kEnforce, ErrorCode::BadCode, "code", index, {INT8_MIN, UINT8_MAX});
     return entries[index & 0xFF];
   }
+  QUANTMATH_DETAIL_MEMBER constexpr T operator[](std::byte byte) const noexcept {
+    return entries[static_cast<std::size_t>(byte)];
+  }
 };
 
 namespace detail {

@@ -81,8 +81,8 @@ void RequantizePerChannel(const Accumulators& accumulators, Codes&& codes,
     detail::kEnforce(channels != 0 && count % channels == 0, ErrorCode::SizeMismatch,
                      "accumulators", " has size ", count, "; it must be a multiple of the ",
                      channels, " channels");
-    detail::EnforceRowMajor("accumulators", in, channels);
-    detail::EnforceRowMajor("codes", out, channels);
+    detail::CheckRowMajor(detail::kEnforce, "accumulators", in, channels);
+    detail::CheckRowMajor(detail::kEnforce, "codes", out, channels);
     const ErrorCode result =
         requantizer.Apply(in.data(), channels, out.data(), channels, count / channels, channels);
     detail::kEnforce(result == ErrorCode::Ok, result, "codes",

@@ -84,8 +84,8 @@ class Softmax {
     detail::kEnforce(!row_length.negative && divides, ErrorCode::SizeMismatch, "row_length", " is ",
                      row_length, "; it must be positive and divide the size of in, ", count);
     const auto length = static_cast<std::size_t>(row_length.magnitude);
-    detail::EnforceRowMajor("in", in, length);
-    detail::EnforceRowMajor("out", out, length);
+    detail::CheckRowMajor(detail::kEnforce, "in", in, length);
+    detail::CheckRowMajor(detail::kEnforce, "out", out, length);
     for (std::size_t i = 0; i < count; i += length)
       detail::kernels::SoftmaxRow(in.data() + i, out.data() + i, length, formula_);
   }

@@ -142,8 +142,8 @@ void Rescale(const CodesIn& codes_in, CodesOut&& codes_out, ZeroPointArg input_z
     detail::kEnforce(count == 0 || (!each.empty() && count % each.size() == 0),
                      ErrorCode::SizeMismatch, "codes_in", " has size ", count,
                      "; it must be a multiple of the ", each.size(), " scales");
-    detail::EnforceRowMajor("codes_in", in, each.size());
-    detail::EnforceRowMajor("codes_out", out, each.size());
+    detail::CheckRowMajor(detail::kEnforce, "codes_in", in, each.size());
+    detail::CheckRowMajor(detail::kEnforce, "codes_out", out, each.size());
     detail::EnforceApart("scales", each, "codes_out", out);
     // With a short multiplier, apply_scale_16 is a single rounding too.
     mode == Mode::DoubleRound

@@ -110,7 +110,8 @@ constexpr FixedPointMultiplier FixedInverseSqrt(std::int32_t value) noexcept {
 /// A number of fewer than 32 bits has fewer fraction bits, and would mean something else here.
 struct FixedPoint : CheckedInteger<std::int32_t> {
   template <class T>
-  static constexpr bool kIsWrong = std::is_floating_point_v<T> || sizeof(T) < 4;
+  static constexpr bool kIsWrong =
+      std::is_floating_point_v<T> || (std::is_integral_v<T> && sizeof(T) < 4);
 
   template <class T, IfInteger<T> = 0, std::enable_if_t<!kIsWrong<T>, int> = 0>
   constexpr FixedPoint(T number) noexcept : CheckedInteger(number) {}

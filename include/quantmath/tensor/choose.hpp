@@ -26,13 +26,15 @@ bool EnforceLimitsToChoose(Limits limits) {
 
 /// Enforces that there is room for the parameters that a scheme chooses.
 template <class Value>
-void EnforceRoomForParams(View<const Value> values, Span<float> scales,
-                          Span<std::int32_t> zero_points, Layout layout, bool needs_zero_points) {
+void EnforceRoomForParams(View<const Value> values, View<float> scales,
+                          View<std::int32_t> zero_points, Layout layout, bool needs_zero_points) {
   EnforceShaped("values", values, layout);
   CheckSize(kEnforce, "scales", scales, layout.ParamCount(), layout.ParamReason());
   if (!zero_points.empty() || needs_zero_points) {
     CheckSize(kEnforce, "zero_points", zero_points, scales.size(), ", like scales");
   }
+  CheckRowMajor(kEnforce, "scales", scales, layout.ParamColumns());
+  CheckRowMajor(kEnforce, "zero_points", zero_points, layout.ParamColumns());
   EnforceApart("values", values, "scales", scales);
   EnforceApart("values", values, "zero_points", zero_points);
   EnforceApart("scales", scales, "zero_points", zero_points);
@@ -83,7 +85,7 @@ void ChooseForRuns(const Value* values, Span<float> scales, Span<std::int32_t> z
 }
 
 template <Symmetry kSymmetry, class Convention, class Value>
-void ChooseEach(View<const Value> values, Span<float> scales, Span<std::int32_t> zero_points,
+void ChooseEach(View<const Value> values, View<float> scales, View<std::int32_t> zero_points,
                 Layout layout, Limits limits) {
   if constexpr (AssertValue<Value>()) {
     EnforceRoomForParams(values, scales, zero_points, layout,

@@ -70,17 +70,17 @@ constexpr bool AssertRowTypes() noexcept {
 }
 
 template <Symmetry kSymmetry, class Convention, class Value, class Code>
-std::size_t QuantizeRows(View<const Value> values, View<Code> codes, Span<float> scales,
-                         Span<std::int32_t> zero_points, const Shape& shape,
+std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float> scales,
+                         View<std::int32_t> zero_points, const Shape& shape,
                          BoundsArg<Code> bounds) {
   std::size_t unusual_rows = 0;
   if constexpr (AssertRowTypes<Value, Code, Convention>()) {
     const Layout last_axis = PerAxisLayout(kEnforce, shape, -1);
-    const Layout rows{1, last_axis.outer, last_axis.length, 0};
+    const Layout rows{1, last_axis.outer, last_axis.length, 0, last_axis.columns};
     EnforceRoomForParams(values, scales, zero_points, rows,
                          EnforceRowBounds<kSymmetry, Convention, Code>(bounds));
     EnforceElementwise("values", values, "codes", codes);
-    EnforceRowMajor("codes", codes, rows.inner);
+    CheckRowMajor(kEnforce, "codes", codes, rows.inner);
     EnforceApart("codes", codes, "scales", scales);
     EnforceApart("codes", codes, "zero_points", zero_points);
     constexpr bool kByFactor = !kIsNarrow<Code> && kUsesRowFactor<kSymmetry, Convention>;

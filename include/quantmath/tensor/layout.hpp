@@ -14,11 +14,16 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// A row-major tensor seen as [outer, length, inner], with the axis in the middle.
 struct Layout {
   std::size_t outer, length, inner;
-  std::size_t block;  ///< 0 for parameters per axis.
+  std::size_t block;        ///< 0 for parameters per axis.
+  std::size_t columns = 0;  ///< The length of the shape's last axis, if the axes matter.
 
   [[nodiscard]] constexpr std::size_t Count() const noexcept { return outer * length * inner; }
   [[nodiscard]] constexpr std::size_t ParamCount() const noexcept {
     return block == 0 ? length : outer * DivideRoundingUp(length, block) * inner;
+  }
+  /// The length of the last axis of blocked parameters.
+  [[nodiscard]] constexpr std::size_t ParamColumns() const noexcept {
+    return block == 0 ? 0 : inner == 1 ? DivideRoundingUp(length, block) : columns;
   }
   [[nodiscard]] constexpr const char* ParamReason() const noexcept {
     return block == 0 ? ", one for each index along the axis" : ", one for each block";
@@ -42,6 +47,7 @@ Layout LayoutAround(Check& check, const Shape& shape, std::size_t middle,
       return {};
     }
     room /= Max<std::uint64_t>(size.magnitude, 1);
+    if (middle < shape.Rank()) layout.columns = static_cast<std::size_t>(size.magnitude);
     (i < middle    ? layout.outer
      : i == middle ? layout.length
                    : layout.inner) *= static_cast<std::size_t>(size.magnitude);
@@ -73,7 +79,7 @@ Layout BlockedLayout(Check& check, const Shape& shape, AxisArg axis, Integer blo
 template <class Array>
 void EnforceShaped(const char* name, Array array, Layout layout) {
   CheckSize(kEnforce, name, array, layout.Count(), " to match the shape");
-  EnforceRowMajor(name, array, layout.inner > 1 ? layout.inner : layout.length);
+  CheckRowMajor(kEnforce, name, array, layout.columns);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -108,7 +108,9 @@ bool CheckTensorParams(Check& check, Layout layout, TensorParams params, Limits 
                CheckSize(check, "scales", scales, scale_count, layout.ParamReason()) &&
                CheckSize(check, "zero_points", zero_points, zero_point_count,
                          zero_points.bits < 8 ? " or be empty: a packed zero point never serves all"
-                                              : " or 1, or be empty");
+                                              : " or 1, or be empty") &&
+               CheckRowMajor(check, "scales", scales, layout.ParamColumns()) &&
+               CheckRowMajor(check, "zero_points", zero_points, layout.ParamColumns());
   if (!valid) return false;
   const Scales sort =
       layout.block == 0 && codes == Access::Write ? Scales::NotNegative : Scales::AnyFinite;
