@@ -50,6 +50,7 @@ for compiler in "x86_64-linux-gnu-g++ -std=c++20 -mavx2 -mfma" "x86_64-linux-gnu
   "aarch64-linux-gnu-g++ -std=c++20" "clang++-14 $x86 -std=c++17 -mavx2 -mfma" \
   "clang++-19 $x86 -std=c++20 -march=x86-64-v4" "clang++-19 $x86 -std=c++17 -mavx -mf16c" \
   "clang++-19 --target=arm-linux-gnueabihf -mfpu=neon-vfpv4 -std=c++17"; do
+  [[ $compiler != clang* ]] || compiler+=" -flax-vector-conversions=none"  # As GCC has by default.
   $compiler $check hostile.cpp || fail "$compiler"
 done
 

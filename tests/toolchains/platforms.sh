@@ -40,7 +40,7 @@ static_assert(Min(1, 2) == 1 && sizeof(U8) == 1 && None == 0);
 int main() { return UseEverything(1) ? 0 : 1; }
 END
 x86_64-linux-gnu-g++ -mavx2 -mfma $check macros.cpp
-clang++-19 --target=aarch64-linux-gnu $check macros.cpp
+clang++-19 --target=aarch64-linux-gnu $check -flax-vector-conversions=none macros.cpp
 
 echo "== MSVC's preprocessor would not forward a variable number of arguments"
 grep -rn __VA_ARGS__ "$include" && fail "see above"

@@ -13,8 +13,8 @@ agrees() {
 
 # Bochs 2.7 converts a tie to Float16 away from zero, where a real CPU goes to even.
 IGNORED='^halves' agrees avx512 avx512 -O1
-agrees helium cortex-m55 -ffast-math
-agrees wasm wasm -ffast-math
+agrees helium cortex-m55 -ffast-math -flax-vector-conversions=none
+agrees wasm wasm -ffast-math -flax-vector-conversions=none
 agrees scalar cortex-m4 -Os -fsingle-precision-constant
 agrees neon cortex-a7 -O0
 agrees scalar s390x -O0

@@ -60,7 +60,7 @@ QUANTMATH_DETAIL_INLINE I32 FindPeaks(const Value* values, std::size_t count) no
   if constexpr (!kSigned) return above;
   const I32 below = ReduceMaxOfEach(negative);
   I32 peaks = below > Max(above, I32{}) ? below | INT32_MIN : Max(above, I32{});
-  if (const I32 tied = (above == below) & (above != 0);
+  if (const I32 tied = Mask(above == below) & Mask(above != 0);
       __builtin_expect(Any(BitCast<I8>(tied)), 0)) {
     for (std::size_t lane = 0; lane < count; ++lane) {
       if (tied[lane] != 0) peaks[lane] = BitCast<std::int32_t>(Peak(values + lane * kPart, kPart));
@@ -87,8 +87,9 @@ QUANTMATH_DETAIL_INLINE std::size_t EncodeBlocks(const Encoder& encoder, const V
       const I32 peaks =
           FindPeaks<kPart, Encoder::kSigned>(values + (first + i) * kPart, Min(kLanes, count - i));
       const I32 magnitudes = peaks & INT32_MAX;
-      const I32 outside = ((magnitudes < BitCast<std::int32_t>(kLeastPeak)) & (magnitudes != 0)) |
-                          (magnitudes > BitCast<std::int32_t>(encoder.Greatest()));
+      const I32 outside =
+          (Mask(magnitudes < BitCast<std::int32_t>(kLeastPeak)) & Mask(magnitudes != 0)) |
+          Mask(magnitudes > BitCast<std::int32_t>(encoder.Greatest()));
       const PartScales scales = encoder.Prepare(BitCast<F32>(peaks & ~outside));
       StoreFirst<sizeof(I32)>(stored + i, scales.stored);
       StoreFirst<sizeof(I32)>(factors + i, scales.factor);
@@ -119,12 +120,12 @@ QUANTMATH_DETAIL_INLINE I32 RoundFinite(F32 a) noexcept {
 
 /// `lanes`, but +0 for a part whose peak is 0.
 QUANTMATH_DETAIL_INLINE F32 UnlessZero(F32 peaks, F32 lanes) noexcept {
-  return BitCast<F32>(BitCast<I32>(lanes) & (BitCast<I32>(peaks) != 0));
+  return BitCast<F32>(BitCast<I32>(lanes) & Mask(BitCast<I32>(peaks) != 0));
 }
 
 /// a / b, but +0 and no exception for a part whose peak is 0.
 QUANTMATH_DETAIL_INLINE F32 QuotientUnlessZero(F32 peaks, float a, F32 b) noexcept {
-  const auto b_or_nan = BitCast<F32>(BitCast<I32>(b) | (BitCast<I32>(peaks) == 0));
+  const auto b_or_nan = BitCast<F32>(BitCast<I32>(b) | Mask(BitCast<I32>(peaks) == 0));
   return UnlessZero(peaks, Quotient(Splat(a), b_or_nan));
 }
 

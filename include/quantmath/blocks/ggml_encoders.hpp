@@ -152,8 +152,8 @@ QUANTMATH_DETAIL_INLINE Group<I8, N> Fp4Codes(Group<I8, N> half_steps) noexcept 
   for (I8& bytes : half_steps.at) {
     const U8 size = Min(BitCast<U8>(bytes), -BitCast<U8>(bytes));
     const I8 magnitude =
-        LookUpNibbles(table, BitCast<I8>(Min(size, U8{} + 15))) - (BitCast<I8>(size) > 19);
-    bytes = magnitude | ((bytes < 0) & 8);
+        LookUpNibbles(table, BitCast<I8>(Min(size, U8{} + 15))) - Mask(BitCast<I8>(size) > 19);
+    bytes = magnitude | (Mask(bytes < 0) & 8);
   }
   return half_steps;
 }
@@ -163,7 +163,8 @@ struct GgmlEncoder<ggml::MXFP4, Value> : GgmlArrays<ggml::MXFP4, Value> {
   static constexpr float Greatest() noexcept { return 0x1p64f; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
     const I32 exponents = BitCast<I32>(peaks) >> 23;
-    const I32 near_power = (BitCast<I32>(peaks) + std::int32_t{kMostRoundedUp}) >> 23 != exponents;
+    const I32 near_power =
+        Mask((BitCast<I32>(peaks) + std::int32_t{kMostRoundedUp}) >> 23 != exponents);
     // A half step is 2^(exponent - 131); the factor is the float just below its reciprocal.
     const auto factors = BitCast<F32>(((258 - Max(exponents, Splat(4))) << 23) - 1);
     return {Max(exponents - 2, I32{}), UnlessZero(peaks, factors), near_power};
@@ -181,7 +182,7 @@ struct GgmlEncoder<ggml::NVFP4, Value> : GgmlArrays<ggml::NVFP4, Value> {
   static constexpr float Greatest() noexcept { return 6 * 247; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
     const F32 wanted = Quotient(peaks, Splat(6.0f));
-    const I32 is_subnormal = BitCast<I32>(wanted) < BitCast<std::int32_t>(0x1p-6f);
+    const I32 is_subnormal = Mask(BitCast<I32>(wanted) < BitCast<std::int32_t>(0x1p-6f));
     const I32 subnormal = Min(Truncate(Sum(Product(wanted, Splat(512.0f)), Splat(0.5f))), Splat(7));
     const I32 normal = (BitCast<I32>(wanted) + (1 << 19)) >> 20;
     // With a scale of 0 any value is far below a half step of 1.

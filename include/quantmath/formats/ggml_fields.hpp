@@ -153,7 +153,8 @@ QUANTMATH_DETAIL_INLINE I8 Field(const std::uint8_t* bytes, Sixteen at) noexcept
     const I8 two_bytes = BitCast<I8>(U16{} + LoadRegister<std::uint16_t>(start));
     const I8 own_byte =
         LookUpNibbles(two_bytes, Repeated(BitCast<I8x16>(Halves{0, 0x0101010101010101})));
-    return ((own_byte & BitCast<I8>(I64{} + BitCast<std::int64_t>(0x8040201008040201))) != 0) & 1;
+    return Mask((own_byte & BitCast<I8>(I64{} + BitCast<std::int64_t>(0x8040201008040201))) != 0) &
+           1;
   }
 }
 

@@ -62,7 +62,7 @@ struct WithinKernel {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t /*i*/, const Group<I32, N>& lanes) noexcept {
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r)
-      outside |= (lanes.at[r] < limits.min) | (lanes.at[r] > limits.max);
+      outside |= Mask(lanes.at[r] < limits.min) | Mask(lanes.at[r] > limits.max);
   }
   QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) noexcept {
     if (!plain::AllWithin(codes, i, stop, limits)) outside = ~I32{};

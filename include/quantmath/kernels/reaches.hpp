@@ -40,8 +40,8 @@ struct ReachKernel {
   /// Takes the first `count` values, which are short of a register, of `readable` ones. Zeros
   /// change no reach.
   QUANTMATH_DETAIL_INLINE void StoreFew(std::size_t count, std::size_t readable) noexcept {
-    const I32 is_wanted = FromLanes([](std::size_t lane) { return static_cast<Word>(lane); }) <
-                          static_cast<Word>(count);
+    const I32 is_wanted = Mask(FromLanes([](std::size_t lane) { return static_cast<Word>(lane); }) <
+                               static_cast<Word>(count));
     const auto value_at = [&](std::size_t lane) {
       return BitCast<Word>(Element<Value>::Read(values, Min(lane, count - 1)));
     };
@@ -74,7 +74,7 @@ QUANTMATH_DETAIL_INLINE void FindReachesOf(const Value* values, std::size_t run,
       below.at[lane] = BitCast<I32>(kernel.without) ^ INT32_MIN;
     }
     const I32 depths = ReduceMaxOfEach(below);
-    StoreFirst<sizeof(I32)>(reaches.lows + first, (depths | INT32_MIN) & (depths > 0));
+    StoreFirst<sizeof(I32)>(reaches.lows + first, (depths | INT32_MIN) & Mask(depths > 0));
     StoreFirst<sizeof(I32)>(reaches.highs + first, ReduceMaxOfEach(above));
   }
 }
@@ -95,7 +95,7 @@ inline bool DivideReaches(const Reaches& reaches, float divisor, std::int32_t le
   for (std::size_t i = 0; i < Reaches::kMost; i += kLanes) {
     const I32 reach =
         Max(LoadRegister<I32>(reaches.lows + i) & INT32_MAX, LoadRegister<I32>(reaches.highs + i));
-    too_small |= reach <= least;
+    too_small |= Mask(reach <= least);
     StoreFirst<sizeof(F32)>(scales + i, Quotient(BitCast<F32>(reach), Splat(divisor)));
   }
   return !Any(BitCast<I8>(too_small));

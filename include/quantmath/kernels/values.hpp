@@ -126,8 +126,8 @@ struct ScaleKernel {
       const auto bits = BitCast<I32>(kStep == Step::Divide ? Quotient(lanes.at[r], operand)
                                                            : Product(lanes.at[r], operand));
       greatest = Max(greatest, bits & INT32_MAX);
-      vanished |= BitCast<I32>(lanes.at[r]) & ((bits & INT32_MAX) == 0);
-      lanes.at[r] = BitCast<F32>(kStep == Step::Multiply ? bits : bits & (bits != dropped));
+      vanished |= BitCast<I32>(lanes.at[r]) & Mask((bits & INT32_MAX) == 0);
+      lanes.at[r] = BitCast<F32>(kStep == Step::Multiply ? bits : bits & Mask(bits != dropped));
     }
     // Without the barrier Clang would compare floats, which flushes too.
     return {lanes,

@@ -58,7 +58,7 @@ class ByteMultiplication {
       };
       const Group<Short, 2> x = distance(a, a_zero_point_);
       const Group<Short, 2> y = distance(b, b_zero_point_);
-      const Group<Short, 2> signs = Spread((a > a_zero_point_) ^ (b > b_zero_point_));
+      const Group<Short, 2> signs = Spread(Mask(a > a_zero_point_) ^ Mask(b > b_zero_point_));
       steps = {{RescaledByMagnitude(x.at[0], y.at[0], signs.at[0]),
                 RescaledByMagnitude(x.at[1], y.at[1], signs.at[1])}};
     }

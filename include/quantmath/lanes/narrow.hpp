@@ -49,8 +49,8 @@ QUANTMATH_DETAIL_INLINE U8 EncodeLanes(const Group<F32, N>& values, Overflow ove
   const U8 magnitudes = Min(NarrowUnsigned(joined(0), joined(2)),
                             U8{} + static_cast<std::uint8_t>(kFormat.Top(overflow)));
   I8 signs = NarrowToSigns(bits.at[0], bits.at[1 % N], bits.at[2 % N], bits.at[3 % N]);
-  if constexpr (kFormat.bits < 8) signs = signs < 0;
-  if constexpr (kFormat.specials == Specials::NegativeZero) signs &= magnitudes != 0;
+  if constexpr (kFormat.bits < 8) signs = Mask(signs < 0);
+  if constexpr (kFormat.specials == Specials::NegativeZero) signs &= Mask(magnitudes != 0);
   return InOrderAfterTwo(magnitudes |
                          (BitCast<U8>(signs) & static_cast<std::uint8_t>(kFormat.Sign())));
 }
@@ -85,9 +85,9 @@ template <class Code, class Lanes>
 QUANTMATH_DETAIL_INLINE auto SpecialLanes(Lanes codes) noexcept {
   constexpr NarrowFormat kFormat = kFormatOf<Code>;
   if constexpr (kFormat.specials == Specials::NegativeZero) {
-    return codes == INT8_MIN;
+    return Mask(codes == INT8_MIN);
   } else {
-    return (codes & INT8_MAX) > static_cast<std::int8_t>(kFormat.largest);
+    return Mask((codes & INT8_MAX) > static_cast<std::int8_t>(kFormat.largest));
   }
 }
 

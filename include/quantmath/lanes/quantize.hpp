@@ -65,8 +65,8 @@ QUANTMATH_DETAIL_INLINE I32 Int32Code(F32 steps, I32 zero_point) noexcept {
   const I32 rounded = Convention::kTies == Ties::Even ? RoundEven(steps) : RoundAway(steps);
   const I32 inner = Clamp(rounded, Splat(-(1 << 30)), Splat(1 << 30));
   const I32 magnitude = BitCast<I32>(steps) & INT32_MAX;
-  const I32 is_far = (magnitude > BitCast<std::int32_t>(0x1p30f)) &
-                     (magnitude <= static_cast<std::int32_t>(Format<float>::kInfinity));
+  const I32 is_far = Mask(magnitude > BitCast<std::int32_t>(0x1p30f)) &
+                     Mask(magnitude <= static_cast<std::int32_t>(Format<float>::kInfinity));
   if constexpr (kSumsInFloat<Convention>) {
     // Both terms are floats, so their sum in float is the exact sum, rounded.
     const auto whole = BitCast<F32>(is_far ? BitCast<I32>(steps) : BitCast<I32>(ToFloats(inner)));

@@ -39,7 +39,7 @@ class SplitReciprocal {
     // stays infinite. The remainder 1 - high * scale is exact.
     const auto negated = BitCast<F32>(BitCast<I32>(scale) ^ INT32_MIN);
     const F32 nearest = Quotient(Splat(1.0f), scale);
-    const I32 not_below = BitCast<I32>(MultiplyAdd(nearest, negated, Splat(1.0f))) <= 0;
+    const I32 not_below = Mask(BitCast<I32>(MultiplyAdd(nearest, negated, Splat(1.0f))) <= 0);
     high_ = BitCast<F32>(BitCast<I32>(nearest) + not_below);
     low_ = Quotient(MultiplyAdd(high_, negated, Splat(1.0f)), scale);
   }

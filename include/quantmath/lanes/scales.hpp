@@ -27,7 +27,7 @@ constexpr bool IsOrdinaryScale(float scale) noexcept {
   return HasOrdinaryBits(BitCast<std::uint32_t>(scale));
 }
 QUANTMATH_DETAIL_INLINE I32 AreOrdinaryScales(F32 scales) noexcept {
-  return HasOrdinaryBits(BitCast<U32>(scales));
+  return Mask(HasOrdinaryBits(BitCast<U32>(scales)));
 }
 
 /// Whether vector float arithmetic gives the scalar results with this scale.
@@ -40,7 +40,7 @@ constexpr bool SurvivesFlushing(QuantizationParams params) noexcept {
 /// For a quotient that stays a float. Dividing by this NaN raises nothing.
 QUANTMATH_DETAIL_INLINE F32 ZeroToNaN(F32 scale) noexcept {
   const auto bits = BitCast<I32>(scale);
-  return Barrier(BitCast<F32>(bits | ((bits & INT32_MAX) == 0)));
+  return Barrier(BitCast<F32>(bits | Mask((bits & INT32_MAX) == 0)));
 }
 QUANTMATH_DETAIL_INLINE F32 ZeroToNaN(float scale) noexcept {
   if (__builtin_expect(IsZero(scale) ? 1 : 0, 0) != 0) scale = FloatFromBits(kQuietNaNBits);

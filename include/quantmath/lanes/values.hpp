@@ -22,10 +22,10 @@ QUANTMATH_DETAIL_INLINE I32 LoadHalfBits(const Half* source) noexcept {
 QUANTMATH_DETAIL_INLINE F32 FromHalfBits(I32 bits) noexcept {
   const I32 magnitude = bits & ~kHalfSign;
   const I32 normal =
-      (magnitude << kHalfShift) + kHalfRebias + ((magnitude >= kHalfInfinity) & kHalfRebias);
+      (magnitude << kHalfShift) + kHalfRebias + (Mask(magnitude >= kHalfInfinity) & kHalfRebias);
   const auto subnormal = BitCast<I32>(Product(ToFloats(magnitude), Splat(0x1p-24f)));
   return BitCast<F32>((magnitude < kHalfSmallestNormal ? subnormal : normal) |
-                      ((bits >= kHalfSign) & INT32_MIN));
+                      (Mask(bits >= kHalfSign) & INT32_MIN));
 }
 
 /// ToFloat in every lane.
@@ -56,7 +56,8 @@ QUANTMATH_DETAIL_INLINE I32 ToHalfBits(F32 value) noexcept {
 
 /// All bits of each lane that is NaN.
 QUANTMATH_DETAIL_INLINE I32 NaNLanes(F32 values) noexcept {
-  return (BitCast<I32>(values) & INT32_MAX) > static_cast<std::int32_t>(Format<float>::kInfinity);
+  return Mask((BitCast<I32>(values) & INT32_MAX) >
+              static_cast<std::int32_t>(Format<float>::kInfinity));
 }
 
 /// One register, from element i on.
