@@ -87,6 +87,14 @@ QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin, std
 template <Step kStep>
 QUANTMATH_DETAIL_KERNEL void ScaleRow(const float* in, float* out, const Piece& row,
                                       bool add_zero) noexcept {
+  const auto write = [=](std::size_t i, float scale) {
+    const float value = ApplyScale<kStep>(LoadNumber(in + i), scale);
+    StoreNumber(out + i, FloatFromBits(add_zero && IsZero(value) ? 0 : BitsOf(value)));
+  };
+  if (row.run == 1) {
+    for (std::size_t i = 0; i < row.width; ++i) write(i, row.params.At(i).scale);
+    return;
+  }
   for (std::size_t i = 0, run = 0; i < row.width; ++run) {
     const float scale = row.params.At(run).scale;
     const std::size_t stop = Min(i + row.run, row.width);
@@ -94,10 +102,7 @@ QUANTMATH_DETAIL_KERNEL void ScaleRow(const float* in, float* out, const Piece& 
     if (kStep != Step::Multiply && IsZero(scale)) {
       for (; i < stop; ++i) StoreNumber(out + i, FloatFromBits(0));
     }
-    for (; i < stop; ++i) {
-      const float value = ApplyScale<kStep>(LoadNumber(in + i), scale);
-      StoreNumber(out + i, FloatFromBits(add_zero && IsZero(value) ? 0 : BitsOf(value)));
-    }
+    for (; i < stop; ++i) write(i, scale);
   }
 }
 

@@ -34,16 +34,14 @@ QUANTMATH_DETAIL_INLINE float ZeroToInfinity(float scale) noexcept {
 template <class Code, class Convention, bool = kIsIntegerUpTo<16, Code>>
 struct Quantizer {
   std::int32_t operator()(float value) const noexcept {
-    return QuantizeValue<Code, Convention>(value, {scale, params.zero_point}, bounds);
+    if (IsZero(params.scale)) return Saturate(params.zero_point, limits);
+    return QuantizeValue<Code, Convention>(value, {scale, params.zero_point}, limits);
   }
 
   QuantizationParams params;
   Limits limits;
-  /// A scale of zero leaves one code. A test beside the division would not do: a compiler may take
-  /// 1 / scale out of the loop, and so divide by zero.
-  std::int32_t dead_code = Saturate(params.zero_point, limits);
-  Limits bounds = IsZero(params.scale) ? Limits{dead_code, dead_code} : limits;
-  float scale = IsZero(params.scale) ? 1 : params.scale;
+  /// The test above is not enough: a compiler may take 1 / scale out of the loop, and past it.
+  float scale = ZeroToInfinity(params.scale);
 };
 
 /// For codes of up to 16 bits, a convention is no more than its three choices, and it is the same
