@@ -157,17 +157,16 @@ TEST_CASE("Counts and layouts are integers of any type, and never wrap") {
   CHECK(ggml::Validate(ggml::Type::Q4_0, std::int64_t{1} << 32) ==
         (sizeof(std::size_t) == 8 ? qm::ErrorCode::Ok : qm::ErrorCode::BadShape));
 
-  const auto layout = [](std::int64_t k, std::int64_t n, std::int64_t bits, std::int64_t block) {
-    return qm::nbits::Layout{k, n, bits, block};
+  const auto layout = [](std::ptrdiff_t k, std::ptrdiff_t n, int bits, std::ptrdiff_t block) {
+    return qm::nbits::Layout{static_cast<std::size_t>(k), static_cast<std::size_t>(n), bits,
+                             static_cast<std::size_t>(block)};
   };
   CHECK(layout(33, 2, 4, 16).CodeBytes() == 48);
   CHECK_REFUSED("k is -33 and n is 2", layout(-33, 2, 4, 16).CodeBytes());
   CHECK_REFUSED("k is 0 and n is -1", layout(0, -1, 4, 16).CodeBytes());
   CHECK_REFUSED("bits is -4", layout(33, 2, -4, 16).CodeBytes());
   CHECK_REFUSED("block_size is -16", layout(33, 2, 4, -16).CodeBytes());
-  CHECK(qm::nbits::Validate(layout(33, 2, (std::int64_t{1} << 32) + 4, 16)) ==
-        qm::ErrorCode::BadType);
-  CHECK(qm::nbits::Validate(layout(0, 2, 4, INT64_MIN)) == qm::ErrorCode::BadBlockSize);
+  CHECK(qm::nbits::Validate(layout(0, 2, 4, PTRDIFF_MIN)) == qm::ErrorCode::BadBlockSize);
 }
 
 TEST_CASE("ggml refuses wrong sizes and unknown types") {

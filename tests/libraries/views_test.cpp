@@ -82,6 +82,21 @@ TEST_CASE("Scales, shapes and bias are held to the same rule") {
   CHECK(qm::ValidatePerAxis<std::int8_t>(2, {2}, 0, floats.row(0), {}) == qm::ErrorCode::NullArray);
 }
 
+TEST_CASE("MatMulNBits and tosa::Rescale refuse a column-major matrix") {
+  const qm::nbits::Layout layout{16, 2, 8, 16};
+  Eigen::MatrixXf values = Eigen::MatrixXf::Ones(16, 2);
+  std::uint8_t bytes[32] = {};
+  float scales[2] = {};
+  CHECK_REFUSED("values is column-major", qm::nbits::Quantize(values, bytes, scales, {}, layout));
+  CHECK_REFUSED("values is column-major", qm::nbits::Dequantize(bytes, scales, {}, values, layout));
+
+  const Eigen::MatrixXi sums = Eigen::MatrixXi::Ones(16, 2);
+  std::int8_t codes[32];
+  const qm::tosa::Scale each[] = {qm::tosa::ReciprocalScale(2), qm::tosa::ReciprocalScale(3)};
+  CHECK_REFUSED("codes_in is column-major",
+                qm::tosa::Rescale(sums, codes, 0, 0, each, qm::tosa::Mode::SingleRound));
+}
+
 TEST_CASE("A column-major matrix is not taken for a row-major one") {
   Eigen::MatrixXf matrix{{1, 2, 3}, {4, 5, 6}};
   float scales[2];

@@ -1,7 +1,6 @@
 // The weights of ONNX Runtime's MatMulNBits. formats/nbits.hpp has the layout and the definition.
 #pragma once
 
-#include <climits>
 #include <cstddef>
 #include <cstdint>
 
@@ -11,14 +10,6 @@
 namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
-
-/// The integer as a size. One that is negative or does not fit comes out above PTRDIFF_MAX, where
-/// MakeNbitsShape refuses it.
-constexpr std::size_t AsLayoutSize(Integer size) noexcept {
-  if (size.negative)
-    return 0 - static_cast<std::size_t>(Min<std::uint64_t>(size.magnitude, PTRDIFF_MAX));
-  return static_cast<std::size_t>(Min<std::uint64_t>(size.magnitude, SIZE_MAX));
-}
 
 template <class Check>
 constexpr NbitsShape MakeNbitsShape(Check& check, std::size_t k, std::size_t n, int bits,
@@ -47,16 +38,6 @@ namespace nbits {
 /// The operator's attributes, for a matrix of k rows and n columns. The sizes refuse a layout that
 /// Validate does.
 struct Layout {
-  Layout() = default;
-  /// Takes integers of any type, such as the int64_t of a model's attributes.
-  QUANTMATH_DETAIL_MEMBER constexpr Layout(SizeArg rows, SizeArg columns, SizeArg code_bits,
-                                           SizeArg block_rows) noexcept
-      : k(detail::AsLayoutSize(rows)),
-        n(detail::AsLayoutSize(columns)),
-        bits(static_cast<int>(detail::Min<std::uint64_t>(code_bits.magnitude, INT_MAX)) *
-             (code_bits.negative ? -1 : 1)),
-        block_size(detail::AsLayoutSize(block_rows)) {}
-
   [[nodiscard]] QUANTMATH_DETAIL_MEMBER constexpr std::size_t CodeBytes() const {
     return ScaleCount() * (block_size / (bits == 4 ? 2 : 1));
   }

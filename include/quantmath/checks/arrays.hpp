@@ -82,15 +82,22 @@ struct Untyped {
 };
 
 template <class T>
-Untyped Erased(Span<T> array, Storage storage = {}) noexcept {
+Untyped Erased(const Span<T>& array, Storage storage = {}) noexcept {
   constexpr std::size_t kPerUnit = Element<std::remove_const_t<T>>::kPerUnit;
   return {array.data(), array.size(), kPerUnit, 8 * sizeof(T) / kPerUnit, storage};
 }
 template <class T>
 Untyped Erased(const View<T>& array) noexcept {
-  return Erased(Span<T>(array.data(), array.size()), array.storage);
+  return Erased<T>(array, array.storage);
 }
 inline Untyped Erased(const Untyped& array) noexcept { return array; }
+
+/// Without its storage, a span is passed in registers.
+template <class T>
+constexpr Span<T> Bare(const Span<T>& array) noexcept {
+  return array;
+}
+inline Untyped Bare(const Untyped& array) noexcept { return array; }
 
 template <class T>
 constexpr std::size_t ByteCount(Span<T> array) noexcept {
@@ -148,7 +155,8 @@ bool CheckRowMajor(Check& check, const char* name, const Array& array, std::size
 
 /// For two arrays whose elements go together in the order of memory.
 template <class A, class B>
-void EnforceSameOrder(const char* a_name, const A& a, const char* b_name, const B& b) {
+QUANTMATH_DETAIL_FORCED inline void EnforceSameOrder(const char* a_name, const A& a,
+                                                     const char* b_name, const B& b) {
   const Storage first = Erased(a).storage;
   const Storage second = Erased(b).storage;
   kEnforce(first.is_column_major == second.is_column_major || first.columns != second.columns,
@@ -156,9 +164,8 @@ void EnforceSameOrder(const char* a_name, const A& a, const char* b_name, const 
            " must be stored in the same order; one is row-major and the other column-major");
 }
 
-/// Enforces that `out` can take one result for each element of `in`, and returns their number.
 template <class In, class Out>
-std::size_t EnforceElementwise(const char* in_name, In in, const char* out_name, Out out) {
+std::size_t EnforceSizesAndOverlap(const char* in_name, In in, const char* out_name, Out out) {
   // A packed input does not know its count, unless the output is as vague.
   const bool input_counts = Erased(in).per_size == 1 || Erased(out).per_size > 1;
   const std::size_t count = input_counts ? in.size() * Erased(in).per_size : out.size();
@@ -169,12 +176,21 @@ std::size_t EnforceElementwise(const char* in_name, In in, const char* out_name,
     CheckPointer(kEnforce, out_name, out);
     CheckSize(kEnforce, in_name, in, count, " to match the output");
   }
-  EnforceSameOrder(in_name, in, out_name, out);
   const bool in_place = Erased(in).bits == Erased(out).bits && Erased(in).bits >= 8 &&
                         static_cast<const void*>(in.data()) == out.data();
   kEnforce(in_place || !Overlap(in, out), ErrorCode::Overlap, in_name, " and ", out_name,
            " overlap; they must be apart, or start together with elements of one size");
   return count;
+}
+
+/// Enforces that `out` can take one result for each element of `in`, and returns their number.
+/// Inlined, the check of the order costs plain arrays nothing.
+template <class In, class Out>
+QUANTMATH_DETAIL_FORCED inline std::size_t EnforceElementwise(const char* in_name, const In& in,
+                                                              const char* out_name,
+                                                              const Out& out) {
+  EnforceSameOrder(in_name, in, out_name, out);
+  return EnforceSizesAndOverlap(in_name, Bare(in), out_name, Bare(out));
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

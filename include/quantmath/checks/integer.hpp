@@ -36,7 +36,7 @@ template <class T>
 class CheckedInteger {
  public:
   template <class Int, IfInteger<Int> = 0>
-  constexpr CheckedInteger(const Int& number) noexcept
+  QUANTMATH_DETAIL_FORCED constexpr CheckedInteger(const Int& number) noexcept
       : given_(+number),
         value_(static_cast<T>(+number)),
         fits_(Integer(value_).negative == given_.negative &&
@@ -45,13 +45,13 @@ class CheckedInteger {
   CheckedInteger(Float) = delete;  // This is an integer: round it first.
 
   template <class Check>
-  constexpr T Value(Check& check, ErrorCode code, const char* name) const {
+  QUANTMATH_DETAIL_FORCED constexpr T Value(Check& check, ErrorCode code, const char* name) const {
     return check(fits_, code, name, " is ", given_, "; it must fit ",
                  std::is_signed_v<T> ? "int" : "uint", 8 * sizeof(T), "_t")
                ? value_
                : 0;
   }
-  [[nodiscard]] constexpr T Value(const char* name) const {
+  [[nodiscard]] QUANTMATH_DETAIL_FORCED constexpr T Value(const char* name) const {
     return Value(kEnforce, ErrorCode::BadCode, name);
   }
 

@@ -93,14 +93,17 @@
 
 // FORCED: inlined, whatever the flags.
 // KERNEL: a loop compiled on its own, where the caller's arithmetic cannot be merged into it.
+// OWN_FRAME: a function with large arrays, whose callers need that stack only when it runs.
 // INLINE: a part of a kernel. Clang flattens only one level at a time, so each part asks again.
 #if defined(QUANTMATH_DETAIL_GNU)
 #define QUANTMATH_DETAIL_FORCED __attribute__((always_inline))
 #define QUANTMATH_DETAIL_COLD __attribute__((noinline, cold))
+#define QUANTMATH_DETAIL_OWN_FRAME __attribute__((noinline))
 #define QUANTMATH_DETAIL_KERNEL __attribute__((noinline, flatten))
 #else
 #define QUANTMATH_DETAIL_FORCED
 #define QUANTMATH_DETAIL_COLD
+#define QUANTMATH_DETAIL_OWN_FRAME
 #define QUANTMATH_DETAIL_KERNEL
 #endif
 #if defined(QUANTMATH_DETAIL_GNU) && defined(__clang__) && defined(__OPTIMIZE__)

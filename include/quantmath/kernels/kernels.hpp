@@ -20,13 +20,6 @@
 #include "quantmath/kernels/softmax.hpp"
 #include "quantmath/kernels/values.hpp"
 
-// For a function with large arrays, so that its callers need that stack only when it runs.
-#if defined(QUANTMATH_DETAIL_GNU)
-#define QUANTMATH_DETAIL_OWN_FRAME __attribute__((noinline))
-#else
-#define QUANTMATH_DETAIL_OWN_FRAME
-#endif
-
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 

@@ -119,12 +119,15 @@ struct FixedPoint : CheckedInteger<std::int32_t> {
   FixedPoint(T) = delete;  // Pass a 32-bit fixed-point number: for an int16_t, value * 65536.
 };
 
-constexpr std::int32_t EnforceDomain(const CheckedInteger<std::int32_t>& given, Limits domain) {
-  CheckWithin(kEnforce, ErrorCode::BadCode, "value", given.Value("value"), domain);
-  return given.Value("value");
+QUANTMATH_DETAIL_FORCED constexpr std::int32_t EnforceDomain(CheckedInteger<std::int32_t> given,
+                                                             Limits domain) {
+  const std::int32_t value = given.Value("value");
+  CheckWithin(kEnforce, ErrorCode::BadCode, "value", value, domain);
+  return value;
 }
 
-constexpr int EnforceIntegerBits(CheckedInteger<int> given, std::int32_t most) {
+QUANTMATH_DETAIL_FORCED constexpr int EnforceIntegerBits(CheckedInteger<int> given,
+                                                         std::int32_t most) {
   const int integer_bits = given.Value("integer_bits");
   CheckWithin(kEnforce, ErrorCode::BadLimits, "integer_bits", integer_bits, {0, most});
   return integer_bits;

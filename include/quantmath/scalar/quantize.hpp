@@ -94,14 +94,6 @@ constexpr std::int32_t QuantizeValue(float value, QuantizationParams params,
   return Saturate(Unclamped(value, params.scale, params.zero_point, Tag{}), limits);
 }
 
-/// QuantizeValue for a scale that may be zero: a dead channel or block has only its zero point.
-template <class Code, class Convention>
-constexpr std::int32_t QuantizeWithAnyScale(float value, QuantizationParams params,
-                                            Limits limits) noexcept {
-  return IsZero(params.scale) ? Saturate(params.zero_point, limits)
-                              : QuantizeValue<Code, Convention>(value, params, limits);
-}
-
 /// Stands for a code type that the caller forgot, so that the call gets one error.
 struct NoCodeType {
   operator int() const noexcept;

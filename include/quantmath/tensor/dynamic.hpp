@@ -104,9 +104,10 @@ std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float>
         const QuantizationParams params = ChooseForRow<kSymmetry, Convention, Code>(range, bounds);
         factors[i] = params.scale;
         offsets[i] = params.zero_point;
-        WriteParams(scales, zero_points, first + i,
-                    {kByFactor ? Inverse(params.scale) : params.scale, params.zero_point});
+        scales[first + i] = kByFactor ? Inverse(params.scale) : params.scale;
       }
+      for (std::size_t i = 0; !zero_points.empty() && i < count; ++i)
+        zero_points[first + i] = offsets[i];
       if constexpr (kIsNarrow<Code>) {
         kernels::FindReaches(values.data() + (first + count) * rows.inner, rows.inner, ahead,
                              reaches);

@@ -26,6 +26,25 @@ inline constexpr bool kWidensTo =
     std::is_same_v<Wide, float> ? kIsValue<T> || kIsNarrow<T>
                                 : kIsInteger<T> || kIsInt64<T> || kIsFloatCode<T>;
 
+template <class T, class Wide>
+void WidenStrip(const T* in, std::size_t count, Wide* out) noexcept {
+  if constexpr (kIsInt64<T>) {
+    for (std::size_t i = 0; i < count; ++i) out[i] = Saturate(in[i]);
+  } else if constexpr (kIsInteger<T>) {
+    kernels::CopyCodes(in, out, 0, count);
+  } else {
+    kernels::Cast(in, out, 0, count);
+  }
+}
+
+template <class T, class Wide>
+QUANTMATH_DETAIL_OWN_FRAME void WidenMisaligned(const void* start, std::size_t count,
+                                                Wide* out) noexcept {
+  T aligned[kStrip];
+  std::memcpy(aligned, start, count * sizeof(T));
+  WidenStrip(aligned, count, out);
+}
+
 /// A float that is read as a zero point gives 0 if it is one, and else its bits.
 template <class T, class Wide>
 void ReadStrip(const void* data, std::size_t first, std::size_t count, Wide* out) noexcept {
@@ -41,17 +60,19 @@ void ReadStrip(const void* data, std::size_t first, std::size_t count, Wide* out
         *out++ = Element<T>::Read(static_cast<const T*>(data), first);
     }
     const void* start = static_cast<const char*>(data) + first / kPerUnit * sizeof(T);
-    T aligned[alignof(T) == 1 ? 1 : kStrip];
-    if (!IsAligned(start, alignof(T))) start = std::memcpy(aligned, start, count * sizeof(T));
-    const auto* in = static_cast<const T*>(start);
-    if constexpr (kIsInt64<T>) {
-      for (std::size_t i = 0; i < count; ++i) out[i] = Saturate(in[i]);
-    } else if constexpr (kIsInteger<T>) {
-      kernels::CopyCodes(in, out, 0, count);
-    } else {
-      kernels::Cast(in, out, 0, count);
+    if constexpr (alignof(T) != 1) {
+      if (!IsAligned(start, alignof(T))) return WidenMisaligned<T>(start, count, out);
     }
+    WidenStrip(static_cast<const T*>(start), count, out);
   }
+}
+
+template <class T>
+QUANTMATH_DETAIL_OWN_FRAME void WriteMisaligned(const float* in, void* start, std::size_t count,
+                                                Overflow overflow) noexcept {
+  T aligned[kStrip];
+  kernels::Cast(in, aligned, 0, count, overflow);
+  std::memcpy(start, aligned, count * sizeof(T));
 }
 
 template <class T>
@@ -62,11 +83,10 @@ void WriteStrip(const float* in, void* data, std::size_t first, std::size_t coun
       Element<T>::Write(static_cast<T*>(data), first, LoadNumber(in++));
   }
   void* start = static_cast<char*>(data) + UnitsFor<T>(first) * sizeof(T);
-  if (IsAligned(start, alignof(T)))
-    return kernels::Cast(in, static_cast<T*>(start), 0, count, overflow);
-  T aligned[alignof(T) == 1 ? 1 : kStrip];
-  kernels::Cast(in, aligned, 0, count, overflow);
-  std::memcpy(start, aligned, count * sizeof(T));
+  if constexpr (alignof(T) != 1) {
+    if (!IsAligned(start, alignof(T))) return WriteMisaligned<T>(in, start, count, overflow);
+  }
+  kernels::Cast(in, static_cast<T*>(start), 0, count, overflow);
 }
 
 /// An array that is read as Wide.
@@ -149,8 +169,9 @@ Sink EnforceSink(const char* name, Array& array, AnyBounds bounds = {}) {
 /// Calls visit(first, elements, count) for each strip of the first `total` elements.
 template <class Wide, class Visit>
 void ForEachStrip(const Source<Wide>& source, std::size_t total, Visit visit) {
-  Wide room[kStrip];
-  const std::size_t step = source.direct != nullptr ? total : kStrip;
+  constexpr std::size_t kRoom = Min<std::size_t>(kStrip, 768);  // FindRange stays under 4 KB.
+  Wide room[kRoom];
+  const std::size_t step = source.direct != nullptr ? total : kRoom;
   for (std::size_t first = 0; first < total; first += step) {
     const std::size_t count = Min(step, total - first);
     visit(first, source.Read(first, count, room), count);
