@@ -3,9 +3,9 @@
 
 #include "quantmath/core/enter.hpp"
 // The parts, in any order.
-#include "quantmath/blocks/ggml.hpp"
-#include "quantmath/blocks/microscaled.hpp"
-#include "quantmath/blocks/nbits.hpp"
+#include "quantmath/formats/ggml/ggml.hpp"
+#include "quantmath/formats/matmul_nbits.hpp"
+#include "quantmath/formats/microscaled.hpp"
 #include "quantmath/scalar.hpp"
 // This one last.
 #include "quantmath/core/leave.hpp"

@@ -5,12 +5,12 @@
 #include "quantmath/core/enter.hpp"
 // The parts, in any order.
 #include "quantmath/calibration/calibrate.hpp"
-#include "quantmath/calibration/describe.hpp"
-#include "quantmath/calibration/explain.hpp"
 #include "quantmath/calibration/histogram.hpp"
 #include "quantmath/calibration/measure.hpp"
 #include "quantmath/calibration/search.hpp"
-#include "quantmath/calibration/telling.hpp"
+#include "quantmath/diagnosis/describe.hpp"
+#include "quantmath/diagnosis/explain.hpp"
+#include "quantmath/diagnosis/telling_inputs.hpp"
 #include "quantmath/tensor.hpp"
 // This one last.
 #include "quantmath/core/leave.hpp"

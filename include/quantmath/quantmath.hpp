@@ -3,10 +3,10 @@
 
 #include "quantmath/core/enter.hpp"
 // The parts, in any order.
+#include "quantmath/arrays/shape_string.hpp"
 #include "quantmath/blocks.hpp"
 #include "quantmath/calibration.hpp"
 #include "quantmath/layer.hpp"
-#include "quantmath/runtime/shape_string.hpp"
 #include "quantmath/scalar.hpp"
 #include "quantmath/tensor.hpp"
 #include "quantmath/version.hpp"

@@ -18,7 +18,7 @@ done
 for compiler in "x86_64-linux-gnu-g++ -mavx2 -mfma" aarch64-linux-gnu-g++; do
   echo '#include <quantmath/scalar.hpp>' |
     $compiler -std=c++17 -fno-exceptions -M -I "$include" -x c++ - >dependencies
-  grep -q scalar/quantize.hpp dependencies || fail "no dependencies were listed"
+  grep -q quantize/quantize.hpp dependencies || fail "no dependencies were listed"
   grep -E 'intrin\.h|arm_neon\.h|/string( |$)' dependencies && fail "scalar.hpp includes the above"
 done
 

@@ -78,7 +78,7 @@ $hidden catcher.cpp ./libhidden.so -o catcher
 echo "== A freestanding libstdc++, as GCC 13 and later have under -ffreestanding"
 printf '%s\n' '#include <cstddef>' '#undef _GLIBCXX_HOSTED' '#define _GLIBCXX_HOSTED 0' \
   '#include <quantmath/quantmath.hpp>' | g++ -std=c++17 -M -I "$include" -x c++ - >dependencies
-grep -q calibration/explain.hpp dependencies || fail "no dependencies were listed"
+grep -q diagnosis/explain.hpp dependencies || fail "no dependencies were listed"
 grep -E '/(string|stdexcept)( |$)' dependencies && fail "it has not the above"
 
 echo "== A call in a function that is compiled for another CPU"

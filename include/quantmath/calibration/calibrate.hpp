@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
-#include "quantmath/calibration/error_model.hpp"
+#include "quantmath/calibration/detail/error_model.hpp"
+#include "quantmath/calibration/detail/risk.hpp"
 #include "quantmath/calibration/histogram.hpp"
-#include "quantmath/calibration/risk.hpp"
-#include "quantmath/scalar/choose.hpp"
-#include "quantmath/scalar/quantize.hpp"
+#include "quantmath/quantize/choose.hpp"
+#include "quantmath/quantize/quantize.hpp"
 
 namespace quantmath {
 namespace detail {

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "quantmath/calibration/bins.hpp"
+#include "quantmath/arrays/detail/array_types.hpp"
+#include "quantmath/calibration/detail/bins.hpp"
 #include "quantmath/core/real.hpp"
-#include "quantmath/tensor/array_types.hpp"
 
 namespace quantmath {
 namespace detail {

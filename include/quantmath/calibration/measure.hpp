@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "quantmath/arrays/detail/array_types.hpp"
 #include "quantmath/core/real.hpp"
-#include "quantmath/tensor/array_types.hpp"
 
 namespace quantmath {
 

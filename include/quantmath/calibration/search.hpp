@@ -7,7 +7,8 @@
 
 #include "quantmath/core/real.hpp"
 #include "quantmath/core/square_root.hpp"
-#include "quantmath/tensor/choose.hpp"
+#include "quantmath/quantize/choose_per_axis.hpp"
+#include "quantmath/quantize/quantize.hpp"
 
 namespace quantmath {
 namespace detail {

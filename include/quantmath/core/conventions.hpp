@@ -1,5 +1,5 @@
-// The tags that name whose arithmetic to reproduce. scalar/quantize.hpp defines each convention,
-// and scalar/rescale.hpp each rule.
+// The tags that name whose arithmetic to reproduce. quantize/quantize.hpp defines each convention,
+// and requantize/rescale.hpp each rule.
 //
 // In the formulas x is the value, s the scale and z the zero point; away() and even() round to the
 // nearest integer with ties away from zero or to even, and float() rounds to float.

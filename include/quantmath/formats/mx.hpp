@@ -9,7 +9,7 @@
 #include <cstdint>
 
 #include "quantmath/formats/block_values.hpp"
-#include "quantmath/scalar/narrow.hpp"
+#include "quantmath/quantize/narrow_floats.hpp"
 
 namespace quantmath {
 

@@ -10,7 +10,7 @@
 #include <cstdint>
 
 #include "quantmath/formats/block_values.hpp"
-#include "quantmath/scalar/narrow.hpp"
+#include "quantmath/quantize/narrow_floats.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {

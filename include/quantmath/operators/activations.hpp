@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "quantmath/core/square_root.hpp"
-#include "quantmath/operators/params.hpp"
-#include "quantmath/scalar/fixed.hpp"
+#include "quantmath/operators/detail/operator_params.hpp"
+#include "quantmath/operators/fixed_point.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "quantmath/operators/params.hpp"
+#include "quantmath/operators/detail/operator_params.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "quantmath/operators/params.hpp"
+#include "quantmath/operators/detail/operator_params.hpp"
 
 namespace quantmath {
 

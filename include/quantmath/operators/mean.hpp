@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "quantmath/operators/params.hpp"
-#include "quantmath/scalar/fixed.hpp"
+#include "quantmath/operators/detail/operator_params.hpp"
+#include "quantmath/operators/fixed_point.hpp"
 
 namespace quantmath {
 

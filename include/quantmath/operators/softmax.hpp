@@ -10,8 +10,8 @@
 
 #include <cstdint>
 
+#include "quantmath/operators/fixed_point.hpp"
 #include "quantmath/operators/interpolation.hpp"
-#include "quantmath/scalar/fixed.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {

@@ -1,0 +1,128 @@
+// The loops of Cast.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/elements/narrow.hpp"
+#include "quantmath/simd/narrow_lanes.hpp"
+#include "quantmath/simd/value_lanes.hpp"
+#include "quantmath/simd/vector_loop.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+namespace plain {
+
+/// The bits of the greatest magnitude that Cast leaves for the type's own rounding.
+template <class Out>
+constexpr std::uint32_t MostUnclamped([[maybe_unused]] Overflow overflow) noexcept {
+  if constexpr (kIsOneOf<Out, Float16, BFloat16>) {
+    if (overflow == Overflow::Saturate) return BitCast<std::uint32_t>(Element<Out>::kLargest);
+  }
+  return Format<float>::kInfinity;
+}
+
+template <class In, class Out>
+QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin, std::size_t end,
+                                  Overflow overflow = kUsualOverflow<Out>) noexcept {
+  const std::uint32_t most = MostUnclamped<Out>(overflow);
+  for (std::size_t i = begin; i < end; ++i) {
+    float value = Element<In>::Read(in, i);
+    if constexpr (kIsNarrow<Out>) {
+      Element<Out>::Write(out, i, value, overflow);
+    } else {
+      if (most != Format<float>::kInfinity && MagnitudeBits(value) > most && !IsNaN(value))
+        value = FloatFromBits(most | (BitsOf(value) & Format<float>::kSign));
+      Element<Out>::Write(out, i, value);
+    }
+  }
+}
+
+}  // namespace plain
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+namespace vectors {
+
+/// Whether any magnitude is above `most`, compared by their bits.
+template <std::size_t N>
+QUANTMATH_DETAIL_INLINE bool AnyAbove(const Group<F32, N>& values, std::uint32_t most) noexcept {
+  I32 greatest = BitCast<I32>(values.at[0]) & INT32_MAX;
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 1; r < N; ++r)
+    greatest = Max(greatest, BitCast<I32>(values.at[r]) & INT32_MAX);
+  return Any(BitCast<I8>(greatest > static_cast<std::int32_t>(most)));
+}
+
+template <class Source, class Target>
+struct CastKernel {
+  using In = Source;
+  using Out = Target;
+
+  template <std::size_t N>
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE Decoded<N> Compute(std::size_t i) const noexcept {
+    if constexpr (kHasFormat<Source>) {
+      Decoded<N> decoded = LoadNarrow<N>(in, i);
+      QUANTMATH_DETAIL_UNROLL
+      for (std::size_t r = 0; r < N; ++r)
+        decoded.units.at[r] = Product(decoded.units.at[r], Splat(kUnitOf<Source>));
+      return decoded;
+    } else if constexpr (kIsNarrow<Source>) {  // Float8E8M0; its NaN comes out as infinity.
+      const Group<I32, N> codes = LoadCodes<N>(RawCodes(in), i);
+      Group<F32, N> lanes;
+      QUANTMATH_DETAIL_UNROLL
+      for (std::size_t r = 0; r < N; ++r)
+        lanes.at[r] = BitCast<F32>(Max(codes.at[r] << 23, Splat(1 << 22)));
+      return {lanes, AnyAbove(lanes, Min(most, Format<float>::kInfinity - 1))};
+    } else {
+      Group<F32, N> lanes = LoadValues<N>(in, i);
+      return {lanes, AnyAbove(lanes, most)};
+    }
+  }
+  /// Instruction sets differ in what they make of the bits of a NaN, so those take the definition.
+  /// So do values that saturate 16 bits.
+  template <std::size_t N>
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Decoded<N>& values) const noexcept {
+    values.has_specials ? Rest(i, i + N * kLanes) : StoreNumbers(i, values.units);
+  }
+  template <std::size_t N>
+  QUANTMATH_DETAIL_INLINE void StoreNumbers(std::size_t i,
+                                            const Group<F32, N>& values) const noexcept {
+    if constexpr (kIsNarrow<Target>) {
+      StoreNarrow(out, i, values, overflow);
+    } else {
+      StoreValues(out, i, values);
+    }
+  }
+  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+    plain::Cast(in, out, i, stop, overflow);
+  }
+
+  const Source* in;
+  Target* out;
+  Overflow overflow;
+  std::uint32_t most = plain::MostUnclamped<Target>(overflow);
+};
+
+/// Requires that `begin` starts a byte.
+template <class In, class Out>
+QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin, std::size_t end,
+                                  Overflow overflow = kUsualOverflow<Out>) noexcept {
+  const CastKernel<In, Out> kernel{in, out, overflow};
+  for (std::size_t i = begin, stop = 0; i < end; i = stop) {
+    // Sweep would do it all, but a loop that calls nothing keeps its constants in registers.
+    for (; end - i >= kGroupSize; i += kGroupSize) {
+      Decoded<4> values = kernel.template Compute<4>(i);  // If const, GCC would keep it in memory.
+      if (values.has_specials) break;
+      kernel.StoreNumbers(i, values.units);
+    }
+    stop = i + Min(kGroupSize, end - i);
+    Sweep<Pairing::Never>(kernel, i, stop);
+  }
+}
+
+}  // namespace vectors
+#endif
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

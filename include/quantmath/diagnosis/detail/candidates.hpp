@@ -1,0 +1,183 @@
+// The arithmetic that a device might use: every convention, and every rule with every precision.
+//
+// A set of candidates has kCount of them, each with NameOf(k) and CodeOf(k, input). Every
+// candidate's code rises with its input.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/quantize/quantize.hpp"
+#include "quantmath/requantize/multiplier.hpp"
+#include "quantmath/requantize/rescale.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// The conventions that serve codes of type Code.
+template <class Code>
+class Conventions {
+  struct Candidate {
+    const char* name;
+    std::int32_t (*quantize)(float, QuantizationParams, Limits) noexcept;
+  };
+  struct Table {
+    template <class Convention>
+    constexpr void Add(const char* name) noexcept {
+      if (Serves<Convention>(EveryCodeOf<Code>()))
+        at[count++] = {name, QuantizeValue<Code, Convention>};
+    }
+
+    Candidate at[19];
+    std::size_t count;
+  };
+
+  static constexpr Table kTable = [] {
+    Table table{};
+    table.template Add<ArmNN>("kArmNN");
+    table.template Add<TfLite>("kTfLite");
+    table.template Add<Onnx>("kOnnx");
+    table.template Add<PyTorch>("kPyTorch");
+    table.template Add<Xnnpack>("kXnnpack");
+    table.template Add<AclQAsymm8>("kAclQAsymm8");
+    table.template Add<TfLiteConverter>("kTfLiteConverter");
+    table.template Add<OrtQuantizer>("kOrtQuantizer");
+    table.template Add<PyTorchDynamic>("kPyTorchDynamic");
+    table.template Add<PyTorchDecomposed>("kPyTorchDecomposed");
+    table.template Add<KleidiAI>("kKleidiAI");
+    table.template Add<Formula<Scaling::Divide, Ties::Away, Offset::AfterRounding>>(
+        "Formula<Divide, Away, AfterRounding>");
+    table.template Add<Formula<Scaling::Divide, Ties::Away, Offset::BeforeRounding>>(
+        "Formula<Divide, Away, BeforeRounding>");
+    table.template Add<Formula<Scaling::Divide, Ties::Even, Offset::AfterRounding>>(
+        "Formula<Divide, Even, AfterRounding>");
+    table.template Add<Formula<Scaling::Divide, Ties::Even, Offset::BeforeRounding>>(
+        "Formula<Divide, Even, BeforeRounding>");
+    table.template Add<Formula<Scaling::Reciprocal, Ties::Away, Offset::AfterRounding>>(
+        "Formula<Reciprocal, Away, AfterRounding>");
+    table.template Add<Formula<Scaling::Reciprocal, Ties::Away, Offset::BeforeRounding>>(
+        "Formula<Reciprocal, Away, BeforeRounding>");
+    table.template Add<Formula<Scaling::Reciprocal, Ties::Even, Offset::AfterRounding>>(
+        "Formula<Reciprocal, Even, AfterRounding>");
+    table.template Add<Formula<Scaling::Reciprocal, Ties::Even, Offset::BeforeRounding>>(
+        "Formula<Reciprocal, Even, BeforeRounding>");
+    return table;
+  }();
+
+ public:
+  static constexpr std::size_t kCount = kTable.count;
+
+  Conventions(QuantizationParams params, Limits limits) : params_(params), limits_(limits) {
+    CheckParams(kEnforce, params, EveryCodeOf<Code>());
+    CheckLimits(kEnforce, limits, EveryCodeOf<Code>());
+  }
+
+  static const char* NameOf(std::size_t k) noexcept { return kTable.at[k].name; }
+  [[nodiscard]] std::int32_t CodeOf(std::size_t k, float value) const noexcept {
+    return kTable.at[k].quantize(value, params_, limits_);
+  }
+
+ private:
+  QuantizationParams params_;
+  Limits limits_;
+};
+
+/// A layer's multiplier, in each form that a rule takes.
+struct MultiplierForms {
+  template <class Rule>
+  [[nodiscard]] MultiplierFor<Rule> For() const noexcept {
+    if constexpr (std::is_same_v<Rule, FloatMultiplier>) {
+      return ToSingle(real);
+    } else if constexpr (std::is_same_v<Rule, DoubleMultiplier>) {
+      return real;
+    } else {
+      return pair;
+    }
+  }
+
+  double real;
+  FixedPointMultiplier pair;
+};
+
+/// The rules that serve accumulators of this type, each with the three precisions.
+template <class Accumulator>
+class Rules {
+  static constexpr std::size_t kPrecisions = 3;
+  struct Candidate {
+    const char* names[kPrecisions];
+    std::int32_t (*rescale)(std::int64_t, const MultiplierForms&) noexcept;
+  };
+
+  template <class Rule>
+  static std::int32_t RescaleBy(std::int64_t accumulator,
+                                const MultiplierForms& multiplier) noexcept {
+    constexpr bool kIsWide = kIsOneOf<Rule, WideAccumulator, DoubleMultiplier>;
+    return Rescaled(
+        static_cast<std::conditional_t<kIsWide, std::int64_t, std::int32_t>>(accumulator),
+        multiplier.For<Rule>(), Rule{});
+  }
+
+  /// The last two take int64_t.
+  static constexpr Candidate kTable[] = {
+      {{"kDoubleRounding, Precision::Double", "kDoubleRounding, Precision::Mixed",
+        "kDoubleRounding, Precision::Float"},
+       RescaleBy<DoubleRounding>},
+      {{"kSingleRounding, Precision::Double", "kSingleRounding, Precision::Mixed",
+        "kSingleRounding, Precision::Float"},
+       RescaleBy<SingleRounding>},
+      {{"kDoubleRoundingUp, Precision::Double", "kDoubleRoundingUp, Precision::Mixed",
+        "kDoubleRoundingUp, Precision::Float"},
+       RescaleBy<DoubleRoundingUp>},
+      {{"kFloatMultiplier, Precision::Double", "kFloatMultiplier, Precision::Mixed",
+        "kFloatMultiplier, Precision::Float"},
+       RescaleBy<FloatMultiplier>},
+      {{"kWideAccumulator, Precision::Double", "kWideAccumulator, Precision::Mixed",
+        "kWideAccumulator, Precision::Float"},
+       RescaleBy<WideAccumulator>},
+      {{"kDoubleMultiplier, Precision::Double", "kDoubleMultiplier, Precision::Mixed",
+        "kDoubleMultiplier, Precision::Float"},
+       RescaleBy<DoubleMultiplier>},
+  };
+  static constexpr std::size_t kRules = sizeof(kTable) / sizeof(Candidate);
+  static constexpr std::size_t kFirst = kIsInt64<Accumulator> ? kRules - 2 : 0;
+
+ public:
+  static constexpr std::size_t kCount = (kRules - kFirst) * kPrecisions;
+
+  Rules(float input_scale, float weight_scale, QuantizationParams output, Limits limits,
+        Limits type)
+      : zero_point_(output.zero_point), limits_(limits) {
+    CheckParams(kEnforce, output, type, kOutputNames);
+    CheckLimits(kEnforce, limits, type);
+    for (std::size_t p = 0; p < kPrecisions; ++p) {
+      const double real = MakeEffectiveScale(kEnforce, input_scale, weight_scale, output.scale,
+                                             static_cast<Precision>(p));
+      multipliers_[p] = {real, MakeMultiplier(kEnforce, real)};
+    }
+  }
+
+  static const char* NameOf(std::size_t k) noexcept {
+    return kTable[kFirst + k / kPrecisions].names[k % kPrecisions];
+  }
+  [[nodiscard]] std::int32_t CodeOf(std::size_t k, std::int64_t accumulator) const noexcept {
+    const std::int64_t steps =
+        kTable[kFirst + k / kPrecisions].rescale(accumulator, multipliers_[k % kPrecisions]);
+    return Saturate(steps + zero_point_, limits_);
+  }
+
+ private:
+  MultiplierForms multipliers_[kPrecisions];
+  std::int32_t zero_point_;
+  Limits limits_;
+};
+
+template <class Accumulator>
+constexpr bool AssertAnyAccumulator() noexcept {
+  constexpr bool kFits = kIsInt32<Accumulator> || kIsInt64<Accumulator>;
+  static_assert(!AssertArrays<Accumulator>() || kFits,
+                "quantmath: use int32_t or int64_t accumulators");
+  return kFits;
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

@@ -1,0 +1,136 @@
+// The loop that drives every vector encoder of blocks.
+//
+// It finds the peaks of kLanes parts at once, so that their scales are worked out in one register,
+// and then writes the codes of a few dozen parts while they are in cache. An encoder has:
+//
+//     kPart, kParts                 the values that share a scale, and the parts of a block
+//     kSigned                       whether it needs the peak, or only its magnitude
+//     Greatest()                    the greatest magnitude for which it is exact and counts nothing
+//     Prepare(peaks)                the PartScales of kLanes parts
+//     Store(part, stored, factor)   writes one part
+//     Rest(block)                   writes a block by the definition; returns whether to count it
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "quantmath/formats/block_values.hpp"
+#include "quantmath/simd/code_lanes.hpp"
+#include "quantmath/simd/value_lanes.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+struct PartScales {
+  I32 stored;     ///< The bits of the scale, as the format has them.
+  F32 factor;     ///< What the codes are worked out with.
+  I32 unusual{};  ///< Set for a part that must take the definition.
+};
+
+/// From this peak up, scales and their reciprocals are normal, and a subnormal value is too small
+/// for any code but zero. So it is no matter if subnormals are flushed.
+inline constexpr float kLeastPeak = 0x1p-64f;
+
+/// The bits of Peak, or of its magnitude, for each of `count` parts. Further lanes repeat the last.
+template <std::size_t kPart, bool kSigned, class Value>
+QUANTMATH_DETAIL_INLINE I32 FindPeaks(const Value* values, std::size_t count) noexcept {
+  // Compared with their sign, the bits put the greatest positive value on top; without, the
+  // greatest negative one.
+  Group<I32, kLanes> positive;
+  Group<I32, kLanes> negative;
+#pragma GCC unroll 16
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    const Value* part = values + Min(lane, count - 1) * kPart;
+    auto with_sign = BitCast<I32>(LoadedOnce(LoadValueLanes(part, 0)));
+    auto without = BitCast<U32>(with_sign);
+#pragma GCC unroll 8
+    for (std::size_t i = kLanes; i < kPart; i += kLanes) {
+      const F32 lanes = LoadedOnce(LoadValueLanes(part, i));
+      with_sign = Max(with_sign, BitCast<I32>(lanes));
+      without = Max(without, BitCast<U32>(lanes));
+    }
+    negative.at[lane] = BitCast<I32>(without) ^ INT32_MIN;
+    positive.at[lane] = kSigned ? with_sign : Max(with_sign, negative.at[lane]);
+  }
+  const I32 above = ReduceMaxOfEach(positive);
+  if constexpr (!kSigned) return above;
+  const I32 below = ReduceMaxOfEach(negative);
+  I32 peaks = below > Max(above, I32{}) ? below | INT32_MIN : Max(above, I32{});
+  if (const I32 tied = Mask(above == below) & Mask(above != 0);
+      __builtin_expect(Any(BitCast<I8>(tied)), 0)) {
+    for (std::size_t lane = 0; lane < count; ++lane) {
+      if (tied[lane] != 0) peaks[lane] = BitCast<std::int32_t>(Peak(values + lane * kPart, kPart));
+    }
+  }
+  return peaks;
+}
+
+/// Returns how many blocks Rest counted.
+template <class Encoder, class Value>
+QUANTMATH_DETAIL_INLINE std::size_t EncodeBlocks(const Encoder& encoder, const Value* values,
+                                                 std::size_t blocks) noexcept {
+  constexpr std::size_t kPart = Encoder::kPart;
+  constexpr std::size_t kParts = Encoder::kParts;
+  constexpr std::size_t kChunk = Max<std::size_t>(1024 / kPart, kLanes);
+  std::size_t counted = 0;
+  for (std::size_t first = 0; first < blocks * kParts; first += kChunk) {
+    const std::size_t count = Min(kChunk, blocks * kParts - first);
+    std::int32_t stored[kChunk];
+    float factors[kChunk];
+    std::int32_t unusual[kChunk];
+    I32 any_unusual{};
+    for (std::size_t i = 0; i < count; i += kLanes) {
+      const I32 peaks =
+          FindPeaks<kPart, Encoder::kSigned>(values + (first + i) * kPart, Min(kLanes, count - i));
+      const I32 magnitudes = peaks & INT32_MAX;
+      const I32 outside =
+          (Mask(magnitudes < BitCast<std::int32_t>(kLeastPeak)) & Mask(magnitudes != 0)) |
+          Mask(magnitudes > BitCast<std::int32_t>(encoder.Greatest()));
+      const PartScales scales = encoder.Prepare(BitCast<F32>(peaks & ~outside));
+      StoreFirst<sizeof(I32)>(stored + i, scales.stored);
+      StoreFirst<sizeof(I32)>(factors + i, scales.factor);
+      StoreFirst<sizeof(I32)>(unusual + i, scales.unusual | outside);
+      any_unusual |= scales.unusual | outside;
+    }
+    // The unusual parts are written too, and then redone, so that this loop has no branch.
+    for (std::size_t i = 0; i < count; ++i) encoder.Store(first + i, stored[i], Splat(factors[i]));
+    if (!Any(BitCast<I8>(any_unusual))) continue;
+    for (std::size_t i = 0; i < count; i += kParts) {
+      if (!AreAllZero(unusual + i, kParts * sizeof(unusual[0])) &&
+          encoder.Rest((first + i) / kParts))
+        ++counted;
+    }
+  }
+  return counted;
+}
+
+/// To the nearest integer. Requires magnitudes below 2^22.
+template <Ties kTies>
+QUANTMATH_DETAIL_INLINE I32 RoundFinite(F32 a) noexcept {
+  if constexpr (kIsa.saturating_round) {
+    return RoundSmall<kTies>(a);
+  } else {  // Setting the last bit moves a tie away from zero, and no other value past one.
+    return RoundUnchecked(BitCast<F32>(BitCast<I32>(a) | (kTies == Ties::Away ? 1 : 0)));
+  }
+}
+
+/// `lanes`, but +0 for a part whose peak is 0.
+QUANTMATH_DETAIL_INLINE F32 UnlessZero(F32 peaks, F32 lanes) noexcept {
+  return BitCast<F32>(BitCast<I32>(lanes) & Mask(BitCast<I32>(peaks) != 0));
+}
+
+/// a / b, but +0 and no exception for a part whose peak is 0.
+QUANTMATH_DETAIL_INLINE F32 QuotientUnlessZero(F32 peaks, float a, F32 b) noexcept {
+  const auto b_or_nan = BitCast<F32>(BitCast<I32>(b) | Mask(BitCast<I32>(peaks) == 0));
+  return UnlessZero(peaks, Quotient(Splat(a), b_or_nan));
+}
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

@@ -1,0 +1,214 @@
+// The vector encoders of ggml's blocks, for EncodeBlocks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "quantmath/formats/detail/encode_blocks.hpp"
+#include "quantmath/formats/ggml/fp4.hpp"
+#include "quantmath/formats/ggml/q4_q5.hpp"
+#include "quantmath/formats/ggml/q8.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+/// kCount bytes, in as many registers as they need.
+template <std::size_t kCount>
+using ByteRegisters = Group<I8, DivideRoundingUp(kCount, kGroupSize)>;
+
+/// kCount values from element i on, each made an integer by `to_integer` and saturated to a byte.
+template <std::size_t kCount, class Value, class ToInteger>
+QUANTMATH_DETAIL_INLINE ByteRegisters<kCount> ToBytes(const Value* values, std::size_t i,
+                                                      ToInteger to_integer) noexcept {
+  constexpr std::size_t kRegisters = Min(kCount, kGroupSize) / kLanes;
+  ByteRegisters<kCount> all;
+  QUANTMATH_DETAIL_UNROLL
+  for (I8& bytes : all.at) {
+    Group<I32, kRegisters> integers;
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < kRegisters; ++r, i += kLanes)
+      integers.at[r] = to_integer(LoadValueLanes(values, i));
+    const Group<I16, 2> shorts = NarrowGroup(integers);
+    bytes = BitCast<I8>(InOrderAfterTwo(BitCast<U8>(Narrow(shorts.at[0], shorts.at[1]))));
+  }
+  return all;
+}
+
+QUANTMATH_DETAIL_INLINE void StoreBytes(std::int8_t* target,
+                                        const ByteRegisters<32>& codes) noexcept {
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t i = 0; i < 32; i += kGroupSize)
+    StoreFirst<Min<std::size_t>(32, kGroupSize)>(target + i, codes.at[i / kGroupSize]);
+}
+
+/// Stores 32 codes as S(4, 16).
+QUANTMATH_DETAIL_INLINE void StoreNibbles(std::uint8_t* target,
+                                          const ByteRegisters<32>& codes) noexcept {
+  using Shorts = std::uint16_t __attribute__((vector_size(16)));
+  const auto halves = BitCast<Group<Shorts, sizeof(codes) / 16>>(codes);
+  StoreFirst<16>(target, halves.at[0] | halves.at[1] << 4);
+}
+
+/// What the encoders share. The types that specialize GgmlEncoder have a vector path.
+template <class Block, class Value>
+struct GgmlArrays {
+  static constexpr std::size_t kPart = Codec<Block>::kGroup;
+  static constexpr std::size_t kParts = Block::kCount / kPart;
+  static constexpr bool kSigned = false;
+
+  [[nodiscard]] QUANTMATH_DETAIL_KERNEL bool Rest(std::size_t block) const noexcept {
+    return EncodeBlock(values + block * Block::kCount, blocks[block]);
+  }
+
+  const Value* values;
+  Block* blocks;
+};
+
+template <class Block, class Value>
+struct GgmlEncoder {
+  static constexpr std::size_t kPart = 0;
+};
+
+/// No half overflows for a peak up to this.
+inline constexpr float kGreatestUnderHalf = 0x1p18f;
+
+QUANTMATH_DETAIL_INLINE PartScales HalfScales(F32 peaks, float steps) noexcept {
+  const F32 scales = Quotient(peaks, Splat(steps));
+  return {ToHalfBits(scales), QuotientUnlessZero(peaks, 1, scales)};
+}
+
+template <class Value>
+struct GgmlEncoder<ggml::Q8_0, Value> : GgmlArrays<ggml::Q8_0, Value> {
+  static constexpr float Greatest() noexcept { return kGreatestUnderHalf; }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    return HalfScales(peaks, 127);
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t half,
+                                     F32 factor) const noexcept {
+    const auto round = [factor](F32 x) { return RoundFinite<Ties::Away>(Product(x, factor)); };
+    StoreBytes(this->blocks[part].q, ToBytes<32>(this->values, 32 * part, round));
+    std::memcpy(this->blocks[part].d, &half, 2);
+  }
+};
+
+template <class Value>
+struct GgmlEncoder<ggml::Q4_0, Value> : GgmlArrays<ggml::Q4_0, Value> {
+  static constexpr bool kSigned = true;
+
+  static constexpr float Greatest() noexcept { return kGreatestUnderHalf; }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    return HalfScales(peaks, -8);
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t half,
+                                     F32 factor) const noexcept {
+    auto codes = ToBytes<32>(this->values, 32 * part, [factor](F32 x) {
+      return Truncate(Sum(Product(x, factor), Splat(8.5f)));
+    });
+    QUANTMATH_DETAIL_UNROLL
+    for (I8& bytes : codes.at) bytes = BitCast<I8>(Min(BitCast<U8>(bytes), U8{} + 15));
+    StoreNibbles(this->blocks[part].q, codes);
+    std::memcpy(this->blocks[part].d, &half, 2);
+  }
+};
+
+template <class Value>
+struct GgmlEncoder<ggml::Q8_K, Value> : GgmlArrays<ggml::Q8_K, Value> {
+  static constexpr bool kSigned = true;
+
+  static constexpr float Greatest() noexcept { return 0x1p64f; }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    const F32 factors = QuotientUnlessZero(peaks, -127, peaks);
+    return {BitCast<I32>(QuotientUnlessZero(peaks, 1, factors)), factors};
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t scale,
+                                     F32 factor) const noexcept {
+    ggml::Q8_K& block = this->blocks[part];
+    for (std::size_t i = 0; i < 256; i += 32) {
+      StoreBytes(block.q + i, ToBytes<32>(this->values, 256 * part + i, [factor](F32 x) {
+                   return RoundFinite<Ties::Even>(Product(x, factor));
+                 }));
+    }
+    std::memcpy(block.d, &scale, 4);
+    Codec<ggml::Q8_K>::WriteSums(block);
+  }
+};
+
+/// Multiplying by this gives the next float toward zero.
+inline constexpr float kJustBelowOne = 0x1.FFFFFEp-1f;
+
+/// NearestFp4, from how many whole half steps lie strictly between the value and zero.
+///
+/// In half steps, the midpoints of kDoubledFp4 are the whole numbers 1, 3, 5, 7, 10, 14 and 20, and
+/// a value on one goes down. The definition's distances order as the exact ones do: near a midpoint
+/// both are exact, but for that from the first step, which stays above half a step if it is.
+template <std::size_t N>
+QUANTMATH_DETAIL_INLINE Group<I8, N> Fp4Codes(Group<I8, N> half_steps) noexcept {
+  const I8 table = Repeated(I8x16{0, 1, 1, 2, 2, 3, 3, 4, 4, 4, 5, 5, 5, 5, 6, 6});
+  QUANTMATH_DETAIL_UNROLL
+  for (I8& bytes : half_steps.at) {
+    const U8 size = Min(BitCast<U8>(bytes), -BitCast<U8>(bytes));
+    const I8 magnitude =
+        LookUpNibbles(table, BitCast<I8>(Min(size, U8{} + 15))) - Mask(BitCast<I8>(size) > 19);
+    bytes = magnitude | (Mask(bytes < 0) & 8);
+  }
+  return half_steps;
+}
+
+template <class Value>
+struct GgmlEncoder<ggml::MXFP4, Value> : GgmlArrays<ggml::MXFP4, Value> {
+  static constexpr float Greatest() noexcept { return 0x1p64f; }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    const I32 exponents = BitCast<I32>(peaks) >> 23;
+    const I32 near_power =
+        Mask((BitCast<I32>(peaks) + std::int32_t{kMostRoundedUp}) >> 23 != exponents);
+    // A half step is 2^(exponent - 131); the factor is the float just below its reciprocal.
+    const auto factors = BitCast<F32>(((258 - Max(exponents, Splat(4))) << 23) - 1);
+    return {Max(exponents - 2, I32{}), UnlessZero(peaks, factors), near_power};
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t exponent,
+                                     F32 factor) const noexcept {
+    const auto truncate = [factor](F32 x) { return Truncate(Product(x, factor)); };
+    StoreNibbles(this->blocks[part].q, Fp4Codes(ToBytes<32>(this->values, 32 * part, truncate)));
+    this->blocks[part].e = static_cast<std::uint8_t>(exponent);
+  }
+};
+
+template <class Value>
+struct GgmlEncoder<ggml::NVFP4, Value> : GgmlArrays<ggml::NVFP4, Value> {
+  static constexpr float Greatest() noexcept { return 6 * 247; }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+    const F32 wanted = Quotient(peaks, Splat(6.0f));
+    const I32 is_subnormal = Mask(BitCast<I32>(wanted) < BitCast<std::int32_t>(0x1p-6f));
+    const I32 subnormal = Min(Truncate(Sum(Product(wanted, Splat(512.0f)), Splat(0.5f))), Splat(7));
+    const I32 normal = (BitCast<I32>(wanted) + (1 << 19)) >> 20;
+    // With a scale of 0 any value is far below a half step of 1.
+    const I32 small_half_step = subnormal == 0
+                                    ? BitCast<I32>(Splat(1.0f))
+                                    : BitCast<I32>(Product(ToFloats(subnormal), Splat(0x1p-11f)));
+    return {is_subnormal ? subnormal : normal - (120 << 3),
+            BitCast<F32>(is_subnormal ? small_half_step : (normal - (2 << 3)) << 20)};
+  }
+  /// A midpoint is a float, so the quotient is on it only if the value is.
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t scale,
+                                     F32 half_step) const noexcept {
+    const auto codes = Fp4Codes(ToBytes<16>(this->values, 16 * part, [half_step](F32 x) {
+      return Truncate(Product(Quotient(x, half_step), Splat(kJustBelowOne)));
+    }));
+    const auto words = BitCast<I64>(codes.at[0]);
+    const std::uint64_t nibbles =
+        static_cast<std::uint64_t>(words[0]) | static_cast<std::uint64_t>(words[1]) << 4;
+    ggml::NVFP4& block = this->blocks[part / 4];
+    std::memcpy(block.q + part % 4 * 8, &nibbles, 8);
+    block.u[part % 4] = static_cast<std::uint8_t>(scale);
+  }
+};
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

@@ -1,0 +1,173 @@
+// The loops over ggml's blocks. formats/ggml_*.hpp has the definitions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "quantmath/formats/ggml/detail/ggml_encoders.hpp"
+#include "quantmath/formats/ggml/fp4.hpp"
+#include "quantmath/formats/ggml/q4_k_q5_k_q6_k.hpp"
+#include "quantmath/formats/ggml/q4_q5.hpp"
+#include "quantmath/formats/ggml/q8.hpp"
+#include "quantmath/formats/ggml/read_only.hpp"
+#include "quantmath/simd/vector_loop.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+namespace plain {
+
+template <class Value, class Block>
+QUANTMATH_DETAIL_KERNEL std::size_t EncodeGgml(const Value* values, Block* blocks,
+                                               std::size_t count) noexcept {
+  std::size_t counted = 0;
+  for (std::size_t i = 0; i < count; ++i)
+    counted += EncodeBlock(values + i * Block::kCount, blocks[i]) ? 1U : 0U;
+  return counted;
+}
+
+template <class Block, class Value>
+QUANTMATH_DETAIL_KERNEL void DecodeGgml(const Block* blocks, Value* values,
+                                        std::size_t count) noexcept {
+  for (std::size_t i = 0; i < count; ++i) DecodeBlock(blocks[i], values + i * Block::kCount);
+}
+
+}  // namespace plain
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+namespace vectors {
+
+/// SpreadSixteen leaves the steps 2^24 times too large, so scales are made that much smaller.
+/// Unless IsTiny, that is exact.
+inline constexpr float kPerSpreadStep = 0x1p-24f;
+
+/// The lines of a block's groups, with such scales. The overloads of ReadLines all give what LineOf
+/// does.
+template <std::size_t kGroups>
+struct GroupLines {
+  float scales[kGroups], offsets[kGroups];
+};
+
+template <class Block, std::size_t kGroups>
+QUANTMATH_DETAIL_INLINE void ReadLines(const Block& block, GroupLines<kGroups>& lines) noexcept {
+#pragma GCC unroll 16
+  for (std::size_t group = 0; group < kGroups; ++group) {
+    const Line line = Codec<Block>::LineOf(block, group);
+    lines.scales[group] = Product(line.scale, kPerSpreadStep);
+    lines.offsets[group] = line.offset;
+  }
+}
+
+/// A half times a unit, made smaller to suit SpreadSixteen.
+QUANTMATH_DETAIL_INLINE F32 FactorFrom(const std::uint8_t* half, float unit) noexcept {
+  return Product(SplatHalf(HalfAt(half)), Splat(unit * kPerSpreadStep));
+}
+
+/// Stores sixteen multiples, the first eight of one factor and the others of the second.
+QUANTMATH_DETAIL_INLINE void StoreMultiples(void* target, I8 bytes, F32 first,
+                                            F32 second) noexcept {
+  constexpr std::int32_t kIsFirst[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+  const Group<I32, kPerSixteen> multiples = SpreadSixteen(bytes);
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < kPerSixteen; ++r) {
+    const F32 factor = LoadRegister<I32>(kIsFirst + r * kLanes) != 0 ? first : second;
+    StoreFirst<sizeof(F32)>(static_cast<char*>(target) + r * sizeof(F32),
+                            Product(ToFloats(multiples.at[r]), factor));
+  }
+}
+
+QUANTMATH_DETAIL_INLINE void ReadLines(const ggml::Q6_K& block, GroupLines<16>& lines) noexcept {
+  const F32 factor = FactorFrom(block.d, kPerSpreadStep);
+  StoreMultiples(lines.scales, SignedByte(block.s, Sixteen{0}), factor, factor);
+}
+
+/// SixBits::Read for four bytes at a time.
+template <class Block, std::enable_if_t<kIsOneOf<Block, ggml::Q4_K, ggml::Q5_K>, int> = 0>
+QUANTMATH_DETAIL_INLINE void ReadLines(const Block& block, GroupLines<8>& lines) noexcept {
+  using Words = std::uint32_t __attribute__((vector_size(16)));
+  const auto s = LoadRegister<std::uint32_t>(block.scales);
+  const auto m = LoadRegister<std::uint32_t>(block.scales + 4);
+  const auto nibbles = LoadRegister<std::uint32_t>(block.scales + 8);
+  const auto last_four = [](std::uint32_t low, std::uint32_t own) {
+    return (low & 0x0F0F0F0F) | (own >> 2 & 0x30303030);
+  };
+  const Words bytes{s & 0x3F3F3F3F, last_four(nibbles, s), m & 0x3F3F3F3F,
+                    last_four(nibbles >> 4, m)};
+  StoreMultiples(&lines, Repeated(BitCast<I8x16>(bytes)), FactorFrom(block.d, kPerSpreadStep),
+                 FactorFrom(block.d_min, 1));
+}
+
+template <class Block, class Value>
+QUANTMATH_DETAIL_INLINE void DecodeLanes(const Block& block, Value* values) noexcept {
+  using Type = Codec<Block>;
+  constexpr bool kHasOneHalf = kIsOneOf<Block, ggml::Q5_0, ggml::Q8_0, ggml::Q8_1, ggml::IQ4_NL>;
+  GroupLines<Block::kCount / Type::kGroup> lines;
+  F32 scale{};
+  if constexpr (kHasOneHalf) {
+    scale = Product(SplatHalf(HalfAt(block.d)), Splat(kPerSpreadStep));
+  } else {
+    ReadLines(block, lines);
+    __asm__("" : "+m"(lines));  // From memory, a splat costs only a load.
+  }
+#pragma GCC unroll 16
+  for (std::size_t i = 0; i < Block::kCount; i += 16) {
+    if constexpr (!kHasOneHalf) scale = Splat(lines.scales[i / Type::kGroup]);
+    const F32 offset =
+        Type::kOffsets == Offsets::None ? F32{} : Splat(lines.offsets[i / Type::kGroup]);
+    const Group<I32, kPerSixteen> steps = SpreadSixteen(Type::StepsAt(block, Sixteen{i}));
+    Group<F32, kPerSixteen> lanes;
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < kPerSixteen; ++r)
+      lanes.at[r] = WithOffset<Type::kOffsets>(Product(ToFloats(steps.at[r]), scale), offset);
+    StoreValues(values, i, lanes);
+  }
+}
+
+/// The commonest type saves a step. Flipping the top bit of a nibble makes it q - 8 in two's
+/// complement, so either nibble at the top of a lane is 2^28 times the steps.
+template <class Value>
+QUANTMATH_DETAIL_INLINE void DecodeLanes(const ggml::Q4_0& block, Value* values) noexcept {
+  const F32 scale = Product(SplatHalf(HalfAt(block.d)), Splat(0x1p-28f));
+  Group<I32, kPerSixteen> pairs = SpreadSixteen(Repeated(LoadRegister<I8x16>(block.q)) ^
+                                                BitCast<std::int8_t>(std::uint8_t{0x88}));
+  Group<F32, kPerSixteen> low;
+  Group<F32, kPerSixteen> high;
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < kPerSixteen; ++r) {
+    low.at[r] = Product(ToFloats(ShiftLeft(pairs.at[r], 4)), scale);
+    high.at[r] = Product(ToFloats(pairs.at[r] & -0x10000000), scale);
+  }
+  StoreValues(values, 0, low);
+  StoreValues(values, 16, high);
+}
+
+template <class Block, class Value>
+QUANTMATH_DETAIL_KERNEL void DecodeGgml(const Block* blocks, Value* values,
+                                        std::size_t count) noexcept {
+  // With finite scales there is no NaN, and with ones that are not tiny nothing to flush.
+  const auto is_usual = [](const Block& block) {
+    return Codec<Block>::IsFinite(block) && !Codec<Block>::IsTiny(block);
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    for (; i < count && is_usual(blocks[i]); ++i)
+      DecodeLanes(blocks[i], values + i * Block::kCount);
+    if (i < count) plain::DecodeGgml(blocks + i, values + i * Block::kCount, 1);
+  }
+}
+
+template <class Value, class Block>
+QUANTMATH_DETAIL_KERNEL std::size_t EncodeGgml(const Value* values, Block* blocks,
+                                               std::size_t count) noexcept {
+  if constexpr (GgmlEncoder<Block, Value>::kPart == 0) {
+    return plain::EncodeGgml(values, blocks, count);
+  } else {
+    return EncodeBlocks(GgmlEncoder<Block, Value>{{values, blocks}}, values, count);
+  }
+}
+
+}  // namespace vectors
+#endif
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

@@ -1,0 +1,140 @@
+// ggml's 4-bit and 5-bit types with one scale for 32 values.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/formats/ggml/codec.hpp"
+
+namespace quantmath::ggml {
+
+/// value = (q - 8) * d
+///
+///     0         2             18
+///     | d: half | q: S(4, 16) |
+struct Q4_0 {
+  static constexpr std::size_t kCount = 32;
+  std::uint8_t d[2];
+  std::uint8_t q[16];
+};
+
+/// value = q * d + m
+///
+///     0         2         4             20
+///     | d: half | m: half | q: S(4, 16) |
+struct Q4_1 {
+  static constexpr std::size_t kCount = 32;
+  std::uint8_t d[2];
+  std::uint8_t m[2];
+  std::uint8_t q[16];
+};
+
+/// value = (q + 16 * high - 16) * d
+///
+///     0         2               6             22
+///     | d: half | high: S(1, 1) | q: S(4, 16) |
+struct Q5_0 {
+  static constexpr std::size_t kCount = 32;
+  std::uint8_t d[2];
+  std::uint8_t high[4];
+  std::uint8_t q[16];
+};
+
+/// value = (q + 16 * high) * d + m
+///
+///     0         2         4               8             24
+///     | d: half | m: half | high: S(1, 1) | q: S(4, 16) |
+struct Q5_1 {
+  static constexpr std::size_t kCount = 32;
+  std::uint8_t d[2];
+  std::uint8_t m[2];
+  std::uint8_t high[4];
+  std::uint8_t q[16];
+};
+
+}  // namespace quantmath::ggml
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Stores min(trunc(steps), 2^kBits - 1), for steps that are not negative.
+template <int kBits, class Block>
+void SetTruncated(Block& block, std::size_t i, float steps) noexcept {
+  constexpr std::int32_t kTop = (1 << kBits) - 1;
+  const std::int32_t code = IsLess(steps, kTop) ? static_cast<std::int32_t>(steps) : kTop;
+  SetField<4, 16>(block.q, i, code);
+  if constexpr (kBits == 5) SetField<1, 1>(block.high, i, code >> 4);
+}
+
+/// The peak gets the lowest code, so a positive peak gives a negative scale.
+template <class Block, int kBits>
+struct SignedScaleCodec : InGroupsOf<32> {
+  static bool IsFinite(const Block& b) noexcept { return IsFiniteHalf(b.d); }
+  static Line LineOf(const Block& b, std::size_t /*group*/) noexcept { return {ReadHalf(b.d)}; }
+
+  static Block Encode(const float* x) noexcept {
+    constexpr float kMiddle = 1 << (kBits - 1);
+    const BlockScale d = ScaleFor(Peak(x, 32), -kMiddle);
+    Block b{};
+    WriteHalf(b.d, d.scale);
+    for (std::size_t i = 0; i < 32; ++i)
+      SetTruncated<kBits>(b, i, Sum(Product(x[i], d.reciprocal), kMiddle + 0.5f));
+    return b;
+  }
+};
+
+/// The least value is the offset.
+template <class Block, int kBits>
+struct OffsetCodec : InGroupsOf<32, Offsets::Added> {
+  static bool IsFinite(const Block& b) noexcept { return IsFiniteHalf(b.d) && IsFiniteHalf(b.m); }
+  static Line LineOf(const Block& b, std::size_t /*group*/) noexcept {
+    return {ReadHalf(b.d), ReadHalf(b.m)};
+  }
+
+  static Block Encode(const float* x) noexcept {
+    const Range range = FirstExtremes(x, 32);
+    const BlockScale d = ScaleFor(Width(range.min, range.max), (1 << kBits) - 1);
+    Block b{};
+    if (d.is_too_small) return b;
+    WriteHalf(b.d, d.scale);
+    WriteHalf(b.m, range.min);
+    for (std::size_t i = 0; i < 32; ++i)
+      SetTruncated<kBits>(b, i, Sum(Product(Width(range.min, x[i]), d.reciprocal), 0.5f));
+    return b;
+  }
+};
+
+template <>
+struct Codec<ggml::Q4_0> : SignedScaleCodec<ggml::Q4_0, 4> {
+  template <class At>
+  static auto StepsAt(const ggml::Q4_0& b, At i) noexcept {
+    return Field<4, 16>(b.q, i) - 8;
+  }
+};
+
+template <>
+struct Codec<ggml::Q4_1> : OffsetCodec<ggml::Q4_1, 4> {
+  template <class At>
+  static auto StepsAt(const ggml::Q4_1& b, At i) noexcept {
+    return Field<4, 16>(b.q, i);
+  }
+};
+
+template <>
+struct Codec<ggml::Q5_0> : SignedScaleCodec<ggml::Q5_0, 5> {
+  template <class At>
+  static auto StepsAt(const ggml::Q5_0& b, At i) noexcept {
+    return Joined<4>(Field<4, 16>(b.q, i), Field<1, 1>(b.high, i)) - 16;
+  }
+};
+
+template <>
+struct Codec<ggml::Q5_1> : OffsetCodec<ggml::Q5_1, 5> {
+  template <class At>
+  static auto StepsAt(const ggml::Q5_1& b, At i) noexcept {
+    return Joined<4>(Field<4, 16>(b.q, i), Field<1, 1>(b.high, i));
+  }
+};
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

@@ -1,0 +1,178 @@
+// NumPy's broadcasting of two arrays, as calls to a kernel that takes arrays of one length.
+//
+// The last axes of the output make a plane of rows and columns, in which an input is whole, or one
+// row, or one column. A row or column is repeated into a small strip on the stack, so that the
+// kernel gets long runs however few the columns are.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "quantmath/arrays/layout.hpp"
+#include "quantmath/operators/detail/operator_loops.hpp"
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Two shapes, with their last axes aligned. Axes are counted from there.
+class Broadcast {
+ public:
+  /// Checks that they broadcast.
+  template <class Check>
+  Broadcast(Check& check, const Shape& a, const Shape& b)
+      : a_(a),
+        b_(b),
+        counts_{LayoutAround(check, a, 0, "a_shape").Count(),
+                LayoutAround(check, b, 0, "b_shape").Count()} {
+    if (!a.CheckReadable(check) || !b.CheckReadable(check)) return;
+    std::uint64_t room = PTRDIFF_MAX;
+    for (std::size_t axis = 0; axis < Rank(); ++axis) {
+      const Extents extents = At(axis);
+      check(extents.a == extents.b || extents.a == 1 || extents.b == 1, ErrorCode::BadShape,
+            "a_shape ", a, " and b_shape ", b, " do not broadcast: ", extents.a, " meets ",
+            extents.b, ", but they must be equal, or one of them 1");
+      check(extents.Out() <= room, ErrorCode::BadShape, "a_shape ", a, " and b_shape ", b,
+            " broadcast to a shape whose product overflows");
+      room /= Max<std::size_t>(extents.Out(), 1);
+      count_ *= extents.Out();
+    }
+  }
+
+  /// The sizes of both inputs along one axis, or along several that are merged.
+  struct Extents {
+    [[nodiscard]] std::size_t Out() const noexcept { return a == 1 ? b : a; }
+    std::size_t a, b;
+  };
+
+  /// The elements of each input.
+  [[nodiscard]] Extents Counts() const noexcept { return counts_; }
+  /// The elements of the output.
+  [[nodiscard]] std::size_t Count() const noexcept { return count_; }
+  [[nodiscard]] std::size_t Rank() const noexcept { return Max(a_.Rank(), b_.Rank()); }
+  [[nodiscard]] Extents At(std::size_t axis) const noexcept {
+    return {SizeAt(a_, axis), SizeAt(b_, axis)};
+  }
+
+  /// Merges the axes from `axis` on for as long as the same input, if any, is repeated along them,
+  /// and moves `axis` past those.
+  Extents Merge(std::size_t& axis) const noexcept {
+    Extents merged{1, 1};
+    for (; axis < Rank(); ++axis) {
+      const Extents next = At(axis);
+      const bool is_alike = (next.a == 1) == (merged.a == 1) && (next.b == 1) == (merged.b == 1);
+      if (!is_alike && merged.Out() != 1 && next.Out() != 1) break;
+      merged = {merged.a * next.a, merged.b * next.b};
+    }
+    return merged;
+  }
+
+  /// Which of each input's planes serves this plane of the output. Planes end before `axis`.
+  [[nodiscard]] Extents PlanesFor(std::size_t plane, std::size_t axis) const noexcept {
+    Extents planes{0, 0};
+    for (Extents strides{1, 1}; plane != 0; ++axis) {
+      const Extents extents = At(axis);
+      const std::size_t index = plane % extents.Out();
+      planes = {planes.a + (extents.a == 1 ? 0 : index * strides.a),
+                planes.b + (extents.b == 1 ? 0 : index * strides.b)};
+      strides = {strides.a * extents.a, strides.b * extents.b};
+      plane /= extents.Out();
+    }
+    return planes;
+  }
+
+ private:
+  static std::size_t SizeAt(const Shape& shape, std::size_t axis) noexcept {
+    return axis < shape.Rank() ? static_cast<std::size_t>(shape[shape.Rank() - 1 - axis].magnitude)
+                               : 1;
+  }
+
+  const Shape& a_;
+  const Shape& b_;
+  Extents counts_;
+  std::size_t count_ = 1;
+};
+
+/// Long runs repay the set-up of a vector kernel. The plain ones have none, and often little stack.
+inline constexpr std::size_t kRepeatedBytes = kernels::kLeastRun == 0 ? 128 : 1536;
+
+/// A part of a plane that is contiguous in the output: whole rows, or a part of one.
+struct Patch {
+  std::size_t row, column, height, width;
+};
+
+/// One input, whose planes have `rows` and `columns` that are the output's, or else 1.
+template <class Code>
+class RepeatedInput {
+ public:
+  static constexpr std::size_t kCapacity = kRepeatedBytes / sizeof(Code);
+
+  RepeatedInput(const Code* codes, std::size_t rows, std::size_t columns) noexcept
+      : codes_(codes), rows_(rows), columns_(columns) {}
+
+  /// The codes that meet a patch of up to kCapacity. Of the patches that start at one code, the
+  /// largest must come first, since the strip is kept for the others.
+  const Code* Read(std::size_t plane, const Patch& patch) noexcept {
+    const Code* source = codes_ + (plane * rows_ + (rows_ == 1 ? 0 : patch.row)) * columns_ +
+                         (columns_ == 1 ? 0 : patch.column);
+    if (columns_ > 1 && (rows_ > 1 || patch.height == 1)) return source;
+    if (source != repeated_)
+      columns_ == 1 ? kernels::RepeatEach(source, patch.height, patch.width, strip_)
+                    : RepeatRow(source, patch);
+    repeated_ = source;
+    return strip_;
+  }
+
+ private:
+  void RepeatRow(const Code* source, Patch patch) noexcept {
+    for (std::size_t row = 0; row < patch.height; ++row)
+      std::memcpy(strip_ + row * patch.width, source, patch.width * sizeof(Code));
+  }
+
+  const Code* codes_;
+  std::size_t rows_, columns_;
+  const Code* repeated_ = nullptr;
+  Code strip_[kCapacity + kernels::kRepeatSlack];
+};
+
+/// Calls combine(a, b, out, count) on runs that cover the output.
+template <class Code, class Combine>
+void ForEachRun(const Broadcast& shapes, const Code* a, const Code* b, Code* out,
+                Combine combine) noexcept {
+  if (shapes.Count() == 0) return;
+  std::size_t axis = 0;
+  const Broadcast::Extents columns = shapes.Merge(axis);
+  const Broadcast::Extents rows = shapes.Merge(axis);
+  if (columns.a == shapes.Count() && columns.b == shapes.Count())
+    return combine(a, b, out, shapes.Count());
+
+  RepeatedInput<Code> a_input(a, rows.a, columns.a);
+  RepeatedInput<Code> b_input(b, rows.b, columns.b);
+  const std::size_t width = Min(columns.Out(), RepeatedInput<Code>::kCapacity);
+  const std::size_t height = RepeatedInput<Code>::kCapacity / width;
+  for (std::size_t plane = 0; plane < shapes.Count() / (rows.Out() * columns.Out()); ++plane) {
+    const Broadcast::Extents planes = shapes.PlanesFor(plane, axis);
+    for (std::size_t row = 0; row < rows.Out(); row += height) {
+      for (std::size_t column = 0; column < columns.Out(); column += width) {
+        const Patch patch{row, column, Min(height, rows.Out() - row),
+                          Min(width, columns.Out() - column)};
+        combine(a_input.Read(planes.a, patch), b_input.Read(planes.b, patch), out,
+                patch.height * patch.width);
+        out += patch.height * patch.width;
+      }
+    }
+  }
+}
+
+/// The output may replace an input only if that is not repeated.
+template <class Code>
+void EnforceReplacedOrApart(const char* name, View<const Code> input, View<Code> out) {
+  if (input.size() == out.size()) {
+    EnforceElementwise(name, input, "out", out);
+  } else {
+    EnforceApart(name, input, "out", out);
+  }
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail

@@ -1,0 +1,114 @@
+// Quantizing rows in which each column has its own parameters.
+#pragma once
+
+#include <cstddef>
+
+#include "quantmath/quantize/detail/quantize_plain.hpp"
+#include "quantmath/quantize/detail/quantize_shortcuts.hpp"
+#include "quantmath/simd/value_lanes.hpp"
+#include "quantmath/simd/vector_loop.hpp"
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+
+namespace quantmath::detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+namespace vectors {
+
+template <class Convention, class Scaler, class Value, class Code>
+struct QuantizeColumnsKernel {
+  using In = Value;
+  using Out = Code;
+
+  struct State {
+    Scaler scaler;
+    I32 zero_point;
+  };
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE State Prepare(std::size_t column) const noexcept {
+    return {Scaler(LoadValueLanes(params.scales, column)),
+            LoadOrZeros<1>(params.zero_points, column).at[0]};
+  }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE QuantizeColumnsKernel
+  At(std::size_t row, std::size_t column, const State* prepared) const noexcept {
+    const std::size_t offset = row * stride + column;
+    return {values + offset, codes + UnitsFor<Code>(offset), stride, params.From(column), limits,
+            prepared};
+  }
+
+  template <std::size_t N>
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<F32, N> Compute(std::size_t i) const noexcept {
+    Group<F32, N> lanes = LoadValues<N>(values, i);
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < N; ++r) lanes.at[r] = states[r].scaler(lanes.at[r]);
+    return lanes;
+  }
+  template <std::size_t N>
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& steps) noexcept {
+    Group<I32, N> zero_points;
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < N; ++r) zero_points.at[r] = states[r].zero_point;
+    StoreSteps<Convention>(codes, i, steps, zero_points, limits);
+    states += N;
+  }
+  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+    plain::QuantizeColumns<Convention>(values, codes, OneRow(i, stop, params.From(i)), limits);
+  }
+
+  const Value* values;
+  Code* codes;
+  std::size_t stride;
+  ParamArrays params;
+  Limits limits;
+  const State* states = nullptr;
+};
+
+/// Requires rows that start on whole bytes, and parameters for which SuitsLanes holds.
+template <class Convention, class Scaler, class Value, class Code>
+QUANTMATH_DETAIL_KERNEL void QuantizeRowsWith(const Value* values, Code* codes, const Piece& piece,
+                                              Limits limits) noexcept {
+  const QuantizeColumnsKernel<Convention, Scaler, Value, Code> kernel{
+      values + piece.begin, codes + UnitsFor<Code>(piece.begin), piece.stride, piece.params,
+      limits};
+  SweepRows(kernel, piece.rows, piece.width);
+}
+
+/// Packed rows that share a byte must be written one after the other, each from its first whole
+/// byte.
+template <class Convention, class Value, class Code>
+void QuantizeRowByRow(const Value* values, Code* codes, const Piece& piece,
+                      Limits limits) noexcept {
+  for (std::size_t row = 0; row < piece.rows; ++row) {
+    const std::size_t begin = piece.begin + row * piece.stride;
+    const std::size_t end = begin + piece.width;
+    const std::size_t whole = Min(NextWholeUnit<Code>(begin), end);
+    plain::QuantizeColumns<Convention>(values, codes, OneRow(begin, whole, piece.params), limits);
+    QuantizeRowsWith<Convention, OwnScaler<Convention>>(
+        values, codes, OneRow(whole, end, piece.params.From(whole - begin)), limits);
+  }
+}
+
+/// Requires piece.run == 1.
+template <class Convention, class Value, class Code>
+void QuantizeColumns(const Value* values, Code* codes, const Piece& piece, Limits limits) noexcept {
+  if (piece.width < kLanes || !AllParams(piece.params, piece.width, SuitsLanes<Code>)) {
+    return plain::QuantizeColumns<Convention>(values, codes, piece, limits);
+  }
+  if constexpr (kIsPacked<Code>) {
+    if ((piece.begin | piece.stride) % Element<Code>::kPerUnit != 0) {
+      return QuantizeRowByRow<Convention>(values, codes, piece, limits);
+    }
+  }
+  if constexpr (SplitReciprocal::kServes<Convention, Code>) {
+    constexpr std::size_t kRowsToRepaySetUp = 16;
+    if (piece.rows >= kRowsToRepaySetUp &&
+        AllParams(piece.params, piece.width, SplitReciprocal::Covers)) {
+      return QuantizeRowsWith<Convention, SplitReciprocal>(values, codes, piece, limits);
+    }
+  }
+  QuantizeRowsWith<Convention, OwnScaler<Convention>>(values, codes, piece, limits);
+}
+
+}  // namespace vectors
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath::detail
+
+#endif

@@ -1,0 +1,201 @@
+// Quantizing with parameters chosen from the values themselves.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/quantize/choose_per_axis.hpp"
+#include "quantmath/quantize/detail/quantize_rows.hpp"
+#include "quantmath/quantize/per_tensor.hpp"
+
+namespace quantmath {
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Below this magnitude no scheme's scale overflows.
+inline constexpr float kSafeMagnitude = 0x1p126f;
+
+/// Two batches of so many floats fit a first-level cache, with room to spare.
+inline constexpr std::size_t kValuesInCache = 2048;
+
+inline bool IsSafe(float value) noexcept {
+  return MagnitudeBits(value) <= BitCast<std::uint32_t>(kSafeMagnitude);
+}
+
+/// Widened to include zero.
+template <class Value>
+Range RangeOfSafeValues(const Value* values, std::size_t begin, std::size_t end) noexcept {
+  Extremes found = ExtremesOf(0);
+  for (std::size_t i = begin; i < end; ++i) {
+    const float value = Element<Value>::Read(values, i);
+    if (IsSafe(value)) found = Merge(found, ExtremesOf(value));
+  }
+  return ToRange(found);
+}
+
+/// Whether the convention has a way of its own with rows, by ChooseRowFactor.
+template <Symmetry kSymmetry, class Convention>
+inline constexpr bool kUsesRowFactor =
+    kSymmetry == Symmetry::Asymmetric && kIsOneOf<Convention, Xnnpack, KleidiAI>;
+
+/// What a row is quantized with: its parameters, or with kUsesRowFactor a factor for the scale.
+template <Symmetry kSymmetry, class Convention, class Code>
+QuantizationParams ChooseForRow(Range range, [[maybe_unused]] BoundsArg<Code> bounds) {
+  if constexpr (kIsNarrow<Code>) {
+    return ChooseScale<Code>(range);
+  } else if constexpr (kUsesRowFactor<kSymmetry, Convention>) {
+    static_assert(std::is_same_v<Code, std::int8_t>,
+                  "quantmath: use int8_t codes for rows with kXnnpack or kKleidiAI");
+    const RowFactor row = ChooseRowFactor(range);
+    return {row.factor, row.zero_point};
+  } else {
+    return ChooseFor<kSymmetry, Convention>(range, bounds);
+  }
+}
+
+/// Whether any zero point can be other than 0.
+template <Symmetry kSymmetry, class Convention, class Code>
+bool EnforceRowBounds(BoundsArg<Code> bounds) {
+  CheckBounds(kEnforce, bounds, ZeroPointsOf<Code>());
+  if constexpr (kIsNarrow<Code> || kUsesRowFactor<kSymmetry, Convention>) {
+    return !kIsNarrow<Code>;
+  } else {
+    return EnforceLimitsToChoose<kSymmetry, Convention>(bounds);
+  }
+}
+
+template <class Value, class Code, class Convention>
+constexpr bool AssertRowTypes() noexcept {
+  if constexpr (AssertValue<Value>()) return AssertCodes<Span<Code>, Convention>();
+  return false;
+}
+
+template <Symmetry kSymmetry, class Convention, class Value, class Code>
+std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float> scales,
+                         View<std::int32_t> zero_points, const Shape& shape,
+                         BoundsArg<Code> bounds) {
+  std::size_t unusual_rows = 0;
+  if constexpr (AssertRowTypes<Value, Code, Convention>()) {
+    const Layout last_axis = PerAxisLayout(kEnforce, shape, -1);
+    const Layout rows{1, last_axis.outer, last_axis.length, 0, last_axis.columns};
+    EnforceRoomForParams(values, scales, zero_points, rows,
+                         EnforceRowBounds<kSymmetry, Convention, Code>(bounds));
+    EnforceElementwise("values", values, "codes", codes);
+    CheckRowMajor(kEnforce, "codes", codes, rows.inner);
+    EnforceApart("codes", codes, "scales", scales);
+    EnforceApart("codes", codes, "zero_points", zero_points);
+    constexpr bool kByFactor = !kIsNarrow<Code> && kUsesRowFactor<kSymmetry, Convention>;
+    // A row's choice is a long chain of steps. Those of a batch overlap, and it stays in cache.
+    const std::size_t batch =
+        Clamp<std::size_t>(kValuesInCache / Max<std::size_t>(rows.inner, 1), 1, Reaches::kMost);
+    Reaches reaches;
+    kernels::FindReaches(values.data(), rows.inner, Min(batch, rows.length), reaches);
+    for (std::size_t first = 0; first < rows.length; first += batch) {
+      const std::size_t count = Min(batch, rows.length - first);
+      const std::size_t ahead = Min(batch, rows.length - first - count);
+      float factors[Reaches::kMost];
+      std::int32_t offsets[Reaches::kMost];
+      for (std::size_t i = 0; i < count; ++i) {
+        Range range = reaches.At(i);
+        if (!IsSafe(range.min) || !IsSafe(range.max)) {
+          range = RangeOfSafeValues(values.data(), (first + i) * rows.inner,
+                                    (first + i + 1) * rows.inner);
+          ++unusual_rows;
+        }
+        const QuantizationParams params = ChooseForRow<kSymmetry, Convention, Code>(range, bounds);
+        factors[i] = params.scale;
+        offsets[i] = params.zero_point;
+        scales[first + i] = kByFactor ? Inverse(params.scale) : params.scale;
+      }
+      for (std::size_t i = 0; !zero_points.empty() && i < count; ++i)
+        zero_points[first + i] = offsets[i];
+      if constexpr (kIsNarrow<Code>) {
+        kernels::FindReaches(values.data() + (first + count) * rows.inner, rows.inner, ahead,
+                             reaches);
+      } else {
+        using Tag = std::conditional_t<kByFactor, ByFactor<Convention::kTies>, Convention>;
+        const Piece piece{first * rows.inner, 1, count * rows.inner, 0, rows.inner,
+                          {factors, offsets}};
+        kernels::QuantizeAndLookAhead<Tag>(values.data(), codes.data(), piece, bounds, ahead,
+                                           reaches);
+      }
+    }
+    if constexpr (kIsNarrow<Code>)
+      QuantizeUntyped<Convention>(SourceOf<float>(values), codes, rows,
+                                  {ScalesArg(scales), ZeroPointsArg()}, bounds);
+  }
+  return unusual_rows;
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// FindRange, ChooseAsymmetric for the whole code type, then Quantize. Returns the parameters.
+/// Float codes take ChooseScale, and saturate.
+template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+QuantizationParams QuantizeDynamic(const Values& values, Codes&& codes,
+                                   Convention convention = {}) {
+  using Code = detail::ElementOf<Codes>;
+  QuantizationParams params{};
+  if constexpr (detail::kIsFloatCode<Code>) {
+    params.scale = detail::ScaleToReach(detail::kEnforce, quantmath::FindRange(values),
+                                        detail::LargestOf<Code>(), "range of values");
+  } else if constexpr (detail::AssertAnyCode<Code>()) {
+    params = detail::Choose<detail::Symmetry::Asymmetric, Convention>(
+        detail::kEnforce, quantmath::FindRange(values), detail::EveryCodeOf<Code>(),
+        "range of values");
+  }
+  quantmath::Quantize(values, codes, params, convention);
+  return params;
+}
+
+/// QuantizeDynamic for each row, that is, each run along the last axis, while it is in cache.
+///
+/// Earlier rows are written before later ones are read, so no value is an error here. NaN,
+/// infinities and magnitudes above 2^126 are left out of their row's range, and then quantized as
+/// always. Returns how many rows held such values.
+///
+/// It also takes kXnnpack and kKleidiAI, for int8_t. They multiply by 255 / (max - min), and store
+/// its reciprocal as the scale; so Quantize with that scale may give other codes.
+template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+[[nodiscard]] std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes,
+                                                ArrayArg<float> scales,
+                                                ArrayArg<std::int32_t> zero_points, ShapeArg shape,
+                                                Convention /*convention*/ = {}) {
+  return detail::QuantizeRows<detail::Symmetry::Asymmetric, Convention>(
+      detail::Input(values), detail::Output(codes), scales, zero_points, shape, {});
+}
+
+/// QuantizeDynamicPerRow with limits for both the choice and the clamp, or the Overflow of float
+/// codes.
+template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray, class Convention,
+          detail::IfConvention<Convention> = 0>
+[[nodiscard]] std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes,
+                                                ArrayArg<float> scales,
+                                                ArrayArg<std::int32_t> zero_points, ShapeArg shape,
+                                                Convention /*convention*/,
+                                                LimitsArg<Codes> limits) {
+  static_assert(
+      detail::kIsNarrow<detail::ElementOf<Codes>> ||
+          !detail::kUsesRowFactor<detail::Symmetry::Asymmetric, Convention>,
+      "quantmath: pass no limits with kXnnpack or kKleidiAI; their rows use all of int8_t");
+  return detail::QuantizeRows<detail::Symmetry::Asymmetric, Convention>(
+      detail::Input(values), detail::Output(codes), scales, zero_points, shape, limits);
+}
+
+/// As QuantizeDynamicPerRow, with ChooseSymmetric. For signed codes `zero_points` may be {}.
+template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
+          class Convention = ArmNN, detail::IfConvention<Convention> = 0>
+[[nodiscard]] std::size_t QuantizeDynamicSymmetricPerRow(
+    const Values& values, Codes&& codes, ArrayArg<float> scales, ArrayArg<std::int32_t> zero_points,
+    ShapeArg shape, Convention /*convention*/ = {}, LimitsArg<Codes> limits = {}) {
+  return detail::QuantizeRows<detail::Symmetry::Symmetric, Convention>(
+      detail::Input(values), detail::Output(codes), scales, zero_points, shape, limits);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath

@@ -1,0 +1,132 @@
+// The float epilogue of a matrix product whose rows were quantized dynamically.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "quantmath/arrays/detail/bulk_checks.hpp"
+#include "quantmath/checks/arguments.hpp"
+#include "quantmath/quantize/detail/piece.hpp"
+#include "quantmath/requantize/detail/float_epilogue_loops.hpp"
+
+namespace quantmath {
+namespace detail {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+struct ProductParams {
+  Span<const float> row_scales;
+  Span<const std::int32_t> row_zero_points;
+  Span<const float> column_scales;
+  Span<const std::int32_t> column_sums;
+  Span<const float> bias;
+};
+
+template <class Check>
+bool CheckAllFinite(Check& check, Span<const float> bias) {
+  const Range range = ToRange(kernels::FindExtremes(bias.data(), 0, bias.size()));
+  if (IsFinite(range.min) && IsFinite(range.max)) return true;
+  std::size_t i = 0;
+  while (CheckFiniteBias(check, Name("bias", i), bias[i])) ++i;
+  return false;
+}
+
+template <class Check>
+bool CheckProduct(Check& check, std::size_t count, const ProductParams& params) {
+  const std::size_t rows = params.row_scales.size();
+  const std::size_t columns = params.column_scales.size();
+  const bool symmetric = params.row_zero_points.empty();
+  return check(columns == 0 ? count == 0 : count % columns == 0 && count / columns == rows,
+               ErrorCode::SizeMismatch, "accumulators", " has size ", count, "; it must have ",
+               rows, " rows of ", columns, ", one for each scale") &&
+         CheckPointer(check, "row_scales", params.row_scales) &&
+         CheckPointer(check, "column_scales", params.column_scales) &&
+         (symmetric || CheckSize(check, "row_zero_points", params.row_zero_points, rows,
+                                 ", like row_scales, or be empty")) &&
+         ((symmetric && params.column_sums.empty()) ||
+          CheckSize(check, "column_sums", params.column_sums, columns, ", like column_scales")) &&
+         (params.bias.empty() ||
+          CheckSize(check, "bias", params.bias, columns, ", like column_scales, or be empty")) &&
+         CheckScales(check, "row_scales", params.row_scales, Scales::NotNegative) &&
+         CheckScales(check, "column_scales", params.column_scales, Scales::NotNegative) &&
+         CheckAllFinite(check, params.bias);
+}
+
+template <class Convention, class Value>
+void DequantizeProduct(View<const std::int32_t> accumulators, View<Value> values,
+                       const ProductParams& params) {
+  CheckProduct(kEnforce, EnforceElementwise("accumulators", accumulators, "values", values),
+               params);
+  EnforceApart("row_scales", params.row_scales, "values", values);
+  EnforceApart("row_zero_points", params.row_zero_points, "values", values);
+  EnforceApart("column_scales", params.column_scales, "values", values);
+  EnforceApart("column_sums", params.column_sums, "values", values);
+  EnforceApart("bias", params.bias, "values", values);
+
+  const std::size_t width = params.column_scales.size();
+  CheckRowMajor(kEnforce, "accumulators", accumulators, width);
+  CheckRowMajor(kEnforce, "values", values, width);
+  const auto or_null = [](auto array) { return array.empty() ? nullptr : array.data(); };
+  const FloatColumns columns{
+      params.column_scales.data(), or_null(params.column_sums), or_null(params.bias),
+      ToRange(kernels::FindExtremes(params.column_scales.data(), 0, width)).max,
+      kernels::AllWithin(params.column_sums.data(), 0, params.column_sums.size(), kShortSums)};
+  const ParamArrays rows{params.row_scales.data(), or_null(params.row_zero_points)};
+  for (std::size_t row = 0; row < params.row_scales.size(); ++row) {
+    kernels::DequantizeRow<Convention>(accumulators.data() + row * width,
+                                       values.data() + row * width, 0, width, rows.At(row),
+                                       columns);
+  }
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace detail
+
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// Turns int32_t dot products of quantized rows and weight columns into values. With n =
+/// accumulator - row_zero_point * column_sum, saturated to int32_t and then rounded to float:
+///
+///     kXnnpack     fma(n * row_scale, column_scale, bias)
+///     kKleidiAI    n * (row_scale * column_scale) + bias
+///
+/// There are as many rows and columns as scales. `bias` may be {}; so may the zero points, and then
+/// the sums. Float values may replace the accumulators.
+template <class Accumulators = detail::NotAnArray, class Values = detail::NotAnArray,
+          class Convention, detail::IfConvention<Convention> = 0>
+void DequantizeAccumulators(const Accumulators& accumulators, Values&& values,
+                            ArrayArg<const float> row_scales,
+                            ArrayArg<const std::int32_t> row_zero_points,
+                            ArrayArg<const float> column_scales,
+                            ArrayArg<const std::int32_t> column_sums, ArrayArg<const float> bias,
+                            Convention /*convention*/) {
+  using Accumulator = detail::ElementOf<const Accumulators>;
+  constexpr bool kFits =
+      std::is_same_v<Accumulator, std::int32_t> && detail::kIsOneOf<Convention, Xnnpack, KleidiAI>;
+  static_assert(!detail::AssertArrays<Accumulator>() || kFits,
+                "quantmath: dequantize int32_t accumulators with kXnnpack or kKleidiAI");
+  if constexpr (kFits && detail::AssertValue<detail::ElementOf<Values>>()) {
+    detail::DequantizeProduct<Convention>(
+        detail::Input(accumulators), detail::Output(values),
+        {row_scales, row_zero_points, column_scales, column_sums, bias});
+  }
+}
+
+/// Whether DequantizeAccumulators takes these parameters for `count` accumulators. If one scale or
+/// bias is at fault, `bad_index` receives its index.
+template <int = 0>  // A template, so that its kernels are compiled only if
+                    // it is called.
+[[nodiscard]] ErrorCode ValidateDequantizeAccumulators(std::size_t count,
+                                                       ArrayArg<const float> row_scales,
+                                                       ArrayArg<const std::int32_t> row_zero_points,
+                                                       ArrayArg<const float> column_scales,
+                                                       ArrayArg<const std::int32_t> column_sums,
+                                                       ArrayArg<const float> bias,
+                                                       std::size_t* bad_index = nullptr) noexcept {
+  detail::Verdict verdict;
+  detail::CheckProduct(verdict, count,
+                       {row_scales, row_zero_points, column_scales, column_sums, bias});
+  return verdict.Code(bad_index);
+}
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace quantmath
