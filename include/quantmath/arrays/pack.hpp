@@ -14,14 +14,14 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class Code, class Packed>
 constexpr bool AssertPackingOf() noexcept {
-  constexpr bool kFits =
+  constexpr bool kSupported =
       (std::is_same_v<Code, std::int8_t> && kIsOneOf<Packed, Int4x2, Int2x4>) ||
       (std::is_same_v<Code, std::uint8_t> && kIsOneOf<Packed, UInt4x2, UInt2x4>) ||
       (std::is_same_v<Code, Float4E2M1> && std::is_same_v<Packed, Float4x2>);
-  static_assert(!AssertArrays<Code, Packed>() || kFits,
+  static_assert(!AssertArrays<Code, Packed>() || kSupported,
                 "quantmath: pack int8_t as Int4x2 or Int2x4, uint8_t as UInt4x2 or UInt2x4, and "
                 "Float4E2M1 as Float4x2");
-  return kFits;
+  return kSupported;
 }
 
 /// Narrow floats are packed by their bits.

@@ -82,11 +82,12 @@ struct List : View<T> {
   static constexpr Span<T> SpanOf(Array& array) noexcept {
     constexpr bool kIsFileBytes =
         std::is_same_v<const T, const std::uint8_t> && kIsOneOf<ElementOf<Array>, char, std::byte>;
-    constexpr bool kFits = kIsFileBytes || std::is_same_v<ElementOf<Array>, std::remove_const_t<T>>;
-    static_assert(!AssertArrays<ElementOf<Array>>() || kFits,
+    constexpr bool kSupported =
+        kIsFileBytes || std::is_same_v<ElementOf<Array>, std::remove_const_t<T>>;
+    static_assert(!AssertArrays<ElementOf<Array>>() || kSupported,
                   "quantmath: use float scales, int32_t zero points, bias in the accumulators' "
                   "type, and char, std::byte or uint8_t for bytes");
-    if constexpr (!kFits) {
+    if constexpr (!kSupported) {
       return {};
     } else if constexpr (std::is_const_v<T>) {
       return Retyped(Span<const ElementOf<Array>>(detail::Input(array)));

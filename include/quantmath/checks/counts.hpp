@@ -28,12 +28,12 @@ constexpr void AssertNoCount() noexcept {
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-template <class In, class A, class B, class... Rest, detail::IfCounted<In, A, B> = 0>
-void Quantize(const In&, const A&, const B&, QuantizationParams, Rest...) {
+template <class In, class A, class B, class... Scalar, detail::IfCounted<In, A, B> = 0>
+void Quantize(const In&, const A&, const B&, QuantizationParams, Scalar...) {
   detail::AssertNoCount<In>();
 }
-template <class In, class A, class B, class... Rest, detail::IfCounted<In, A, B> = 0>
-void Quantize(const In&, const A&, const B&, float, ZeroPointArg, Rest...) {
+template <class In, class A, class B, class... Scalar, detail::IfCounted<In, A, B> = 0>
+void Quantize(const In&, const A&, const B&, float, ZeroPointArg, Scalar...) {
   detail::AssertNoCount<In>();
 }
 
@@ -46,8 +46,8 @@ void Dequantize(const In&, const A&, const B&, float, ZeroPointArg) {
   detail::AssertNoCount<In>();
 }
 
-template <class In, class A, class B, class... Rest, detail::IfCounted<In, A, B> = 0>
-void Requantize(const In&, const A&, const B&, FixedPointMultiplier, ZeroPointArg, Rest...) {
+template <class In, class A, class B, class... Scalar, detail::IfCounted<In, A, B> = 0>
+void Requantize(const In&, const A&, const B&, FixedPointMultiplier, ZeroPointArg, Scalar...) {
   detail::AssertNoCount<In>();
 }
 

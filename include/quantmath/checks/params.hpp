@@ -102,11 +102,11 @@ constexpr Limits ZeroPointsOf() noexcept {
 /// For the codes of an array, which may be packed.
 template <class Code>
 constexpr bool AssertAnyCode() noexcept {
-  constexpr bool kFits = kIsInteger<Code> || kIsFloatCode<Code>;
-  static_assert(!AssertArrays<Code>() || kFits,
+  constexpr bool kSupported = kIsInteger<Code> || kIsFloatCode<Code>;
+  static_assert(!AssertArrays<Code>() || kSupported,
                 "quantmath: use (u)int8_t, (u)int16_t, int32_t, signed 8-bit or 6-bit float, "
                 "Float4x2, Int2x4, UInt2x4, Int4x2 or UInt4x2 codes");
-  return kFits;
+  return kSupported;
 }
 
 template <class Check>
@@ -117,7 +117,7 @@ constexpr bool CheckFiniteBias(Check& check, Name name, float bias) {
 /// AssertConventionFor, for a code type that is known only at run time.
 template <class Convention, class Check>
 constexpr void CheckConventionFor(Check& check, Limits type, const char* type_name) {
-  check(Serves<Convention>(type), ErrorCode::BadType, "type", " is ", type_name,
+  check(Supports<Convention>(type), ErrorCode::BadType, "type", " is ", type_name,
         std::is_same_v<Convention, AclQAsymm8>
             ? "; with kAclQAsymm8 it must be uint8"
             : "; with this convention it must have at most 16 bits");

@@ -47,7 +47,7 @@ QUANTMATH_DETAIL_ANYWHERE Float Calculate(Float a, Float b) noexcept {
 }
 
 template <class To, class From>
-QUANTMATH_DETAIL_ANYWHERE To Convert(From value) noexcept {
+QUANTMATH_DETAIL_ANYWHERE To ConvertFloat(From value) noexcept {
   To result;
   if constexpr (sizeof(To) == 4) {
     asm("cvt.rn.f32.f64 %0, %1;" : "=f"(result) : "d"(value));
@@ -178,7 +178,7 @@ QUANTMATH_DETAIL_INLINE Float Calculate(Float a, Float b) noexcept {
 }
 
 template <class To, class From>
-QUANTMATH_DETAIL_INLINE To Convert(From value) noexcept {
+QUANTMATH_DETAIL_INLINE To ConvertFloat(From value) noexcept {
   return static_cast<To>(Barrier(value));
 }
 
@@ -190,7 +190,8 @@ constexpr Float Pinned(Float value) noexcept {
 }
 
 constexpr double ToDouble(float value) noexcept {
-  return __builtin_is_constant_evaluated() ? static_cast<double>(value) : Convert<double>(value);
+  return __builtin_is_constant_evaluated() ? static_cast<double>(value)
+                                           : ConvertFloat<double>(value);
 }
 
 /// Rounds to float. Overflow gives infinity, where a cast would be undefined.
@@ -199,7 +200,7 @@ constexpr float ToSingle(double value) noexcept {
     return FloatFromBits(Format<float>::kInfinity | (HasSignBit(value) ? Format<float>::kSign : 0));
   }
   return __builtin_is_constant_evaluated() ? static_cast<float>(value)
-                                           : Barrier(Convert<float>(value));
+                                           : Barrier(ConvertFloat<float>(value));
 }
 
 // In double, callers keep clear of overflow.

@@ -110,13 +110,13 @@ inline constexpr bool kSumsInFloat = kFollows<Convention, ArmNN, PyTorch>;
 
 /// Only the conventions whose runtimes have int32 codes say what happens beyond 2^24.
 template <class Convention>
-inline constexpr bool kServesInt32 = kFollows<Convention, ArmNN, TfLite, Onnx, PyTorch, Xnnpack>;
+inline constexpr bool kSupportsInt32 = kFollows<Convention, ArmNN, TfLite, Onnx, PyTorch, Xnnpack>;
 
 /// Whether the convention is defined for the code type that has these limits.
 template <class Convention>
-constexpr bool Serves(Limits type) noexcept {
+constexpr bool Supports(Limits type) noexcept {
   if (std::is_same_v<Convention, AclQAsymm8>) return type.min == 0 && type.max == UINT8_MAX;
-  return kServesInt32<Convention> || type.max <= UINT16_MAX;
+  return kSupportsInt32<Convention> || type.max <= UINT16_MAX;
 }
 
 /// round(x * r) + z, where the parameters hold r itself in place of a scale.
@@ -134,32 +134,32 @@ using MultiplierFor = std::conditional_t<
 template <class Convention, class Code>
 constexpr bool AssertConventionFor() noexcept {
   constexpr bool kIsAcl = std::is_same_v<Convention, AclQAsymm8>;
-  constexpr bool kFits =
-      kIsAcl ? std::is_same_v<Code, std::uint8_t> : kServesInt32<Convention> || !kIsInt32<Code>;
-  static_assert(!AssertArrays<Code>() || kFits || !kIsAcl,
+  constexpr bool kSupported =
+      kIsAcl ? std::is_same_v<Code, std::uint8_t> : kSupportsInt32<Convention> || !kIsInt32<Code>;
+  static_assert(!AssertArrays<Code>() || kSupported || !kIsAcl,
                 "quantmath: use uint8_t codes with kAclQAsymm8");
-  static_assert(kFits || kIsAcl, "quantmath: use codes of up to 16 bits with this convention");
-  return kFits;
+  static_assert(kSupported || kIsAcl, "quantmath: use codes of up to 16 bits with this convention");
+  return kSupported;
 }
 
 template <class Rule, class Multiplier>
 constexpr bool AssertMultiplierFor() noexcept {
-  constexpr bool kFits = std::is_same_v<Multiplier, MultiplierFor<Rule>>;
-  static_assert(!AssertArrays<Multiplier>() || kFits,
+  constexpr bool kSupported = std::is_same_v<Multiplier, MultiplierFor<Rule>>;
+  static_assert(!AssertArrays<Multiplier>() || kSupported,
                 "quantmath: pass a float with kFloatMultiplier, a double with kDoubleMultiplier, "
                 "a FixedPointMultiplier otherwise");
-  return kFits;
+  return kSupported;
 }
 
 template <class Rule, class Accumulator>
 constexpr bool AssertAccumulatorFor() noexcept {
-  constexpr bool kFits =
+  constexpr bool kSupported =
       kIsInt32<Accumulator> ||
       (kIsInt64<Accumulator> && kIsOneOf<Rule, WideAccumulator, DoubleMultiplier>);
   static_assert(
-      !AssertArrays<Accumulator>() || kFits,
+      !AssertArrays<Accumulator>() || kSupported,
       "quantmath: use int32_t accumulators, or int64_t with kWideAccumulator or kDoubleMultiplier");
-  return kFits;
+  return kSupported;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

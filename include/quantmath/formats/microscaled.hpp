@@ -13,22 +13,22 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class Value, class Code, class Scale>
 constexpr bool AssertMx() noexcept {
-  constexpr bool kFits =
+  constexpr bool kSupported =
       kIsOneOf<Code, Float8E4M3, Float8E5M2, Float6E2M3, Float6E3M2, Float4x2, std::int8_t> &&
       std::is_same_v<Scale, Float8E8M0>;
-  static_assert(!AssertArrays<Code, Scale>() || kFits,
+  static_assert(!AssertArrays<Code, Scale>() || kSupported,
                 "quantmath: use Float8E8M0 scales for MX, with Float8E4M3, Float8E5M2, Float6E2M3, "
                 "Float6E3M2, Float4x2 or int8_t codes");
-  if constexpr (kFits) return AssertValue<Value>();
+  if constexpr (kSupported) return AssertValue<Value>();
   return false;
 }
 
 template <class Value, class Code, class Scale>
 constexpr bool AssertNvfp4() noexcept {
-  constexpr bool kFits = std::is_same_v<Code, Float4x2> && std::is_same_v<Scale, Float8E4M3>;
-  static_assert(!AssertArrays<Code, Scale>() || kFits,
+  constexpr bool kSupported = std::is_same_v<Code, Float4x2> && std::is_same_v<Scale, Float8E4M3>;
+  static_assert(!AssertArrays<Code, Scale>() || kSupported,
                 "quantmath: use Float4x2 codes and Float8E4M3 scales for NVFP4");
-  if constexpr (kFits) return AssertValue<Value>();
+  if constexpr (kSupported) return AssertValue<Value>();
   return false;
 }
 
@@ -92,8 +92,8 @@ void DequantizeMx(const Codes& codes, const Scales& scales, Values&& values) {
 /// The tensor scale with which the greatest magnitude gets the largest code and block scale. It is
 /// 1 for all zeros, and at least FLT_MIN.
 constexpr float Nvfp4TensorScale(Range range) {
-  const float scale =
-      detail::ScaleToReach(detail::kEnforce, range, detail::kLargestFp4 * detail::kNvfp4Scales.max);
+  const float scale = detail::ScaleForMaxAbs(detail::kEnforce, range,
+                                             detail::kLargestFp4 * detail::kNvfp4Scales.max);
   return detail::IsZero(range.min) && detail::IsZero(range.max) ? 1 : scale;
 }
 

@@ -10,10 +10,10 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-struct LeakyRectifier {
+struct LeakyReluDefinition {
   template <class Check>
-  static constexpr LeakyRectifier Make(Check& check, Limits type, QuantizationParams input,
-                                       QuantizationParams output, float alpha) {
+  static constexpr LeakyReluDefinition Make(Check& check, Limits type, QuantizationParams input,
+                                            QuantizationParams output, float alpha) {
     if (!CheckUnaryParams(check, input, output, type) ||
         !check(IsFinite(alpha), ErrorCode::BadMultiplier, "alpha", " is ", alpha,
                "; it must be finite")) {
@@ -42,10 +42,10 @@ struct LeakyRectifier {
 
 /// x * relu6(x + 3) / 6, on 16-bit numbers: the gate is x / 3, saturated, moved from [-1, 1) to [0,
 /// 1).
-struct HardSwishFormula {
+struct HardSwishDefinition {
   template <class Check>
-  static constexpr HardSwishFormula Make(Check& check, Limits type, QuantizationParams input,
-                                         QuantizationParams output) {
+  static constexpr HardSwishDefinition Make(Check& check, Limits type, QuantizationParams input,
+                                            QuantizationParams output) {
     if (!CheckUnaryParams(check, input, output, type)) return {};
     const char* name = "input.scale / (128 * output.scale)";
     const double real =
@@ -87,12 +87,12 @@ struct HardSwishFormula {
 };
 
 /// The inverse root of the steps, with 20 fraction bits, times that of the scale.
-struct InverseRoot {
+struct RsqrtDefinition {
   static constexpr std::int32_t kFractionBits = 20;
 
   template <class Check>
-  static constexpr InverseRoot Make(Check& check, Limits type, QuantizationParams input,
-                                    QuantizationParams output) {
+  static constexpr RsqrtDefinition Make(Check& check, Limits type, QuantizationParams input,
+                                        QuantizationParams output) {
     if (!CheckUnaryParams(check, input, output, type)) return {};
     const float divisor = Product(SquareRoot(input.scale), output.scale);
     if (!check(IsFinite(divisor) && 0x1p-30f < divisor && divisor <= 0x1p12f,

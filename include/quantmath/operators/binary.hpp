@@ -91,9 +91,9 @@ struct Multiplication {
 };
 
 /// A negative `a` is multiplied by the slope `b`. Any other only changes its scale.
-struct SlopedRectifier : Multiplication {
+struct PReluDefinition : Multiplication {
   template <class Check>
-  static constexpr SlopedRectifier Make(Check& check, const BinaryParams& params) {
+  static constexpr PReluDefinition Make(Check& check, const BinaryParams& params) {
     if (!CheckBinaryParams(check, params)) return {};
     return {Multiplication::Make(check, params),
             MakeRatio(check, params.a.scale, 1, params.out.scale, params.precision,

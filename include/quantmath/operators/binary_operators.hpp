@@ -23,20 +23,21 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class T, class A, class B, class Out>
 constexpr bool AssertBinaryArrays() noexcept {
-  constexpr bool kFits = kIsOperatorCode<T> && std::is_same_v<ElementOf<const A>, T> &&
-                         std::is_same_v<ElementOf<const B>, T> && std::is_same_v<ElementOf<Out>, T>;
+  constexpr bool kSupported = kIsOperatorCode<T> && std::is_same_v<ElementOf<const A>, T> &&
+                              std::is_same_v<ElementOf<const B>, T> &&
+                              std::is_same_v<ElementOf<Out>, T>;
   static_assert(
-      !AssertArrays<ElementOf<const A>, ElementOf<const B>, ElementOf<Out>>() || kFits,
+      !AssertArrays<ElementOf<const A>, ElementOf<const B>, ElementOf<Out>>() || kSupported,
       "quantmath: use three arrays of int8_t, uint8_t or int16_t, whichever the operator has");
-  return kFits;
+  return kSupported;
 }
 
 /// Calling and applying, which is the same for all.
-template <class T, class Formula>
+template <class T, class Definition>
 class BinaryOperator {
  public:
   constexpr T operator()(IntegerArg<T> a, IntegerArg<T> b) const {
-    return static_cast<T>(formula_(a.Value("a"), b.Value("b")));
+    return static_cast<T>(definition_(a.Value("a"), b.Value("b")));
   }
 
   template <class A = NotAnArray, class B = NotAnArray, class Out = NotAnArray>
@@ -60,10 +61,10 @@ class BinaryOperator {
 
  protected:
   constexpr explicit BinaryOperator(const BinaryParams& params)
-      : formula_(Formula::Make(kEnforce, params)) {}
+      : definition_(Definition::Make(kEnforce, params)) {}
 
   static constexpr ErrorCode Judge(const BinaryParams& params) noexcept {
-    return VerdictOn<Formula>(params);
+    return VerdictOn<Definition>(params);
   }
 
  private:
@@ -72,7 +73,7 @@ class BinaryOperator {
     EnforceSameOrder("a", a, "b", b);
     EnforceElementwise("a", a, "out", out);
     EnforceElementwise("b", b, "out", out);
-    kernels::Combiner<Formula, T> combine{formula_};
+    kernels::Combiner<Definition, T> combine{definition_};
     combine(a.data(), b.data(), out.data(), out.size());
   }
 
@@ -87,15 +88,16 @@ class BinaryOperator {
     CheckRowMajor(kEnforce, "out", out, shapes.At(0).Out());
     EnforceReplacedOrApart("a", a, out);
     EnforceReplacedOrApart("b", b, out);
-    ForEachRun(shapes, a.data(), b.data(), out.data(), kernels::Combiner<Formula, T>{formula_});
+    ForEachRun(shapes, a.data(), b.data(), out.data(),
+               kernels::Combiner<Definition, T>{definition_});
   }
 
-  Formula formula_;
+  Definition definition_;
 };
 
 /// The constructors and validators of those that take a precision.
-template <class T, class Formula>
-class OperatorWithPrecision : public BinaryOperator<T, Formula> {
+template <class T, class Definition>
+class OperatorWithPrecision : public BinaryOperator<T, Definition> {
   static constexpr Limits kType = EveryCodeOf<T>();
 
  public:
@@ -104,12 +106,12 @@ class OperatorWithPrecision : public BinaryOperator<T, Formula> {
   constexpr OperatorWithPrecision(QuantizationParams a_params, QuantizationParams b_params,
                                   QuantizationParams out_params, Chosen precision,
                                   BoundsArg<T> limits = {})
-      : BinaryOperator<T, Formula>({a_params, b_params, out_params, precision, limits, kType}) {}
+      : BinaryOperator<T, Definition>({a_params, b_params, out_params, precision, limits, kType}) {}
   constexpr OperatorWithPrecision(QuantizationParams a_params, QuantizationParams b_params,
                                   QuantizationParams out_params, BoundsArg<T> limits = {})
-      : OperatorWithPrecision(a_params, b_params, out_params, Formula::kPrecision, limits) {}
+      : OperatorWithPrecision(a_params, b_params, out_params, Definition::kPrecision, limits) {}
 
-  using BinaryOperator<T, Formula>::Validate;
+  using BinaryOperator<T, Definition>::Validate;
   template <class Chosen, std::enable_if_t<std::is_same_v<Chosen, Precision>, int> = 0>
   [[nodiscard]] static constexpr ErrorCode Validate(QuantizationParams a_params,
                                                     QuantizationParams b_params,
@@ -121,7 +123,7 @@ class OperatorWithPrecision : public BinaryOperator<T, Formula> {
                                                     QuantizationParams b_params,
                                                     QuantizationParams out_params,
                                                     BoundsArg<T> limits = {}) noexcept {
-    return Validate(a_params, b_params, out_params, Formula::kPrecision, limits);
+    return Validate(a_params, b_params, out_params, Definition::kPrecision, limits);
   }
 };
 
@@ -157,7 +159,7 @@ struct Multiply : detail::OperatorWithPrecision<T, detail::Multiplication> {
 
 /// a < 0 ? a * b : a, as PRELU, for 8-bit codes. Precision::Double gives TFLite Micro's.
 template <class T>
-struct PRelu : detail::OperatorWithPrecision<T, detail::SlopedRectifier> {
+struct PRelu : detail::OperatorWithPrecision<T, detail::PReluDefinition> {
   static_assert(detail::kIsByteCode<T>, "quantmath: use int8_t or uint8_t for PRelu");
   using PRelu::OperatorWithPrecision::OperatorWithPrecision;
 };

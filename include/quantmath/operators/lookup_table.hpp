@@ -32,14 +32,14 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class In, class Out, class CodesIn, class CodesOut>
 constexpr bool AssertUnaryArrays() noexcept {
-  constexpr bool kFits =
+  constexpr bool kSupported =
       std::is_same_v<ElementOf<const CodesIn>, In> && std::is_same_v<ElementOf<CodesOut>, Out>;
-  static_assert(!AssertArrays<ElementOf<const CodesIn>, ElementOf<CodesOut>>() || kFits,
+  static_assert(!AssertArrays<ElementOf<const CodesIn>, ElementOf<CodesOut>>() || kSupported,
                 "quantmath: use arrays of the types that the operator or table takes and gives");
-  return kFits;
+  return kSupported;
 }
 
-template <class Formula, class Out, class CodesIn, class CodesOut>
+template <class Definition, class Out, class CodesIn, class CodesOut>
 void ApplyInterpolated(const CodesIn& codes_in, CodesOut& codes_out,
                        const InterpolatedTable& table) {
   if constexpr (AssertUnaryArrays<std::int16_t, Out, CodesIn, CodesOut>()) {
@@ -47,7 +47,7 @@ void ApplyInterpolated(const CodesIn& codes_in, CodesOut& codes_out,
     const auto out = detail::Output(codes_out);
     const std::size_t count = EnforceElementwise("codes_in", in, "codes_out", out);
     EnforceApart("table", detail::Input(table.entries), "codes_out", out);
-    kernels::Map(in.data(), out.data(), 0, count, Formula{table.entries});
+    kernels::Map(in.data(), out.data(), 0, count, Definition{table.entries});
   }
 }
 
@@ -108,14 +108,14 @@ constexpr LookupTable<T> MakeLookupTable(Function&& function, QuantizationParams
 /// codes_out[i] = table[codes_in[i]]. Both arrays have the table's type, and may be the same.
 template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray, class T>
 void ApplyLookupTable(const CodesIn& codes_in, CodesOut&& codes_out, const LookupTable<T>& table) {
-  constexpr bool kFits = detail::kIsByteCode<T> &&
-                         std::is_same_v<detail::ElementOf<const CodesIn>, T> &&
-                         std::is_same_v<detail::ElementOf<CodesOut>, T>;
+  constexpr bool kSupported = detail::kIsByteCode<T> &&
+                              std::is_same_v<detail::ElementOf<const CodesIn>, T> &&
+                              std::is_same_v<detail::ElementOf<CodesOut>, T>;
   static_assert(
       !detail::AssertArrays<detail::ElementOf<const CodesIn>, detail::ElementOf<CodesOut>>() ||
-          kFits,
+          kSupported,
       "quantmath: use int8_t for the table and both arrays, or uint8_t for all");
-  if constexpr (kFits) {
+  if constexpr (kSupported) {
     const auto in = detail::Input(codes_in);
     const auto out = detail::Output(codes_out);
     const std::size_t count = detail::EnforceElementwise("codes_in", in, "codes_out", out);

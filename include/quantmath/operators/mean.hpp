@@ -18,10 +18,10 @@ constexpr bool CheckCount(Check& check, Integer count) {
 }
 
 /// The division by the count is folded into the multiplier, which is truncated.
-struct Averaging {
+struct MeanDefinition {
   template <class Check>
-  static constexpr Averaging Make(Check& check, Limits type, QuantizationParams input,
-                                  QuantizationParams output, Integer count) {
+  static constexpr MeanDefinition Make(Check& check, Limits type, QuantizationParams input,
+                                       QuantizationParams output, Integer count) {
     if (!CheckUnaryParams(check, input, output, type) || !CheckCount(check, count)) return {};
     const auto n = static_cast<std::int64_t>(count.magnitude);
     const FixedPointMultiplier pair = MakeRatio(check, input.scale, 1, output.scale,

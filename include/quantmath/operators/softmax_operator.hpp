@@ -39,16 +39,16 @@ class Softmax {
   static_assert(
       detail::kIsOperatorCode<In> && detail::kIsOneOf<Out, In, std::int16_t>,
       "quantmath: use Softmax from int8_t, uint8_t or int16_t, to the same type or int16_t");
-  using Formula =
+  using Definition =
       std::conditional_t<detail::kIsByteCode<In>, detail::ByteSoftmax<Out>, detail::ShortSoftmax>;
 
  public:
   /// The scale and beta must be finite and positive. The zero point is checked, and not used.
   constexpr explicit Softmax(QuantizationParams input, BetaArg beta = 1.0f)
-      : formula_(Make(detail::kEnforce, input, beta)) {}
+      : definition_(Make(detail::kEnforce, input, beta)) {}
   constexpr explicit Softmax(float input_scale,  // Write {scale, zero_point}, or 1.0f for beta.
                              BetaArg beta = 1.0f)
-      : formula_(Formula::Make(detail::kEnforce, input_scale, beta.value)) {}
+      : definition_(Definition::Make(detail::kEnforce, input_scale, beta.value)) {}
 
   [[nodiscard]] static constexpr ErrorCode Validate(QuantizationParams input,
                                                     BetaArg beta = 1.0f) noexcept {
@@ -61,7 +61,7 @@ class Softmax {
     return Validate({input_scale, 0}, beta);
   }
 
-  static constexpr QuantizationParams OutputParams() noexcept { return Formula::kOutput; }
+  static constexpr QuantizationParams OutputParams() noexcept { return Definition::kOutput; }
 
   /// The arrays hold whole rows, of any length. The output may replace an input of its own type.
   template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray>
@@ -72,9 +72,9 @@ class Softmax {
 
  private:
   template <class Check>
-  static constexpr Formula Make(Check& check, QuantizationParams input, BetaArg beta) {
+  static constexpr Definition Make(Check& check, QuantizationParams input, BetaArg beta) {
     detail::CheckOperand(check, input, detail::EveryCodeOf<In>(), detail::kInputNames);
-    return Formula::Make(check, input.scale, beta.value);
+    return Definition::Make(check, input.scale, beta.value);
   }
 
   void ApplyTo(detail::View<const In> in, detail::View<Out> out, SizeArg row_length) const {
@@ -88,10 +88,10 @@ class Softmax {
     detail::CheckRowMajor(detail::kEnforce, "in", in, length);
     detail::CheckRowMajor(detail::kEnforce, "out", out, length);
     for (std::size_t i = 0; i < count; i += length)
-      detail::kernels::SoftmaxRow(in.data() + i, out.data() + i, length, formula_);
+      detail::kernels::SoftmaxRow(in.data() + i, out.data() + i, length, definition_);
   }
 
-  Formula formula_;
+  Definition definition_;
 };
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -23,11 +23,11 @@ namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Calling and applying, which is the same for all. With an 8-bit input it keeps its 256 results.
-template <class In, class Out, class Formula>
+template <class In, class Out, class Definition>
 class UnaryOperator {
  public:
   constexpr Out operator()(IntegerArg<In> code) const {
-    return static_cast<Out>(formula_(code.Value("code")));
+    return static_cast<Out>(definition_(code.Value("code")));
   }
 
   template <class CodesIn = NotAnArray, class CodesOut = NotAnArray>
@@ -39,16 +39,16 @@ class UnaryOperator {
  protected:
   template <class... Arguments>
   constexpr explicit UnaryOperator(QuantizationParams input, Arguments... arguments)
-      : formula_(Formula::Make(kEnforce, EveryCodeOf<Out>(), input, arguments...)) {
-    if constexpr (kIsByteCode<In>) table_ = quantmath::MakeLookupTable<In>(formula_);
+      : definition_(Definition::Make(kEnforce, EveryCodeOf<Out>(), input, arguments...)) {
+    if constexpr (kIsByteCode<In>) table_ = quantmath::MakeLookupTable<In>(definition_);
   }
 
   template <class... Arguments>
   static constexpr ErrorCode Judge(Arguments... arguments) noexcept {
-    return VerdictOn<Formula>(EveryCodeOf<Out>(), arguments...);
+    return VerdictOn<Definition>(EveryCodeOf<Out>(), arguments...);
   }
 
-  Formula formula_;
+  Definition definition_;
 
  private:
   struct NoTable {};
@@ -58,7 +58,7 @@ class UnaryOperator {
     if constexpr (kIsByteCode<In>) {
       kernels::ApplyTable(in.data(), out.data(), 0, count, table_.entries);
     } else {
-      kernels::Map(in.data(), out.data(), 0, count, formula_);
+      kernels::Map(in.data(), out.data(), 0, count, definition_);
     }
   }
 
@@ -76,7 +76,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// x < 0 ? alpha * x : x, as LEAKY_RELU.
 template <class T>
-struct LeakyRelu : detail::UnaryOperator<T, T, detail::LeakyRectifier> {
+struct LeakyRelu : detail::UnaryOperator<T, T, detail::LeakyReluDefinition> {
   static_assert(detail::kIsOperatorCode<T>,
                 "quantmath: use int8_t, uint8_t or int16_t for LeakyRelu");
 
@@ -93,7 +93,7 @@ struct LeakyRelu : detail::UnaryOperator<T, T, detail::LeakyRectifier> {
 /// x * relu6(x + 3) / 6, as HARD_SWISH, for 8-bit codes. The output's scale must be above 1/128 of
 /// the input's.
 template <class T>
-struct HardSwish : detail::UnaryOperator<T, T, detail::HardSwishFormula> {
+struct HardSwish : detail::UnaryOperator<T, T, detail::HardSwishDefinition> {
   static_assert(detail::kIsByteCode<T>, "quantmath: use int8_t or uint8_t for HardSwish");
 
   constexpr HardSwish(QuantizationParams input, QuantizationParams output)
@@ -108,7 +108,7 @@ struct HardSwish : detail::UnaryOperator<T, T, detail::HardSwishFormula> {
 /// 1 / sqrt(x), as RSQRT, for int8_t codes. Zero gives the highest code, and a negative value the
 /// lowest. sqrt(input.scale) * output.scale must be in (2^-30, 2^12].
 template <class T>
-struct Rsqrt : detail::UnaryOperator<T, T, detail::InverseRoot> {
+struct Rsqrt : detail::UnaryOperator<T, T, detail::RsqrtDefinition> {
   static_assert(std::is_same_v<T, std::int8_t>, "quantmath: use int8_t for Rsqrt");
 
   constexpr Rsqrt(QuantizationParams input, QuantizationParams output)
@@ -158,7 +158,7 @@ struct Tanh : detail::UnaryOperator<T, T, detail::Sigmoid<T, detail::Curve::Tanh
 /// The mean of `count` codes, as MEAN. Its input is the sum of those codes as they are: an int32_t
 /// in an array, and alone also an int64_t.
 template <class T>
-struct Mean : detail::UnaryOperator<std::int32_t, T, detail::Averaging> {
+struct Mean : detail::UnaryOperator<std::int32_t, T, detail::MeanDefinition> {
   static_assert(detail::kIsOperatorCode<T>, "quantmath: use int8_t, uint8_t or int16_t for Mean");
 
   constexpr Mean(QuantizationParams input, QuantizationParams output, SizeArg count)
@@ -168,7 +168,7 @@ struct Mean : detail::UnaryOperator<std::int32_t, T, detail::Averaging> {
     const std::int64_t total = sum.Value("sum");
     detail::kEnforce(detail::Integer(total).magnitude <= std::uint64_t{1} << 62, ErrorCode::BadCode,
                      "sum", " is ", total, "; no codes add up to that");
-    return static_cast<T>(this->formula_(total));
+    return static_cast<T>(this->definition_(total));
   }
 
   [[nodiscard]] static constexpr ErrorCode Validate(QuantizationParams input,

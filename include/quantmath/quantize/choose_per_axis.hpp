@@ -69,12 +69,12 @@ void ChooseForRuns(const Value* values, Span<float> scales, Span<std::int32_t> z
                             : static_cast<float>(limits.max);
   const auto least = BitCast<std::int32_t>(Max(0x1p-16f, Product(divisor, 0x1p-23f)));
   const std::int32_t zero_point = ChooseFor<kSymmetry, Convention>(Range{0, 1}, limits).zero_point;
-  for (std::size_t first = 0; first < scales.size(); first += Reaches::kMost) {
-    const std::size_t count = Min(Reaches::kMost, scales.size() - first);
-    Reaches reaches;
-    kernels::FindReaches(values + first * run, run, count, reaches);
-    if (divides && count == Reaches::kMost &&
-        kernels::DivideReaches(reaches, divisor, least, &scales[first])) {
+  for (std::size_t first = 0; first < scales.size(); first += RunRanges::kMost) {
+    const std::size_t count = Min(RunRanges::kMost, scales.size() - first);
+    RunRanges reaches;
+    kernels::FindRunRanges(values + first * run, run, count, reaches);
+    if (divides && count == RunRanges::kMost &&
+        kernels::DivideMaxAbs(reaches, divisor, least, &scales[first])) {
       for (std::size_t i = 0; !zero_points.empty() && i < count; ++i)
         zero_points[first + i] = zero_point;
       continue;
@@ -93,8 +93,8 @@ void ChooseEach(View<const Value> values, View<float> scales, View<std::int32_t>
                          EnforceLimitsToChoose<kSymmetry, Convention>(limits));
     // If the whole tensor has a scale, so has every part. If not, a dry run names the part.
     Verdict whole;
-    Reaches all;
-    kernels::FindReaches(values.data(), values.size(), 1, all);
+    RunRanges all;
+    kernels::FindRunRanges(values.data(), values.size(), 1, all);
     Choose<kSymmetry, Convention>(whole, all.At(0), limits);
     if (whole.Code() == ErrorCode::Ok && RunOf(layout) != 0)
       return ChooseForRuns<kSymmetry, Convention>(values.data(), scales, zero_points, RunOf(layout),

@@ -87,14 +87,14 @@ std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float>
     constexpr bool kByFactor = !kIsNarrow<Code> && kUsesRowFactor<kSymmetry, Convention>;
     // A row's choice is a long chain of steps. Those of a batch overlap, and it stays in cache.
     const std::size_t batch =
-        Clamp<std::size_t>(kValuesInCache / Max<std::size_t>(rows.inner, 1), 1, Reaches::kMost);
-    Reaches reaches;
-    kernels::FindReaches(values.data(), rows.inner, Min(batch, rows.length), reaches);
+        Clamp<std::size_t>(kValuesInCache / Max<std::size_t>(rows.inner, 1), 1, RunRanges::kMost);
+    RunRanges reaches;
+    kernels::FindRunRanges(values.data(), rows.inner, Min(batch, rows.length), reaches);
     for (std::size_t first = 0; first < rows.length; first += batch) {
       const std::size_t count = Min(batch, rows.length - first);
       const std::size_t ahead = Min(batch, rows.length - first - count);
-      float factors[Reaches::kMost];
-      std::int32_t offsets[Reaches::kMost];
+      float factors[RunRanges::kMost];
+      std::int32_t offsets[RunRanges::kMost];
       for (std::size_t i = 0; i < count; ++i) {
         Range range = reaches.At(i);
         if (!IsSafe(range.min) || !IsSafe(range.max)) {
@@ -110,8 +110,8 @@ std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float>
       for (std::size_t i = 0; !zero_points.empty() && i < count; ++i)
         zero_points[first + i] = offsets[i];
       if constexpr (kIsNarrow<Code>) {
-        kernels::FindReaches(values.data() + (first + count) * rows.inner, rows.inner, ahead,
-                             reaches);
+        kernels::FindRunRanges(values.data() + (first + count) * rows.inner, rows.inner, ahead,
+                               reaches);
       } else {
         using Tag = std::conditional_t<kByFactor, ByFactor<Convention::kTies>, Convention>;
         const Piece piece{first * rows.inner, 1, count * rows.inner, 0, rows.inner,
@@ -141,8 +141,8 @@ QuantizationParams QuantizeDynamic(const Values& values, Codes&& codes,
   using Code = detail::ElementOf<Codes>;
   QuantizationParams params{};
   if constexpr (detail::kIsFloatCode<Code>) {
-    params.scale = detail::ScaleToReach(detail::kEnforce, quantmath::FindRange(values),
-                                        detail::LargestOf<Code>(), "range of values");
+    params.scale = detail::ScaleForMaxAbs(detail::kEnforce, quantmath::FindRange(values),
+                                          detail::LargestOf<Code>(), "range of values");
   } else if constexpr (detail::AssertAnyCode<Code>()) {
     params = detail::Choose<detail::Symmetry::Asymmetric, Convention>(
         detail::kEnforce, quantmath::FindRange(values), detail::EveryCodeOf<Code>(),

@@ -35,7 +35,7 @@ void FakeQuantize(const Values& values, Out&& out, QuantizationParams params,
                   Convention /*convention*/, ExplicitLimitsArg limits) {
   if constexpr (detail::AssertValue<detail::ElementOf<const Values>>() &&
                 detail::AssertValue<detail::ElementOf<Out>>()) {
-    constexpr Limits kCodes = detail::kServesInt32<Convention>         ? LimitsOf<std::int32_t>()
+    constexpr Limits kCodes = detail::kSupportsInt32<Convention>       ? LimitsOf<std::int32_t>()
                               : std::is_same_v<Convention, AclQAsymm8> ? LimitsOf<std::uint8_t>()
                                                                        : detail::kShortCodes;
     const auto source = detail::Input(values);

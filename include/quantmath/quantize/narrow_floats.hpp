@@ -57,7 +57,7 @@ constexpr float ApplyScale(float x, float scale) noexcept {
 
 /// The greatest magnitude of a range over `largest`, and at least the smallest normal float.
 template <class Check>
-constexpr float ScaleToReach(Check& check, Range range, float largest, Name name = "range") {
+constexpr float ScaleForMaxAbs(Check& check, Range range, float largest, Name name = "range") {
   if (!check(IsFinite(range.min) && IsFinite(range.max) && !IsLess(range.max, range.min),
              ErrorCode::BadRange, name, " is [", range.min, ", ", range.max,
              "]; min and max must be finite, with min <= max")) {
@@ -75,12 +75,12 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// none. Narrow is any of them but Float8E8M0 and the packed Float4x2.
 template <class Narrow>
 constexpr Narrow ToNarrow(NumberArg number, Overflow overflow = Overflow::Saturate) {
-  constexpr bool kFits = detail::kHasFormat<Narrow> && !detail::kIsPacked<Narrow>;
-  static_assert(kFits,
+  constexpr bool kSupported = detail::kHasFormat<Narrow> && !detail::kIsPacked<Narrow>;
+  static_assert(kSupported,
                 "quantmath: use ToNarrow for one signed narrow float, ToFloat8E8M0 for a power of "
                 "two, and Cast for Float4x2");
   detail::CheckOverflow(detail::kEnforce, overflow);
-  if constexpr (kFits)
+  if constexpr (kSupported)
     return {static_cast<std::uint8_t>(
         detail::Encode(number.value, detail::kFormatOf<Narrow>, overflow))};
   return {};
@@ -102,13 +102,13 @@ constexpr QuantizationParams ChooseScale(Range range) {
   static_assert(
       detail::kHasFormat<Narrow>,
       "quantmath: use ChooseScale for a signed narrow float, and ChooseSymmetric for integers");
-  return {detail::ScaleToReach(detail::kEnforce, range, detail::LargestOf<Narrow>()), 0};
+  return {detail::ScaleForMaxAbs(detail::kEnforce, range, detail::LargestOf<Narrow>()), 0};
 }
 
 /// Whether ChooseScale and Nvfp4TensorScale take this range.
 [[nodiscard]] constexpr ErrorCode ValidateChooseScale(Range range) noexcept {
   detail::Verdict verdict;
-  detail::ScaleToReach(verdict, range, 1);
+  detail::ScaleForMaxAbs(verdict, range, 1);
   return verdict.Code();
 }
 

@@ -70,10 +70,10 @@ inline double BiasSteps(float bias, float input_scale, float weight_scale,
 
 template <class Convention>
 constexpr bool AssertBiasConvention() noexcept {
-  constexpr bool kFits = kIsOneOf<Convention, ExactBias, TfLiteConverter, OrtQuantizer>;
-  static_assert(kFits,
+  constexpr bool kSupported = kIsOneOf<Convention, ExactBias, TfLiteConverter, OrtQuantizer>;
+  static_assert(kSupported,
                 "quantmath: quantize a bias with kTfLiteConverter, kOrtQuantizer or no convention");
-  return kFits;
+  return kSupported;
 }
 
 template <class Bias, class Convention, class Check>

@@ -89,11 +89,11 @@ template <class Multipliers = FixedPointMultiplier>
                                             std::size_t bias_size = 0,
                                             std::size_t* bad_channel = nullptr) noexcept {
   using Multiplier = decltype(detail::MultiplierIn<Multipliers>());
-  constexpr bool kFits = detail::kIsOneOf<Multiplier, FixedPointMultiplier, float, double>;
-  static_assert(!detail::AssertArrays<Multiplier>() || kFits,
+  constexpr bool kSupported = detail::kIsOneOf<Multiplier, FixedPointMultiplier, float, double>;
+  static_assert(!detail::AssertArrays<Multiplier>() || kSupported,
                 "quantmath: use FixedPointMultiplier, float or double multipliers");
   detail::Verdict verdict;
-  if constexpr (kFits) {
+  if constexpr (kSupported) {
     const std::size_t count =
         detail::MakeChannels(verdict, multipliers, Span<const std::int32_t>()).count;
     verdict(count == 1 || bias_size == 0 || bias_size == count, ErrorCode::SizeMismatch, "bias");

@@ -100,11 +100,11 @@ void DequantizeAccumulators(const Accumulators& accumulators, Values&& values,
                             ArrayArg<const std::int32_t> column_sums, ArrayArg<const float> bias,
                             Convention /*convention*/) {
   using Accumulator = detail::ElementOf<const Accumulators>;
-  constexpr bool kFits =
+  constexpr bool kSupported =
       std::is_same_v<Accumulator, std::int32_t> && detail::kIsOneOf<Convention, Xnnpack, KleidiAI>;
-  static_assert(!detail::AssertArrays<Accumulator>() || kFits,
+  static_assert(!detail::AssertArrays<Accumulator>() || kSupported,
                 "quantmath: dequantize int32_t accumulators with kXnnpack or kKleidiAI");
-  if constexpr (kFits && detail::AssertValue<detail::ElementOf<Values>>()) {
+  if constexpr (kSupported && detail::AssertValue<detail::ElementOf<Values>>()) {
     detail::DequantizeProduct<Convention>(
         detail::Input(accumulators), detail::Output(values),
         {row_scales, row_zero_points, column_scales, column_sums, bias});

@@ -87,8 +87,8 @@ class Epilogue {
         sizeof(sums[0]) == kChannels * sizeof(std::int32_t) && !std::is_floating_point_v<Register>,
         "quantmath: give each row an int32 accumulator for each channel of the Epilogue");
     using Registers = detail::kernels::PanelRegisters<Code, kChannels, Rule>;
-    if constexpr (Registers::kServes) {
-      if (Registers::Covers(panel_)) return Registers::Store(panel_, sums, codes, stride);
+    if constexpr (Registers::kSupports) {
+      if (Registers::Accepts(panel_)) return Registers::Store(panel_, sums, codes, stride);
     }
     Register copies[kRows][kColumns];  // Only these have their address taken.
     QUANTMATH_DETAIL_UNROLL_TILE

@@ -50,10 +50,10 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 template <class Multipliers = detail::NotAnArray>
 void QuantizeMultipliers(float input_scale, WeightScalesArg weight_scales, float output_scale,
                          Multipliers&& multipliers, Precision precision = Precision::Double) {
-  constexpr bool kFits = std::is_same_v<detail::ElementOf<Multipliers>, FixedPointMultiplier>;
-  static_assert(!detail::AssertArrays<detail::ElementOf<Multipliers>>() || kFits,
+  constexpr bool kSupported = std::is_same_v<detail::ElementOf<Multipliers>, FixedPointMultiplier>;
+  static_assert(!detail::AssertArrays<detail::ElementOf<Multipliers>>() || kSupported,
                 "quantmath: use an array of FixedPointMultiplier for the multipliers");
-  if constexpr (kFits) {
+  if constexpr (kSupported) {
     const auto out = detail::Output(multipliers);
     detail::EnforceMultiplierArguments(input_scale, weight_scales, output_scale, out, precision);
     for (std::size_t channel = 0; channel < out.size(); ++channel) {

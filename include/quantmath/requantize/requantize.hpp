@@ -17,13 +17,13 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class In, class Out, class Rule = DoubleRounding>
 constexpr bool AssertConvertible() noexcept {
-  constexpr bool kCodesFit = kIsShortCode<In> && kIsShortCode<Out>;
-  constexpr bool kRuleFits = kIsOneOf<Rule, DoubleRounding, SingleRounding, DoubleRoundingUp>;
-  static_assert(!AssertArrays<In, Out>() || kCodesFit,
+  constexpr bool kCodesSupported = kIsShortCode<In> && kIsShortCode<Out>;
+  constexpr bool kRuleSupported = kIsOneOf<Rule, DoubleRounding, SingleRounding, DoubleRoundingUp>;
+  static_assert(!AssertArrays<In, Out>() || kCodesSupported,
                 "quantmath: convert between 8-bit and 16-bit codes only");
-  static_assert(kRuleFits,
+  static_assert(kRuleSupported,
                 "quantmath: convert with kDoubleRounding, kSingleRounding or kDoubleRoundingUp");
-  return kCodesFit && kRuleFits;
+  return kCodesSupported && kRuleSupported;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -18,12 +18,12 @@ template <class In, class Out>
 constexpr bool AssertTosaTypes() noexcept {
   constexpr bool kBothSigned = std::is_signed_v<In> && std::is_signed_v<Out>;
   constexpr bool kOneSigned = std::is_signed_v<In> != std::is_signed_v<Out>;
-  constexpr bool kFits = kBothSigned ? kIsCode<In> && kIsCode<Out>
-                                     : kOneSigned && kIsShortCode<In> && kIsShortCode<Out>;
-  static_assert(!AssertArrays<In, Out>() || kFits,
+  constexpr bool kSupported = kBothSigned ? kIsCode<In> && kIsCode<Out>
+                                          : kOneSigned && kIsShortCode<In> && kIsShortCode<Out>;
+  static_assert(!AssertArrays<In, Out>() || kSupported,
                 "quantmath: rescale between int8_t, int16_t and int32_t, or between a signed and "
                 "an unsigned type of up to 16 bits");
-  return kFits;
+  return kSupported;
 }
 
 template <class Scales>
@@ -31,10 +31,10 @@ Span<const tosa::Scale> TosaScalesIn(const Scales& scales) noexcept {
   if constexpr (std::is_same_v<Scales, tosa::Scale>) {
     return {&scales, 1};
   } else {
-    constexpr bool kFits = std::is_same_v<ElementOf<const Scales>, tosa::Scale>;
-    static_assert(!AssertArrays<ElementOf<const Scales>>() || kFits,
+    constexpr bool kSupported = std::is_same_v<ElementOf<const Scales>, tosa::Scale>;
+    static_assert(!AssertArrays<ElementOf<const Scales>>() || kSupported,
                   "quantmath: pass one tosa::Scale, or an array of them");
-    if constexpr (kFits) return detail::Input(scales);
+    if constexpr (kSupported) return detail::Input(scales);
     return {};
   }
 }

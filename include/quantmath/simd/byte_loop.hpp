@@ -39,9 +39,9 @@ struct NoRedo {
 /// The last register may overlap the one before. It is computed first, since the output may be
 /// replacing an input.
 template <class Shortcut, class In, class Out, class Bounds, class Redo = NoRedo>
-QUANTMATH_DETAIL_KERNEL void SweepBytes(const Shortcut& given, const In* a, const In* b, Out* out,
-                                        std::size_t count, Bounds bounds,
-                                        const Redo& redo = {}) noexcept {
+QUANTMATH_DETAIL_KERNEL void ByteLoop(const Shortcut& given, const In* a, const In* b, Out* out,
+                                      std::size_t count, Bounds bounds,
+                                      const Redo& redo = {}) noexcept {
   Shortcut shortcut = given;  // No store can change this copy, so it may live in registers.
   const I8 low = Bytes(AsLimits<Out>(bounds).min - kLowering<Out>);
   const I8 high = Bytes(AsLimits<Out>(bounds).max - kLowering<Out>);

@@ -5,7 +5,7 @@
 //     In, Out              its element types
 //     Compute<N>(i)        loads N registers from element i on, and returns what they become
 //     Store(i, result)     writes that, or adds it to a reduction
-//     Rest(i, stop)        does both for a few elements, with the scalar definition
+//     Scalar(i, stop)        does both for a few elements, with the scalar definition
 #pragma once
 
 #include <cstddef>
@@ -58,10 +58,11 @@ constexpr std::size_t NextWholeUnit(std::size_t i) noexcept {
   return i + (0 - i) % Element<T>::kPerUnit;
 }
 
-/// Covers [begin, end) in rising order: by full groups, then by single registers, and with Rest for
-/// what is too short for either. Nothing outside the range is touched.
+/// Accepts [begin, end) in rising order: by full groups, then by single registers, and with Scalar
+/// for what is too short for either. Nothing outside the range is touched.
 template <Pairing kPairing = Pairing::IfItHelps, class Kernel>
-QUANTMATH_DETAIL_INLINE void Sweep(Kernel& kernel, std::size_t begin, std::size_t end) noexcept {
+QUANTMATH_DETAIL_INLINE void VectorLoop(Kernel& kernel, std::size_t begin,
+                                        std::size_t end) noexcept {
   using In = typename Kernel::In;
   using Out = typename Kernel::Out;
   constexpr bool kPacked = kIsPacked<In> || kIsPacked<Out>;
@@ -71,7 +72,7 @@ QUANTMATH_DETAIL_INLINE void Sweep(Kernel& kernel, std::size_t begin, std::size_
   if constexpr (kPacked) {  // A register starts on a whole byte.
     if (const std::size_t whole = NextWholeUnit<Out>(NextWholeUnit<In>(begin)); whole != begin) {
       i = Min(whole, end);
-      kernel.Rest(begin, i);
+      kernel.Scalar(begin, i);
     }
   } else if constexpr (kIsa.paired_groups && kPairing == Pairing::IfItHelps && !kReduces) {
     for (std::size_t pairs = (end - i) / (2 * kGroupSize); pairs != 0;
@@ -88,18 +89,18 @@ QUANTMATH_DETAIL_INLINE void Sweep(Kernel& kernel, std::size_t begin, std::size_
 
   // If the output cannot have replaced the input, the last register can overlap the one before.
   if constexpr (!kPacked && (kReduces || !kCanWorkInPlace<In, Out>)) {
-    if (end - begin < kLanes) return kernel.Rest(begin, end);
+    if (end - begin < kLanes) return kernel.Scalar(begin, end);
     for (; i < end; i += kLanes) {
       const std::size_t start = Min(i, end - kLanes);
       kernel.Store(start, kernel.template Compute<1>(start));
     }
   } else {
     for (; end - i >= kLanes; i += kLanes) kernel.Store(i, kernel.template Compute<1>(i));
-    if (i < end) kernel.Rest(i, end);
+    if (i < end) kernel.Scalar(i, end);
   }
 }
 
-/// Sweep for rows whose columns each have their own set-up. That is done once for a strip of
+/// VectorLoop for rows whose columns each have their own set-up. That is done once for a strip of
 /// columns, which is then read row by row. The kernel is that of the first row, and also has:
 ///
 ///     State                     the set-up of one register of columns
@@ -107,8 +108,8 @@ QUANTMATH_DETAIL_INLINE void Sweep(Kernel& kernel, std::size_t begin, std::size_
 ///     At(row, column, states)   the kernel whose element 0 is there; it uses up a state for each
 ///                               register that it stores
 template <class Kernel>
-QUANTMATH_DETAIL_INLINE void SweepRows(const Kernel& kernel, std::size_t rows,
-                                       std::size_t columns) noexcept {
+QUANTMATH_DETAIL_INLINE void VectorLoopOverRows(const Kernel& kernel, std::size_t rows,
+                                                std::size_t columns) noexcept {
   using State = typename Kernel::State;
   // It shares the first-level cache.
   constexpr std::size_t kTableBytes = kIsa.small_stack ? 1024 : 12 * 1024;
@@ -116,13 +117,13 @@ QUANTMATH_DETAIL_INLINE void SweepRows(const Kernel& kernel, std::size_t rows,
   State states[kStrip / kLanes];
   for (std::size_t first = 0; first < columns; first += kStrip) {
     const std::size_t width = Min(kStrip, columns - first);
-    // As in Sweep, the last register may overlap the one before.
+    // As in VectorLoop, the last register may overlap the one before.
     for (std::size_t i = 0; width >= kLanes && i < width; i += kLanes) {
       ::new (&states[i / kLanes]) State(kernel.Prepare(first + Min(i, width - kLanes)));
     }
     for (std::size_t row = 0; row < rows; ++row) {
       Kernel strip = kernel.At(row, first, states);
-      Sweep<Pairing::Never>(strip, 0, width);
+      VectorLoop<Pairing::Never>(strip, 0, width);
     }
   }
 }

@@ -83,7 +83,7 @@ struct CastKernel {
   /// So do values that saturate 16 bits.
   template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Decoded<N>& values) const noexcept {
-    values.has_specials ? Rest(i, i + N * kLanes) : StoreNumbers(i, values.units);
+    values.has_specials ? Scalar(i, i + N * kLanes) : StoreNumbers(i, values.units);
   }
   template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void StoreNumbers(std::size_t i,
@@ -94,7 +94,7 @@ struct CastKernel {
       StoreValues(out, i, values);
     }
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::Cast(in, out, i, stop, overflow);
   }
 
@@ -110,14 +110,14 @@ QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin, std
                                   Overflow overflow = kUsualOverflow<Out>) noexcept {
   const CastKernel<In, Out> kernel{in, out, overflow};
   for (std::size_t i = begin, stop = 0; i < end; i = stop) {
-    // Sweep would do it all, but a loop that calls nothing keeps its constants in registers.
+    // VectorLoop would do it all, but a loop that calls nothing keeps its constants in registers.
     for (; end - i >= kGroupSize; i += kGroupSize) {
       Decoded<4> values = kernel.template Compute<4>(i);  // If const, GCC would keep it in memory.
       if (values.has_specials) break;
       kernel.StoreNumbers(i, values.units);
     }
     stop = i + Min(kGroupSize, end - i);
-    Sweep<Pairing::Never>(kernel, i, stop);
+    VectorLoop<Pairing::Never>(kernel, i, stop);
   }
 }
 

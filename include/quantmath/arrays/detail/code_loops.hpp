@@ -51,7 +51,7 @@ struct CopyKernel {
       StoreCodes(out, i, lanes, Repeat<N>(I32{}), WholeType{});
     }
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::CopyCodes(in, out, i, stop);
   }
 
@@ -63,7 +63,7 @@ template <class In, class Out>
 QUANTMATH_DETAIL_KERNEL void CopyCodes(const In* in, Out* out, std::size_t begin,
                                        std::size_t end) noexcept {
   const CopyKernel<In, Out> kernel{in, out};
-  Sweep(kernel, begin, end);
+  VectorLoop(kernel, begin, end);
 }
 
 template <class Code>
@@ -81,7 +81,7 @@ struct WithinKernel {
     for (std::size_t r = 0; r < N; ++r)
       outside |= Mask(lanes.at[r] < limits.min) | Mask(lanes.at[r] > limits.max);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) noexcept {
     if (!plain::AllWithin(codes, i, stop, limits)) outside = ~I32{};
   }
 
@@ -94,7 +94,7 @@ template <class Code>
 QUANTMATH_DETAIL_KERNEL bool AllWithin(const Code* codes, std::size_t begin, std::size_t end,
                                        Limits limits) noexcept {
   WithinKernel<Code> kernel{codes, limits};
-  Sweep(kernel, begin, end);
+  VectorLoop(kernel, begin, end);
   return !Any(BitCast<I8>(kernel.outside));
 }
 

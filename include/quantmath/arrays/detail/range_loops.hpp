@@ -69,8 +69,8 @@ struct ExtremesKernel {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t /*i*/, const Group<F32, N>& lanes) noexcept {
     Track(trackers, lanes);
   }
-  /// Sweep leaves nothing over of a stretch that fills a register.
-  void Rest(std::size_t /*i*/, std::size_t /*stop*/) const noexcept {}
+  /// VectorLoop leaves nothing over of a stretch that fills a register.
+  void Scalar(std::size_t /*i*/, std::size_t /*stop*/) const noexcept {}
 
   const Value* values;
   Group<Tracker, 4> trackers;
@@ -81,7 +81,7 @@ QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t b
                                               std::size_t end) noexcept {
   if (end - begin < kLanes) return plain::FindExtremes(values, begin, end);
   ExtremesKernel<Value> kernel{values, Repeat<4>(Tracker(LoadValueLanes(values, begin)))};
-  Sweep(kernel, begin, end);
+  VectorLoop(kernel, begin, end);
   Group<Tracker, 4>& trackers = kernel.trackers;
   trackers.at[0].Include(trackers.at[1]);
   trackers.at[2].Include(trackers.at[3]);
@@ -132,7 +132,7 @@ struct BandKernel {
     StoreWords(found.lows + i, lows);
     StoreWords(found.highs + i, highs);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     const Matrix<Value> part{band.values + i, band.rows, stop - i, band.stride};
     plain::MergeColumns(part, {found.lows + i, found.highs + i});
   }
@@ -148,7 +148,7 @@ QUANTMATH_DETAIL_KERNEL void MergeColumns(Matrix<Value> matrix, ColumnExtremes f
     const Matrix<Value> band{matrix.values + top * matrix.stride, Min(kBandRows, matrix.rows - top),
                              matrix.columns, matrix.stride};
     const BandKernel<Value> kernel{band, found};
-    Sweep(kernel, 0, matrix.columns);
+    VectorLoop(kernel, 0, matrix.columns);
   }
 }
 

@@ -24,7 +24,7 @@ class Conventions {
   struct Table {
     template <class Convention>
     constexpr void Add(const char* name) noexcept {
-      if (Serves<Convention>(EveryCodeOf<Code>()))
+      if (Supports<Convention>(EveryCodeOf<Code>()))
         at[count++] = {name, QuantizeValue<Code, Convention>};
     }
 
@@ -173,10 +173,10 @@ class Rules {
 
 template <class Accumulator>
 constexpr bool AssertAnyAccumulator() noexcept {
-  constexpr bool kFits = kIsInt32<Accumulator> || kIsInt64<Accumulator>;
-  static_assert(!AssertArrays<Accumulator>() || kFits,
+  constexpr bool kSupported = kIsInt32<Accumulator> || kIsInt64<Accumulator>;
+  static_assert(!AssertArrays<Accumulator>() || kSupported,
                 "quantmath: use int32_t or int64_t accumulators");
-  return kFits;
+  return kSupported;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

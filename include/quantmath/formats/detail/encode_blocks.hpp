@@ -8,7 +8,7 @@
 //     Greatest()                    the greatest magnitude for which it is exact and counts nothing
 //     Prepare(peaks)                the PartScales of kLanes parts
 //     Store(part, stored, factor)   writes one part
-//     Rest(block)                   writes a block by the definition; returns whether to count it
+//     Scalar(block)                   writes a block by the definition; returns whether to count it
 #pragma once
 
 #include <cstddef>
@@ -69,7 +69,7 @@ QUANTMATH_DETAIL_INLINE I32 FindPeaks(const Value* values, std::size_t count) no
   return peaks;
 }
 
-/// Returns how many blocks Rest counted.
+/// Returns how many blocks Scalar counted.
 template <class Encoder, class Value>
 QUANTMATH_DETAIL_INLINE std::size_t EncodeBlocks(const Encoder& encoder, const Value* values,
                                                  std::size_t blocks) noexcept {
@@ -101,7 +101,7 @@ QUANTMATH_DETAIL_INLINE std::size_t EncodeBlocks(const Encoder& encoder, const V
     if (!Any(BitCast<I8>(any_unusual))) continue;
     for (std::size_t i = 0; i < count; i += kParts) {
       if (!AreAllZero(unusual + i, kParts * sizeof(unusual[0])) &&
-          encoder.Rest((first + i) / kParts))
+          encoder.Scalar((first + i) / kParts))
         ++counted;
     }
   }

@@ -109,7 +109,7 @@ struct MxEncoder {
     StoreScaled<kPart>(values, codes, block * kPart, factor);
     scales[block] = {static_cast<std::uint8_t>(exponent)};
   }
-  [[nodiscard]] bool Rest(std::size_t block) const noexcept {
+  [[nodiscard]] bool Scalar(std::size_t block) const noexcept {
     return plain::QuantizeMx(values, codes, scales, (block + 1) * kPart, rule, block * kPart) != 0;
   }
 
@@ -156,7 +156,7 @@ struct Nvfp4Encoder {
     StoreScaled<kPart>(values, codes, block * kPart, factor);
     scales[block] = {static_cast<std::uint8_t>(scale)};
   }
-  [[nodiscard]] bool Rest(std::size_t block) const noexcept {
+  [[nodiscard]] bool Scalar(std::size_t block) const noexcept {
     return plain::QuantizeNvfp4(values, codes, scales, (block + 1) * kPart, tensor_scale,
                                 block * kPart) != 0;
   }

@@ -42,8 +42,8 @@ void DecodeNbits(const NbitsMatrix<Scale>& matrix, Value* values) noexcept {
 namespace vectors {
 
 /// The codes go down the columns and the values along the rows. So each lane takes a 32-bit word of
-/// one column, and each of its fields makes a register of a row. A row of SweepRows is one such
-/// word.
+/// one column, and each of its fields makes a register of a row. A row of VectorLoopOverRows is one
+/// such word.
 template <int kBits, class Scale, class Value>
 struct NbitsKernel {
   using In = std::uint8_t;
@@ -95,7 +95,7 @@ struct NbitsKernel {
     }
     states += N;
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::DecodePatch(*matrix, values, {top, Bottom(), left + i, left + stop});
   }
   [[nodiscard]] std::size_t Bottom() const noexcept { return Min(top + kPerWord, matrix->shape.k); }
@@ -112,9 +112,9 @@ QUANTMATH_DETAIL_KERNEL void DecodeNbitsOf(const NbitsMatrix<Scale>& matrix,
   const NbitsShape& shape = matrix.shape;
   for (std::size_t block = 0; block < shape.blocks; ++block) {
     const NbitsKernel<kBits, Scale, Value> kernel{&matrix, values, block, block * shape.block_size};
-    SweepRows(kernel,
-              DivideRoundingUp(Min(shape.block_size, shape.k - kernel.top), kernel.kPerWord),
-              shape.n);
+    VectorLoopOverRows(
+        kernel, DivideRoundingUp(Min(shape.block_size, shape.k - kernel.top), kernel.kPerWord),
+        shape.n);
   }
 }
 

@@ -13,7 +13,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
 /// kMagnitude is that of the output's multiplier.
-template <class Formula, Magnitude kMagnitude>
+template <class Definition, Magnitude kMagnitude>
 struct BinaryLanes;
 
 /// The input with the larger scale has the multiplier 1/2 exactly, so its rescaling is one shift
@@ -36,45 +36,45 @@ struct BinaryLanes<Addition<kCombination>, kMagnitude> {
     }
   }
 
-  Addition<kCombination> formula;
+  Addition<kCombination> definition;
   bool takes_b_first =
-      formula.a.multiplier.multiplier != 1 << 30 || formula.a.multiplier.shift != 0;
-  Addend larger = takes_b_first ? formula.b : formula.a;
-  Addend smaller = takes_b_first ? formula.a : formula.b;
+      definition.a.multiplier.multiplier != 1 << 30 || definition.a.multiplier.shift != 0;
+  Addend larger = takes_b_first ? definition.b : definition.a;
+  Addend smaller = takes_b_first ? definition.a : definition.b;
   std::int32_t doubling = smaller.multiplier.shift == 0 ? 1 : 0;
-  int larger_shift = formula.fraction_bits - 1;
-  std::int32_t smaller_shift = formula.fraction_bits + doubling;
+  int larger_shift = definition.fraction_bits - 1;
+  std::int32_t smaller_shift = definition.fraction_bits + doubling;
   RescalerFor<DoubleRounding, Magnitude::BelowHalf> rescale_smaller =
       MakeRescaler<DoubleRounding, Magnitude::BelowHalf>(
           {smaller.multiplier.multiplier, smaller.multiplier.shift - doubling});
   RescalerFor<DoubleRounding, kMagnitude> rescale =
-      MakeRescaler<DoubleRounding, kMagnitude>(formula.output.multiplier);
+      MakeRescaler<DoubleRounding, kMagnitude>(definition.output.multiplier);
 };
 
 template <Magnitude kMagnitude>
 struct BinaryLanes<Multiplication, kMagnitude> {
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 a, I32 b) const noexcept {
-    return rescale((a - formula.a_zero_point) * (b - formula.b_zero_point));
+    return rescale((a - definition.a_zero_point) * (b - definition.b_zero_point));
   }
 
-  Multiplication formula;
+  Multiplication definition;
   bool takes_b_first = false;
   RescalerFor<DoubleRounding, kMagnitude> rescale =
-      MakeRescaler<DoubleRounding, kMagnitude>(formula.output.multiplier);
+      MakeRescaler<DoubleRounding, kMagnitude>(definition.output.multiplier);
 };
 
 template <Magnitude kMagnitude>
-struct BinaryLanes<SlopedRectifier, kMagnitude> {
+struct BinaryLanes<PReluDefinition, kMagnitude> {
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 a, I32 b) const noexcept {
-    const I32 x = a - formula.a_zero_point;
+    const I32 x = a - definition.a_zero_point;
     return x < 0 ? multiply(a, b) : identity(x);
   }
 
-  SlopedRectifier formula;
+  PReluDefinition definition;
   bool takes_b_first = false;
-  BinaryLanes<Multiplication, kMagnitude> multiply{formula};
+  BinaryLanes<Multiplication, kMagnitude> multiply{definition};
   RescalerFor<DoubleRounding, Magnitude::Any> identity =
-      MakeRescaler<DoubleRounding, Magnitude::Any>(formula.identity);
+      MakeRescaler<DoubleRounding, Magnitude::Any>(definition.identity);
 };
 
 }  // namespace vectors

@@ -16,12 +16,12 @@ namespace vectors {
 
 /// The constants of ADD or SUB as those of a sum: -(b - z) is ~b - ~z.
 template <class Code, Combination kCombination>
-constexpr Addition<kCombination> AsSumOfSigned(Addition<kCombination> formula) noexcept {
-  formula.a.zero_point -= kLowering<Code>;
-  formula.b.zero_point -= kLowering<Code>;
-  formula.output.zero_point -= kLowering<Code>;
-  if (kCombination == Combination::Difference) formula.b.zero_point = ~formula.b.zero_point;
-  return formula;
+constexpr Addition<kCombination> AsSumOfSigned(Addition<kCombination> definition) noexcept {
+  definition.a.zero_point -= kLowering<Code>;
+  definition.b.zero_point -= kLowering<Code>;
+  definition.output.zero_point -= kLowering<Code>;
+  if (kCombination == Combination::Difference) definition.b.zero_point = ~definition.b.zero_point;
+  return definition;
 }
 
 /// ADD or SUB where each input's step is a small number of 128ths of the output's, as with scales
@@ -39,15 +39,15 @@ class WholeAddition {
       a /= 2;
       b /= 2;
     }
-    covers_ = fit();
-    if (!covers_) return;
+    accepts_ = fit();
+    if (!accepts_) return;
     a_weight_ = Bytes(a);
     b_weight_ = Bytes(b);
     zero_points_ = Shorts(a * sum.a.zero_point + b * sum.b.zero_point);
     offset_ = Shorts((2 * sum.output.zero_point + 1) * (1 << (shift_ - 1)));
   }
 
-  [[nodiscard]] bool Covers() const noexcept { return covers_; }
+  [[nodiscard]] bool Accepts() const noexcept { return accepts_; }
 
   QUANTMATH_DETAIL_INLINE ShortCodes operator()(I8 a, I8 b) const noexcept {
     const Group<I16, 2> sums =
@@ -72,7 +72,7 @@ class WholeAddition {
   I8 a_weight_{}, b_weight_{};
   I16 zero_points_{}, offset_{};
   int shift_ = 7;
-  bool covers_;
+  bool accepts_;
 };
 
 /// ADD or SUB as an attempt. But for its rounding, the definition is A * a + B * b + C. That plus
@@ -90,8 +90,8 @@ class EstimatedAddition {
   /// Takes the result of AsSumOfSigned.
   explicit EstimatedAddition(const Addition<kCombination>& sum) noexcept
       : shift_(Clamp<int>(-sum.output.multiplier.shift - 12, kLeastShift, 7)) {
-    covers_ = -sum.output.multiplier.shift - 12 >= kLeastShift;
-    if (!covers_) return;
+    accepts_ = -sum.output.multiplier.shift - 12 >= kLeastShift;
+    if (!accepts_) return;
     // These have 16 bits below the last digit.
     const auto weight_of = [&](FixedPointMultiplier input) {
       const int right =
@@ -100,7 +100,7 @@ class EstimatedAddition {
     };
     const std::int64_t a = weight_of(sum.a.multiplier);
     const std::int64_t b = weight_of(sum.b.multiplier);
-    covers_ = DivideByPOTTiesUp(Max(a, b), 16) < 1 << 21;
+    accepts_ = DivideByPOTTiesUp(Max(a, b), 16) < 1 << 21;
     for (int digit = 0; digit < 3; ++digit) {
       a_digits_[digit] = Bytes((DivideByPOTTiesUp(a, 16) >> (7 * digit)) & 127);
       b_digits_[digit] = Bytes((DivideByPOTTiesUp(b, 16) >> (7 * digit)) & 127);
@@ -115,7 +115,7 @@ class EstimatedAddition {
     fraction_ = Shorts((128 << shift_) - 1);
   }
 
-  [[nodiscard]] bool Covers() const noexcept { return covers_; }
+  [[nodiscard]] bool Accepts() const noexcept { return accepts_; }
 
   /// A digit's sum is in [-32512, 32258], which leaves room for a carry and a digit of C.
   QUANTMATH_DETAIL_INLINE ShortCodes operator()(I8 a, I8 b) const noexcept {
@@ -144,7 +144,7 @@ class EstimatedAddition {
   I16 middle_{}, top_{}, whole_{};  ///< The parts of C.
   I16 fraction_{};
   int shift_;  ///< How many bits of the top digit are a fraction.
-  bool covers_;
+  bool accepts_;
 };
 
 }  // namespace vectors

@@ -22,15 +22,15 @@ namespace vectors {
 template <class Code, class Short = I16>
 class ByteMultiplication {
  public:
-  static constexpr bool Covers(const Multiplication& formula) noexcept {
-    return Contains({-16, -1}, formula.output.multiplier.shift);
+  static constexpr bool Accepts(const Multiplication& definition) noexcept {
+    return Contains({-16, -1}, definition.output.multiplier.shift);
   }
 
-  explicit ByteMultiplication(const Multiplication& formula) noexcept
-      : a_zero_point_(Bytes(formula.a_zero_point - kLowering<Code>)),
-        b_zero_point_(Bytes(formula.b_zero_point - kLowering<Code>)),
-        zero_point_(Shorts(formula.output.zero_point - kLowering<Code>)),
-        pair_(formula.output.multiplier) {}
+  explicit ByteMultiplication(const Multiplication& definition) noexcept
+      : a_zero_point_(Bytes(definition.a_zero_point - kLowering<Code>)),
+        b_zero_point_(Bytes(definition.b_zero_point - kLowering<Code>)),
+        zero_point_(Shorts(definition.output.zero_point - kLowering<Code>)),
+        pair_(definition.output.multiplier) {}
 
   QUANTMATH_DETAIL_INLINE ShortCodes operator()(I8 a, I8 b) const noexcept {
     Group<I16, 2> steps;

@@ -27,7 +27,7 @@ QUANTMATH_DETAIL_KERNEL void ApplyTable(const Code* in, Code* out, std::size_t b
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
 
-template <class Formula, class Source, class Code>
+template <class Definition, class Source, class Code>
 struct MapKernel : CodeOutput<Code> {
   using In = Source;
 
@@ -38,20 +38,20 @@ struct MapKernel : CodeOutput<Code> {
     for (std::size_t r = 0; r < N; ++r) codes.at[r] = lanes(codes.at[r]);
     return codes;
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
-    plain::Map(in, this->out, i, stop, lanes.formula);
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
+    plain::Map(in, this->out, i, stop, lanes.definition);
   }
 
   const Source* in;
-  UnaryLanes<Formula> lanes;
+  UnaryLanes<Definition> lanes;
 };
 
-template <class Formula, class In, class Out>
+template <class Definition, class In, class Out>
 QUANTMATH_DETAIL_KERNEL void Map(const In* in, Out* out, std::size_t begin, std::size_t end,
-                                 const Formula& formula) noexcept {
-  if (!FitsLanes(formula)) return plain::Map(in, out, begin, end, formula);
-  const MapKernel<Formula, In, Out> kernel{{out, 0, LimitsOf<Out>()}, in, {formula}};
-  Sweep<Pairing::Never>(kernel, begin, end);
+                                 const Definition& definition) noexcept {
+  if (!LanesAccept(definition)) return plain::Map(in, out, begin, end, definition);
+  const MapKernel<Definition, In, Out> kernel{{out, 0, LimitsOf<Out>()}, in, {definition}};
+  VectorLoop<Pairing::Never>(kernel, begin, end);
 }
 
 template <std::size_t N, class Lanes, class Code>
@@ -64,7 +64,7 @@ QUANTMATH_DETAIL_INLINE Group<I32, N> CombineGroup(const Lanes& lanes, const Cod
   return steps;
 }
 
-template <class Formula, Magnitude kMagnitude, class Code>
+template <class Definition, Magnitude kMagnitude, class Code>
 struct CombineKernel : CodeOutput<Code> {
   using In = Code;
 
@@ -72,63 +72,63 @@ struct CombineKernel : CodeOutput<Code> {
   [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<I32, N> Compute(std::size_t i) const noexcept {
     return CombineGroup<N>(lanes, first, second, i);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
-    plain::Combine(a, b, this->out, i, stop, lanes.formula);
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
+    plain::Combine(a, b, this->out, i, stop, lanes.definition);
   }
 
   const Code* a;
   const Code* b;
-  BinaryLanes<Formula, kMagnitude> lanes;
+  BinaryLanes<Definition, kMagnitude> lanes;
   const Code* first = lanes.takes_b_first ? b : a;
   const Code* second = lanes.takes_b_first ? a : b;
 };
 
-template <class Formula, class Code>
+template <class Definition, class Code>
 QUANTMATH_DETAIL_KERNEL void CombineSteadily(const Code* a, const Code* b, Code* out,
                                              std::size_t begin, std::size_t end,
-                                             const Formula& formula) noexcept {
-  const CodeOutput<Code> output{out, formula.output.zero_point, formula.output.limits};
-  if (IsBelowHalf(formula.output.multiplier)) {
-    const CombineKernel<Formula, Magnitude::BelowHalf, Code> kernel{output, a, b, {formula}};
-    Sweep(kernel, begin, end);
+                                             const Definition& definition) noexcept {
+  const CodeOutput<Code> output{out, definition.output.zero_point, definition.output.limits};
+  if (IsBelowHalf(definition.output.multiplier)) {
+    const CombineKernel<Definition, Magnitude::BelowHalf, Code> kernel{output, a, b, {definition}};
+    VectorLoop(kernel, begin, end);
   } else {
-    const CombineKernel<Formula, Magnitude::Any, Code> kernel{output, a, b, {formula}};
-    Sweep(kernel, begin, end);
+    const CombineKernel<Definition, Magnitude::Any, Code> kernel{output, a, b, {definition}};
+    VectorLoop(kernel, begin, end);
   }
 }
 
 /// Applies an operator of two inputs to runs of codes, after preparing any shortcut once.
-template <class Formula, class Code, class = void>
+template <class Definition, class Code, class = void>
 struct Combiner {
   void operator()(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
-    CombineSteadily(a, b, out, 0, count, formula);
+    CombineSteadily(a, b, out, 0, count, definition);
   }
 
-  const Formula& formula;
+  const Definition& definition;
 };
 
 template <class Code>
 struct Combiner<Multiplication, Code, std::enable_if_t<kIsByteCode<Code>>> {
   void operator()(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
     using Shortcut = ByteMultiplication<Code>;
-    if (count < kGroupSize || !Shortcut::Covers(formula))
-      return CombineSteadily(a, b, out, 0, count, formula);
-    SweepBytes(Shortcut(formula), a, b, out, count, formula.output.limits);
+    if (count < kGroupSize || !Shortcut::Accepts(definition))
+      return CombineSteadily(a, b, out, 0, count, definition);
+    ByteLoop(Shortcut(definition), a, b, out, count, definition.output.limits);
   }
 
-  const Multiplication& formula;
+  const Multiplication& definition;
 };
 
 template <Combination kCombination, class Code>
 struct Combiner<Addition<kCombination>, Code,
                 std::enable_if_t<kIsByteCode<Code> && !Addition<kCombination>::kSquares>> {
   void operator()(const Code* a, const Code* b, Code* out, std::size_t count) noexcept {
-    if (count >= kGroupSize && whole.Covers())
-      return SweepBytes(whole, a, b, out, count, formula.output.limits);
+    if (count >= kGroupSize && whole.Accepts())
+      return ByteLoop(whole, a, b, out, count, definition.output.limits);
     for (std::size_t i = 0, length = 0; i < count; i += length) {
       length = count - i < 2 * kStretch ? count - i : kStretch;
-      if (length < kGroupSize || !estimated.Covers() || stretches_to_skip > 0) {
-        CombineSteadily(a, b, out, i, i + length, formula);
+      if (length < kGroupSize || !estimated.Accepts() || stretches_to_skip > 0) {
+        CombineSteadily(a, b, out, i, i + length, definition);
         stretches_to_skip = Max(stretches_to_skip - 1, 0);
       } else if (Attempt(a + i, b + i, out + i, length) > length / kGroupSize / 3) {
         stretches_to_skip = 15;
@@ -139,11 +139,11 @@ struct Combiner<Addition<kCombination>, Code,
   /// Returns how many groups were in doubt.
   std::size_t Attempt(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
     std::size_t doubts = 0;
-    SweepBytes(estimated, a, b, out, count, formula.output.limits, [&](std::size_t i) {
+    ByteLoop(estimated, a, b, out, count, definition.output.limits, [&](std::size_t i) {
       ++doubts;
       return ToByteCodes<Code>(
           CombineGroup<4>(exact, exact.takes_b_first ? b : a, exact.takes_b_first ? a : b, i),
-          Repeat<4>(Splat(formula.output.zero_point)), formula.output.limits);
+          Repeat<4>(Splat(definition.output.zero_point)), definition.output.limits);
     });
     return doubts;
   }
@@ -152,11 +152,11 @@ struct Combiner<Addition<kCombination>, Code,
   /// attempted.
   static constexpr std::size_t kStretch = 4096;
 
-  const Addition<kCombination>& formula;
-  WholeAddition<kCombination> whole{AsSumOfSigned<Code>(formula)};
-  EstimatedAddition<kCombination> estimated{AsSumOfSigned<Code>(formula)};
+  const Addition<kCombination>& definition;
+  WholeAddition<kCombination> whole{AsSumOfSigned<Code>(definition)};
+  EstimatedAddition<kCombination> estimated{AsSumOfSigned<Code>(definition)};
   /// For what that leaves in doubt; its multiplier is small.
-  BinaryLanes<Addition<kCombination>, Magnitude::BelowHalf> exact{formula};
+  BinaryLanes<Addition<kCombination>, Magnitude::BelowHalf> exact{definition};
   int stretches_to_skip = 0;
 };
 
@@ -183,7 +183,7 @@ QUANTMATH_DETAIL_KERNEL void RepeatEach(const Code* codes, std::size_t count, st
     fill(Min(copy, last), Min(copy + kCodes, last));
 }
 
-/// Its lanes are bytes, so it has no use for Sweep's groups.
+/// Its lanes are bytes, so it has no use for VectorLoop's groups.
 template <class Code>
 QUANTMATH_DETAIL_KERNEL void ApplyTable(const Code* in, Code* out, std::size_t begin,
                                         std::size_t end, const Code* table) noexcept {

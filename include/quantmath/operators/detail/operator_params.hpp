@@ -47,10 +47,10 @@ constexpr bool CheckBinaryParams(Check& check, const BinaryParams& params) {
 }
 
 /// What Make finds wrong with these arguments.
-template <class Formula, class... Arguments>
+template <class Definition, class... Arguments>
 constexpr ErrorCode VerdictOn(const Arguments&... arguments) noexcept {
   Verdict verdict;
-  Formula::Make(verdict, arguments...);
+  Definition::Make(verdict, arguments...);
   return verdict.Code();
 }
 

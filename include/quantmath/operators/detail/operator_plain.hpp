@@ -11,31 +11,31 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 namespace plain {
 
 /// out[i] = formula(in[i]).
-template <class Formula, class In, class Out>
+template <class Definition, class In, class Out>
 QUANTMATH_DETAIL_KERNEL void Map(const In* in, Out* out, std::size_t begin, std::size_t end,
-                                 Formula formula) noexcept {
+                                 Definition definition) noexcept {
   for (std::size_t i = begin; i < end; ++i)
-    Element<Out>::Write(out, i, formula(Element<In>::Read(in, i)));
+    Element<Out>::Write(out, i, definition(Element<In>::Read(in, i)));
 }
 
 /// out[i] = formula(a[i], b[i]).
-template <class Formula, class Code>
+template <class Definition, class Code>
 QUANTMATH_DETAIL_KERNEL void Combine(const Code* a, const Code* b, Code* out, std::size_t begin,
-                                     std::size_t end, Formula formula) noexcept {
+                                     std::size_t end, Definition definition) noexcept {
 #if defined(__clang__) && defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 // Vectorized, this tail would be 11 KB for nothing.
 #pragma clang loop vectorize(disable) interleave(disable)
 #endif
-  for (std::size_t i = begin; i < end; ++i) Element<Code>::Write(out, i, formula(a[i], b[i]));
+  for (std::size_t i = begin; i < end; ++i) Element<Code>::Write(out, i, definition(a[i], b[i]));
 }
 
-template <class Formula, class Code>
+template <class Definition, class Code>
 struct Combiner {
   void operator()(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
-    Combine(a, b, out, 0, count, formula);
+    Combine(a, b, out, 0, count, definition);
   }
 
-  const Formula& formula;
+  const Definition& definition;
 };
 
 /// How many codes RepeatEach may write too many.

@@ -29,7 +29,7 @@ struct GreatestKernel {
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r) greatest = Max(greatest, lanes.at[r]);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) noexcept {
     for (; i < stop; ++i) greatest = Max(greatest, Splat(codes[i]));
   }
 
@@ -82,7 +82,7 @@ struct SumKernel : Exponentials<Softmax, Code> {
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r) sums += TermOfSum<Softmax>(lanes.at[r]);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) noexcept {
     for (; i < stop; ++i) sums[0] += TermOfSum<Softmax>(this->At(i));
   }
 
@@ -100,7 +100,7 @@ struct DivideKernel : CodeOutput<Code> {
     for (std::size_t r = 0; r < N; ++r) lanes.at[r] = rescale(lanes.at[r]);
     return lanes;
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     for (; i < stop; ++i)
       Element<Code>::Write(this->out, i, Requantized(row.At(i), divider, kDoubleRoundingUp));
   }
@@ -115,13 +115,13 @@ template <class Softmax, class In, class Out>
 QUANTMATH_DETAIL_KERNEL void SoftmaxLongRow(const In* in, Out* out, std::size_t length,
                                             const Softmax& softmax) noexcept {
   GreatestKernel<In> search{in};
-  Sweep(search, 0, length);
+  VectorLoop(search, 0, length);
   const Exponentials<Softmax, In> row{softmax, in, ReduceMax(search.greatest)};
 
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i < length; i += SumKernel<Softmax, In>::kMostTerms) {
     SumKernel<Softmax, In> part{row};
-    Sweep<Pairing::Never>(part, i, Min(i + SumKernel<Softmax, In>::kMostTerms, length));
+    VectorLoop<Pairing::Never>(part, i, Min(i + SumKernel<Softmax, In>::kMostTerms, length));
     for (std::size_t lane = 0; lane < kLanes; ++lane)
       sum += static_cast<std::uint32_t>(part.sums[lane]);
   }
@@ -129,7 +129,7 @@ QUANTMATH_DETAIL_KERNEL void SoftmaxLongRow(const In* in, Out* out, std::size_t 
   const OutputStage<> divider = softmax.Divider(sum);
   const DivideKernel<Softmax, In, Out> kernel{
       {out, divider.zero_point, divider.limits}, row, divider};
-  Sweep<Pairing::Never>(kernel, 0, length);
+  VectorLoop<Pairing::Never>(kernel, 0, length);
 }
 
 template <class Softmax, class In, class Out>

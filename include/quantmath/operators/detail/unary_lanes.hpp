@@ -36,47 +36,47 @@ QUANTMATH_DETAIL_INLINE I32 Interpolate(const Entry* table, I32 position) noexce
   return ShiftLeft(left, kFractionBits) + (position & ((1 << kFractionBits) - 1)) * (right - left);
 }
 
-template <class Formula>
+template <class Definition>
 struct UnaryLanes;
 
 /// Whether UnaryLanes gives this formula's results.
-template <class Formula>
-constexpr bool FitsLanes(const Formula& /*formula*/) noexcept {
+template <class Definition>
+constexpr bool LanesAccept(const Definition& /*definition*/) noexcept {
   return true;
 }
 
 template <>
 struct UnaryLanes<Interpolation> {
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 codes) const noexcept {
-    return Interpolate<7>(formula.entries, codes + 32768);
+    return Interpolate<7>(definition.entries, codes + 32768);
   }
 
-  Interpolation formula;
+  Interpolation definition;
 };
 
 template <>
 struct UnaryLanes<RoundedInterpolation> {
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 codes) const noexcept {
-    return (Interpolate<7>(formula.entries, codes + 32768) + 64) >> 7;
+    return (Interpolate<7>(definition.entries, codes + 32768) + 64) >> 7;
   }
 
-  RoundedInterpolation formula;
+  RoundedInterpolation definition;
 };
 
 /// A multiplier beyond 15 bits has no shift, so codes from 2^13 up are beyond the table with it.
 /// Clamping them there keeps the product in 32 bits.
 template <Curve kCurve>
 struct UnaryLanes<ShortSigmoid<kCurve>> {
-  using Formula = ShortSigmoid<kCurve>;
+  using Definition = ShortSigmoid<kCurve>;
 
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 codes) const noexcept {
-    constexpr std::int32_t kEnd = 255 << Formula::kFractionBits;
-    const I32 x =
-        ShiftRight(Clamp(codes, -reach, reach) * formula.multiplier + half, formula.right_shift);
+    constexpr std::int32_t kEnd = 255 << Definition::kFractionBits;
+    const I32 x = ShiftRight(Clamp(codes, -reach, reach) * definition.multiplier + half,
+                             definition.right_shift);
     const I32 position = Max(x, -x);
-    const I32 upper = position < kEnd ? Interpolate<Formula::kFractionBits>(
-                                            formula.Table(), Min(position, Splat(kEnd - 1)))
-                                      : Formula::kBeyondTable;
+    const I32 upper = position < kEnd ? Interpolate<Definition::kFractionBits>(
+                                            definition.Table(), Min(position, Splat(kEnd - 1)))
+                                      : Definition::kBeyondTable;
     if constexpr (kCurve == Curve::Logistic) {
       const I32 steps = (upper + 512) >> 10;
       return x < 0 ? 32768 - steps : steps;
@@ -86,44 +86,44 @@ struct UnaryLanes<ShortSigmoid<kCurve>> {
     }
   }
 
-  Formula formula;
-  I32 reach = Splat(formula.multiplier > INT16_MAX ? 1 << 13 : 1 << 15);
-  std::int32_t half = formula.right_shift == 0 ? 0 : 1 << (formula.right_shift - 1);
+  Definition definition;
+  I32 reach = Splat(definition.multiplier > INT16_MAX ? 1 << 13 : 1 << 15);
+  std::int32_t half = definition.right_shift == 0 ? 0 : 1 << (definition.right_shift - 1);
 };
 
 /// For int16 codes, whose zero points are 0.
 template <>
-struct UnaryLanes<LeakyRectifier> {
+struct UnaryLanes<LeakyReluDefinition> {
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 x) const noexcept {
-    return x < 0 ? negative(formula.negates ? -x : x) : positive(x);
+    return x < 0 ? negative(definition.negates ? -x : x) : positive(x);
   }
 
-  LeakyRectifier formula;
+  LeakyReluDefinition definition;
   RescalerFor<DoubleRounding, Magnitude::Any> positive =
-      MakeRescaler<DoubleRounding, Magnitude::Any>(formula.positive.multiplier);
+      MakeRescaler<DoubleRounding, Magnitude::Any>(definition.positive.multiplier);
   RescalerFor<DoubleRounding, Magnitude::Any> negative =
-      MakeRescaler<DoubleRounding, Magnitude::Any>(formula.negative.multiplier);
+      MakeRescaler<DoubleRounding, Magnitude::Any>(definition.negative.multiplier);
 };
 
 /// The lanes saturate a sum once its zero points are off. That does no harm if there are none, or
 /// if a saturated sum is beyond every 8-bit code.
-constexpr bool FitsLanes(const Averaging& formula) noexcept {
-  return formula.zero_points == 0 ||
-         (Contains({-INT32_MAX, INT32_MAX}, formula.zero_points) &&
-          Rescaled(INT32_MAX, formula.output.multiplier, kDoubleRounding) > 256);
+constexpr bool LanesAccept(const MeanDefinition& definition) noexcept {
+  return definition.zero_points == 0 ||
+         (Contains({-INT32_MAX, INT32_MAX}, definition.zero_points) &&
+          Rescaled(INT32_MAX, definition.output.multiplier, kDoubleRounding) > 256);
 }
 
 template <>
-struct UnaryLanes<Averaging> {
+struct UnaryLanes<MeanDefinition> {
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 sums) const noexcept {
     return add_zero_point(rescale(remove_zero_points(sums)));
   }
 
-  Averaging formula;
-  SaturatingAdder remove_zero_points{Splat(static_cast<std::int32_t>(-formula.zero_points))};
-  SaturatingAdder add_zero_point{Splat(formula.output.zero_point)};
+  MeanDefinition definition;
+  SaturatingAdder remove_zero_points{Splat(static_cast<std::int32_t>(-definition.zero_points))};
+  SaturatingAdder add_zero_point{Splat(definition.output.zero_point)};
   RescalerFor<DoubleRounding, Magnitude::Any> rescale =
-      MakeRescaler<DoubleRounding, Magnitude::Any>(formula.output.multiplier);
+      MakeRescaler<DoubleRounding, Magnitude::Any>(definition.output.multiplier);
 };
 
 }  // namespace vectors

@@ -72,7 +72,7 @@ struct DequantizeKernel {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& lanes) const noexcept {
     StoreValues(values, i, lanes, streamed);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::Dequantize(codes, values, i, stop, params);
   }
 
@@ -97,7 +97,7 @@ struct DequantizeColumnsKernel {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& lanes) const noexcept {
     StoreValues(values, i, lanes);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::DequantizeColumns(codes, values, OneRow(i, stop, params.From(i - begin)));
   }
 
@@ -120,22 +120,22 @@ QUANTMATH_DETAIL_KERNEL void DequantizePastCaches(const Code* codes, float* valu
   const DequantizeKernel<Code, float> kernel{codes, values, params, true};
   std::size_t i =
       begin + (0 - reinterpret_cast<std::uintptr_t>(values + begin)) % kCacheLine / sizeof(float);
-  kernel.Rest(begin, i);
+  kernel.Scalar(begin, i);
   for (; end - i >= kGroupSize; i += kGroupSize) kernel.Store(i, kernel.template Compute<4>(i));
   FinishStreaming();
-  kernel.Rest(i, end);
+  kernel.Scalar(i, end);
 }
 
 template <class Code, class Value>
 QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::size_t begin,
                                         std::size_t end, QuantizationParams params) noexcept {
   const DequantizeKernel<Code, Value> kernel{codes, values, params};
-  if (!SurvivesFlushing(params)) return kernel.Rest(begin, end);
+  if (!SurvivesFlushing(params)) return kernel.Scalar(begin, end);
   if constexpr (kIsa.streaming_store && std::is_same_v<Value, float> && !kIsPacked<Code>) {
     if (end - begin >= kLeastStreamed)
       return DequantizePastCaches(codes, values, begin, end, params);
   }
-  Sweep(kernel, begin, end);
+  VectorLoop(kernel, begin, end);
 }
 
 template <class Code, class Value>
@@ -146,7 +146,7 @@ QUANTMATH_DETAIL_KERNEL void DequantizeRuns(const Code* codes, Value* values,
     for (std::size_t end = i + piece.width, run = 0; i < end; i += piece.run, ++run) {
       const DequantizeKernel<Code, Value> kernel{codes, values, piece.params.At(run)};
       const std::size_t stop = Min(i + piece.run, end);
-      SurvivesFlushing(kernel.params) ? Sweep(kernel, i, stop) : kernel.Rest(i, stop);
+      SurvivesFlushing(kernel.params) ? VectorLoop(kernel, i, stop) : kernel.Scalar(i, stop);
     }
   }
 }
@@ -157,7 +157,7 @@ QUANTMATH_DETAIL_KERNEL void DequantizeWideRows(const Code* codes, Value* values
   for (std::size_t row = 0; row < piece.rows; ++row) {
     const std::size_t begin = piece.begin + row * piece.stride;
     const DequantizeColumnsKernel<Code, Value> kernel{codes, values, begin, piece.params};
-    Sweep(kernel, begin, begin + piece.width);
+    VectorLoop(kernel, begin, begin + piece.width);
   }
 }
 

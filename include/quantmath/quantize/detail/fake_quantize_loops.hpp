@@ -56,7 +56,7 @@ struct FakeQuantizeKernel {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& lanes) const noexcept {
     StoreValues(out, i, lanes);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::FakeQuantize<Convention>(in, out, i, stop, params, limits);
   }
 
@@ -74,7 +74,7 @@ QUANTMATH_DETAIL_KERNEL void FakeQuantize(const In* in, Out* out, std::size_t be
   const FakeQuantizeKernel<Convention, In, Out> kernel{in, out, params, limits};
   const bool is_short = Contains(kShortCodes, limits.min) && Contains(kShortCodes, limits.max) &&
                         Contains(kShortCodes, params.zero_point);
-  is_short&& SurvivesFlushing(params) ? Sweep(kernel, begin, end) : kernel.Rest(begin, end);
+  is_short&& SurvivesFlushing(params) ? VectorLoop(kernel, begin, end) : kernel.Scalar(begin, end);
 }
 
 }  // namespace vectors

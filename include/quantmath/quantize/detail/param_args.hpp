@@ -42,14 +42,14 @@ struct ParamArg : Source<Wide> {
 
 /// Whether the array is one element for the whole tensor. One packed byte could be meant for two
 /// blocks, so a packed array never is.
-inline bool ServesAll(const Untyped& params) noexcept {
+inline bool IsShared(const Untyped& params) noexcept {
   return params.size() == 1 && params.bits >= 8;
 }
 
 struct TensorParams {
   /// Whether every element has the same parameters.
   [[nodiscard]] bool IsUniform() const noexcept {
-    return ServesAll(scales.array) && (zero_points.array.empty() || ServesAll(zero_points.array));
+    return IsShared(scales.array) && (zero_points.array.empty() || IsShared(zero_points.array));
   }
 
   const Source<float>& scales;
@@ -95,10 +95,10 @@ bool CheckTensorParams(Check& check, Layout layout, TensorParams params, Limits 
                        Access codes) {
   const Untyped& scales = params.scales.array;
   const Untyped& zero_points = params.zero_points.array;
-  const std::size_t scale_count = ServesAll(scales) ? 1 : layout.ParamCount();
-  const std::size_t zero_point_count = zero_points.empty()      ? 0
-                                       : ServesAll(zero_points) ? 1
-                                                                : layout.ParamCount();
+  const std::size_t scale_count = IsShared(scales) ? 1 : layout.ParamCount();
+  const std::size_t zero_point_count = zero_points.empty()     ? 0
+                                       : IsShared(zero_points) ? 1
+                                                               : layout.ParamCount();
   bool valid = check(params.scales.unfit_type == nullptr, ErrorCode::BadType, "scales",
                      " has type ", params.scales.unfit_type,
                      "; it must be Float32, Float16, BFloat16, Float8E4M3 or Float8E8M0") &&

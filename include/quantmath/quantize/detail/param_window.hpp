@@ -45,7 +45,7 @@ class ParamWindow {
 
   template <class Wide>
   const Wide* View(const Source<Wide>& source, Wide* room) const noexcept {
-    if (!ServesAll(source.array) || IsInPlace(source))
+    if (!IsShared(source.array) || IsInPlace(source))
       return source.Read(begin_, end_ - begin_, room);
     const Wide one = LoadNumber(source.Read(0, 1, room));
     for (std::size_t i = 0; i < end_ - begin_; ++i) room[i] = one;

@@ -49,7 +49,7 @@ struct QuantizeColumnsKernel {
     StoreSteps<Convention>(codes, i, steps, zero_points, limits);
     states += N;
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::QuantizeColumns<Convention>(values, codes, OneRow(i, stop, params.From(i)), limits);
   }
 
@@ -61,14 +61,14 @@ struct QuantizeColumnsKernel {
   const State* states = nullptr;
 };
 
-/// Requires rows that start on whole bytes, and parameters for which SuitsLanes holds.
+/// Requires rows that start on whole bytes, and parameters for which LanesAccept holds.
 template <class Convention, class Scaler, class Value, class Code>
 QUANTMATH_DETAIL_KERNEL void QuantizeRowsWith(const Value* values, Code* codes, const Piece& piece,
                                               Limits limits) noexcept {
   const QuantizeColumnsKernel<Convention, Scaler, Value, Code> kernel{
       values + piece.begin, codes + UnitsFor<Code>(piece.begin), piece.stride, piece.params,
       limits};
-  SweepRows(kernel, piece.rows, piece.width);
+  VectorLoopOverRows(kernel, piece.rows, piece.width);
 }
 
 /// Packed rows that share a byte must be written one after the other, each from its first whole
@@ -89,7 +89,7 @@ void QuantizeRowByRow(const Value* values, Code* codes, const Piece& piece,
 /// Requires piece.run == 1.
 template <class Convention, class Value, class Code>
 void QuantizeColumns(const Value* values, Code* codes, const Piece& piece, Limits limits) noexcept {
-  if (piece.width < kLanes || !AllParams(piece.params, piece.width, SuitsLanes<Code>)) {
+  if (piece.width < kLanes || !AllParams(piece.params, piece.width, LanesAccept<Code>)) {
     return plain::QuantizeColumns<Convention>(values, codes, piece, limits);
   }
   if constexpr (kIsPacked<Code>) {
@@ -97,10 +97,10 @@ void QuantizeColumns(const Value* values, Code* codes, const Piece& piece, Limit
       return QuantizeRowByRow<Convention>(values, codes, piece, limits);
     }
   }
-  if constexpr (SplitReciprocal::kServes<Convention, Code>) {
+  if constexpr (SplitReciprocal::kSupports<Convention, Code>) {
     constexpr std::size_t kRowsToRepaySetUp = 16;
     if (piece.rows >= kRowsToRepaySetUp &&
-        AllParams(piece.params, piece.width, SplitReciprocal::Covers)) {
+        AllParams(piece.params, piece.width, SplitReciprocal::Accepts)) {
       return QuantizeRowsWith<Convention, SplitReciprocal>(values, codes, piece, limits);
     }
   }

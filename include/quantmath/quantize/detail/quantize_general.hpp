@@ -30,7 +30,7 @@ struct QuantizeKernel {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& steps) const noexcept {
     StoreSteps<Convention>(codes, i, steps, Repeat<N>(Splat(params.zero_point)), bounds);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::Quantize<Convention>(values, codes, i, stop, params, AsLimits<Code>(bounds));
   }
 
@@ -45,15 +45,15 @@ template <class Convention, class Value, class Code>
 QUANTMATH_DETAIL_KERNEL void QuantizeSteadily(const Value* values, Code* codes, std::size_t begin,
                                               std::size_t end, QuantizationParams params,
                                               Limits limits) noexcept {
-  if (!SuitsLanes<Code>(params))
+  if (!LanesAccept<Code>(params))
     return plain::Quantize<Convention>(values, codes, begin, end, params, limits);
 
-  constexpr bool kSplits = SplitReciprocal::kServes<Convention, Code>;
+  constexpr bool kSplits = SplitReciprocal::kSupports<Convention, Code>;
   if constexpr (kSplits) {
-    if (end - begin < kGroupSize || !SplitReciprocal::Covers(params)) {
+    if (end - begin < kGroupSize || !SplitReciprocal::Accepts(params)) {
       const QuantizeKernel<Convention, Divider, Value, Code, Limits> kernel{values, codes, params,
                                                                             limits};
-      return Sweep(kernel, begin, end);
+      return VectorLoop(kernel, begin, end);
     }
   }
   using Scaler = std::conditional_t<kSplits, SplitReciprocal, OwnScaler<Convention>>;
@@ -62,12 +62,12 @@ QUANTMATH_DETAIL_KERNEL void QuantizeSteadily(const Value* values, Code* codes, 
     if (IsWholeType<Code>(limits)) {
       const QuantizeKernel<Convention, Scaler, Value, Code, WholeType> kernel{
           values, codes, params, {}};
-      return Sweep(kernel, begin, end);
+      return VectorLoop(kernel, begin, end);
     }
   }
   const QuantizeKernel<Convention, Scaler, Value, Code, Limits> kernel{values, codes, params,
                                                                        limits};
-  Sweep(kernel, begin, end);
+  VectorLoop(kernel, begin, end);
 }
 
 }  // namespace vectors

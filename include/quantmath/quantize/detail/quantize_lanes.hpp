@@ -49,7 +49,7 @@ using OwnScaler = std::conditional_t<Convention::kScaling == Scaling::Divide, Di
 
 /// Whether the lanes give the scalar results with these parameters.
 template <class Code>
-constexpr bool SuitsLanes(QuantizationParams params) noexcept {
+constexpr bool LanesAccept(QuantizationParams params) noexcept {
   constexpr std::int32_t kExactInFloat = 1 << 24;
   return SurvivesFlushing(params) &&
          (Element<Code>::kBits < 32 ||

@@ -57,7 +57,7 @@ QUANTMATH_DETAIL_INLINE void QuantizeShortRuns(const Value* values, Code* codes,
       const QuantizeKernel<Convention, OwnScaler<Convention>, Value, Code, Limits> kernel{
           values, codes, piece.params.At(run), limits};
       if (end - i < kLanes) {
-        kernel.Rest(i, Min(i + piece.run, end));
+        kernel.Scalar(i, Min(i + piece.run, end));
       } else {
         const auto lanes = BitCast<F32>(BitCast<I32>(LoadValueLanes(values, i)) & in_run);
         kernel.Store(i, Group<F32, 1>{{kernel.scaler(lanes)}});

@@ -13,12 +13,12 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 namespace plain {
 
-/// QuantizeRuns for one row of whole runs, and FindReaches for the `ahead` runs after it.
+/// QuantizeRuns for one row of whole runs, and FindRunRanges for the `ahead` runs after it.
 template <class Convention, class Value, class Code>
 void QuantizeAndLookAhead(const Value* values, Code* codes, const Piece& piece, Limits limits,
-                          std::size_t ahead, Reaches& reaches) noexcept {
+                          std::size_t ahead, RunRanges& reaches) noexcept {
   QuantizeRuns<Convention>(values, codes, piece, limits);
-  FindReaches(values + piece.begin + piece.width, piece.run, ahead, reaches);
+  FindRunRanges(values + piece.begin + piece.width, piece.run, ahead, reaches);
 }
 
 }  // namespace plain
@@ -33,14 +33,14 @@ QUANTMATH_DETAIL_KERNEL Range AttemptRow(const Value* values, Code* codes, std::
                                          std::size_t end, std::size_t distance,
                                          QuantizationParams params, Bounds bounds) noexcept {
   const AttemptFor<Convention, Code> attempt(params);
-  ReachKernel<Value> ahead{values + distance};
+  RunRangeKernel<Value> ahead{values + distance};
   const auto track = [&ahead](std::size_t i) { ahead.Store(i, ahead.template Compute<4>(i)); };
   for (std::size_t i = begin; i < end;) {
     while (end - i >= kChunk && TryChunk<kChunk>(attempt, values, codes, i, bounds, track))
       i += kChunk;
     if (i == end) break;
     const std::size_t stop = Min(i + kChunk, end);
-    Sweep(ahead, Min(i, end - kLanes), stop);
+    VectorLoop(ahead, Min(i, end - kLanes), stop);
     QuantizeSteadily<Convention>(values, codes, i, stop, params, AsLimits<Code>(bounds));
     i = stop;
   }
@@ -51,7 +51,7 @@ QUANTMATH_DETAIL_KERNEL Range AttemptRow(const Value* values, Code* codes, std::
 
 template <class Convention, class Value, class Code>
 void QuantizeAndLookAhead(const Value* values, Code* codes, const Piece& piece, Limits limits,
-                          std::size_t ahead, Reaches& reaches) noexcept {
+                          std::size_t ahead, RunRanges& reaches) noexcept {
   if constexpr (kAttemptsPay<Code> && kIsByteCode<Code>) {
     const auto is_ordinary = [](QuantizationParams params) {
       return IsOrdinaryScale(params.scale);
@@ -71,7 +71,7 @@ void QuantizeAndLookAhead(const Value* values, Code* codes, const Piece& piece, 
     }
   }
   QuantizeRuns<Convention>(values, codes, piece, limits);
-  FindReaches(values + piece.begin + piece.width, piece.run, ahead, reaches);
+  FindRunRanges(values + piece.begin + piece.width, piece.run, ahead, reaches);
 }
 
 }  // namespace vectors

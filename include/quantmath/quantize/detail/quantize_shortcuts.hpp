@@ -23,12 +23,12 @@ namespace vectors {
 class SplitReciprocal {
  public:
   template <class Convention, class Code>
-  static constexpr bool kServes =
+  static constexpr bool kSupports =
       kIsa.fused_multiply_add && kIsIntegerUpTo<8, Code> &&
       Convention::kScaling == Scaling::Divide && Convention::kOffset != Offset::BeforeRounding;
 
   /// The comparison finds 22 fractions that fail, all with bits 2 to 15 set.
-  static bool Covers(QuantizationParams params) noexcept {
+  static bool Accepts(QuantizationParams params) noexcept {
     return IsOrdinaryScale(params.scale) && (~BitCast<std::uint32_t>(params.scale) & 0xFFFC) != 0;
   }
 

@@ -12,7 +12,7 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// The ranges of a batch of runs.
-struct Reaches {
+struct RunRanges {
   static constexpr std::size_t kMost = 32;
   [[nodiscard]] Range At(std::size_t i) const noexcept { return {lows[i], highs[i]}; }
 
@@ -23,8 +23,8 @@ namespace plain {
 
 /// The range of each of `count` runs, widened to include +0. NaN shows in at least one end.
 template <class Value>
-QUANTMATH_DETAIL_KERNEL void FindReaches(const Value* values, std::size_t run, std::size_t count,
-                                         Reaches& reaches) noexcept {
+QUANTMATH_DETAIL_KERNEL void FindRunRanges(const Value* values, std::size_t run, std::size_t count,
+                                           RunRanges& reaches) noexcept {
   for (std::size_t i = 0; i < count; ++i) {
     const Range range = ToRange(Merge(FindExtremes(values, i * run, (i + 1) * run), ExtremesOf(0)));
     reaches.lows[i] = range.min;
@@ -34,10 +34,10 @@ QUANTMATH_DETAIL_KERNEL void FindReaches(const Value* values, std::size_t run, s
 
 /// scales[i] = the greater magnitude of range i over the divisor. Returns whether the bits of all
 /// those magnitudes are above `least`.
-inline bool DivideReaches(const Reaches& reaches, float divisor, std::int32_t least,
-                          float* scales) noexcept {
+inline bool DivideMaxAbs(const RunRanges& reaches, float divisor, std::int32_t least,
+                         float* scales) noexcept {
   bool all_above = true;
-  for (std::size_t i = 0; i < Reaches::kMost; ++i) {
+  for (std::size_t i = 0; i < RunRanges::kMost; ++i) {
     const float reach =
         FloatFromBits(Max(MagnitudeBits(reaches.lows[i]), BitsOf(reaches.highs[i])));
     all_above = all_above && BitCast<std::int32_t>(reach) > least;
@@ -54,7 +54,7 @@ namespace vectors {
 /// Compared with their sign, the bits put the greatest positive value on top; without, the greatest
 /// negative one. With zero in the range, those two maxima are all that it takes.
 template <class Value>
-struct ReachKernel {
+struct RunRangeKernel {
   using In = Value;
   using Out = Reduction;
 
@@ -73,7 +73,7 @@ struct ReachKernel {
     with_sign = greatest(with_sign);
     without = greatest(without);
   }
-  void Rest(std::size_t /*i*/, std::size_t /*stop*/) const noexcept {}
+  void Scalar(std::size_t /*i*/, std::size_t /*stop*/) const noexcept {}
   /// Takes the first `count` values, which are short of a register, of `readable` ones. Zeros
   /// change no reach.
   QUANTMATH_DETAIL_INLINE void StoreFew(std::size_t count, std::size_t readable) noexcept {
@@ -94,18 +94,18 @@ struct ReachKernel {
 
 /// The runs are reduced kLanes at a time, each into its own lane.
 template <class Value>
-QUANTMATH_DETAIL_INLINE void FindReachesOf(const Value* values, std::size_t run, std::size_t count,
-                                           Reaches& reaches) noexcept {
+QUANTMATH_DETAIL_INLINE void FindRunRangesOf(const Value* values, std::size_t run,
+                                             std::size_t count, RunRanges& reaches) noexcept {
   for (std::size_t first = 0; first < count; first += kLanes) {
     Group<I32, kLanes> above;
     Group<I32, kLanes> below;
 #pragma GCC unroll 16
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      ReachKernel<Value> kernel{values};
+      RunRangeKernel<Value> kernel{values};
       if (first + lane < count) {
         kernel.values += (first + lane) * run;
         kLanes > 8 && run < kLanes ? kernel.StoreFew(run, (count - first - lane) * run)
-                                   : Sweep(kernel, 0, run);
+                                   : VectorLoop(kernel, 0, run);
       }
       above.at[lane] = kernel.with_sign;
       below.at[lane] = BitCast<I32>(kernel.without) ^ INT32_MIN;
@@ -117,19 +117,19 @@ QUANTMATH_DETAIL_INLINE void FindReachesOf(const Value* values, std::size_t run,
 }
 
 template <class Value>
-QUANTMATH_DETAIL_KERNEL void FindReaches(const Value* values, std::size_t run, std::size_t count,
-                                         Reaches& reaches) noexcept {
-  if (run < Min<std::size_t>(kLanes, 8)) return plain::FindReaches(values, run, count, reaches);
+QUANTMATH_DETAIL_KERNEL void FindRunRanges(const Value* values, std::size_t run, std::size_t count,
+                                           RunRanges& reaches) noexcept {
+  if (run < Min<std::size_t>(kLanes, 8)) return plain::FindRunRanges(values, run, count, reaches);
   // The usual block is worth a copy with no loops in it.
-  run == 32 ? FindReachesOf(values, 32, count, reaches)
-            : FindReachesOf(values, run, count, reaches);
+  run == 32 ? FindRunRangesOf(values, 32, count, reaches)
+            : FindRunRangesOf(values, run, count, reaches);
 }
 
 /// As in plain.hpp, for a whole batch. Magnitudes are in the order of their bits.
-inline bool DivideReaches(const Reaches& reaches, float divisor, std::int32_t least,
-                          float* scales) noexcept {
+inline bool DivideMaxAbs(const RunRanges& reaches, float divisor, std::int32_t least,
+                         float* scales) noexcept {
   I32 too_small{};
-  for (std::size_t i = 0; i < Reaches::kMost; i += kLanes) {
+  for (std::size_t i = 0; i < RunRanges::kMost; i += kLanes) {
     const I32 reach =
         Max(LoadRegister<I32>(reaches.lows + i) & INT32_MAX, LoadRegister<I32>(reaches.highs + i));
     too_small |= Mask(reach <= least);

@@ -62,7 +62,7 @@ struct ScaleKernel {
   }
 
   /// Wherever the definition is more than the operation, as for a scale of 0, the result is not
-  /// finite. And a number that became 0 may have been flushed. Both are left to Rest.
+  /// finite. And a number that became 0 may have been flushed. Both are left to Scalar.
   template <std::size_t N>
   [[nodiscard]] QUANTMATH_DETAIL_INLINE Decoded<N> Compute(std::size_t i) const noexcept {
     Group<F32, N> lanes = LoadValues<N>(in, i);
@@ -84,9 +84,9 @@ struct ScaleKernel {
   }
   template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Decoded<N>& scaled) const noexcept {
-    scaled.has_specials ? Rest(i, i + N * kLanes) : StoreValues(out, i, scaled.units);
+    scaled.has_specials ? Scalar(i, i + N * kLanes) : StoreValues(out, i, scaled.units);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     const Piece row{0,
                     1,
                     stop - i,
@@ -110,11 +110,11 @@ QUANTMATH_DETAIL_KERNEL void ScaleRow(const float* in, float* out, const Piece& 
   const std::int32_t dropped = add_zero ? INT32_MIN : 0;
   if (row.run == 1) {
     const ScaleKernel<kStep, true> kernel{in, out, row.params.scales, dropped};
-    return Sweep(kernel, 0, row.width);
+    return VectorLoop(kernel, 0, row.width);
   }
   for (std::size_t i = 0, run = 0; i < row.width; i += row.run, ++run) {
     const ScaleKernel<kStep, false> kernel{in, out, row.params.scales + run, dropped};
-    Sweep(kernel, i, Min(i + row.run, row.width));
+    VectorLoop(kernel, i, Min(i + row.run, row.width));
   }
 }
 

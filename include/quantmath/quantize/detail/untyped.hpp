@@ -60,7 +60,7 @@ QUANTMATH_DETAIL_OWN_FRAME void QuantizeToIntegers(const Source<float>& values, 
   void (*quantize)(const float*, void*, const Piece&, Limits) noexcept = nullptr;
   detail::VisitElement(codes, [&](auto code) {
     using Code = decltype(code);
-    if constexpr (kIsInteger<Code> && Serves<Convention>(EveryCodeOf<Code>()))
+    if constexpr (kIsInteger<Code> && Supports<Convention>(EveryCodeOf<Code>()))
       quantize = QuantizePiece<Convention, float, Code>;
   });
   auto* out = static_cast<char*>(detail::EnforceWritable("codes", codes));

@@ -63,7 +63,7 @@ class Walk {
 
   Piece Next() noexcept {
     if (next_ == band_end_) StartBand();
-    if (SuitsKernels()) return TakeColumns();
+    if (KernelsAccept()) return TakeColumns();
     const bool tall = !in_strips_ && lines_.width <= kJoinedWidth &&
                       lines_.per_band * lines_.width > kJoinedWidth;
     if (tall) return TakeJoinedLines();
@@ -73,7 +73,7 @@ class Walk {
 
  private:
   /// Whether runs are long enough for a kernel to take one by one, or lines to take as rows.
-  [[nodiscard]] bool SuitsKernels() const noexcept {
+  [[nodiscard]] bool KernelsAccept() const noexcept {
     if constexpr (kernels::kLeastRun == 0) return true;
     return lines_.run == 1 ? lines_.width >= 4 * kernels::kLeastRun
                            : lines_.run >= kernels::kLeastRun;

@@ -39,7 +39,7 @@ struct ConvertKernel : CodeOutput<Code> {
       lanes.at[r] = rescale(ShiftLeft(lanes.at[r] - conversion.zero_point, left_shift));
     return lanes;
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::Convert<Rule>(in, this->out, i, stop, conversion);
   }
 
@@ -61,14 +61,14 @@ QUANTMATH_DETAIL_KERNEL void ConvertSteadily(const In* in, Out* out, std::size_t
   const std::int32_t shift = conversion.output.multiplier.shift;
   if (shift < 0) {
     const ConvertKernel<Rule, Magnitude::BelowHalf, In, Out> kernel{output, in, conversion, 0};
-    Sweep(kernel, begin, end);
+    VectorLoop(kernel, begin, end);
   } else if (shift < kSpareBits) {
     const ConvertKernel<SingleRounding, Magnitude::BelowHalf, In, Out> kernel{
         output, in, conversion, shift + 1};
-    Sweep(kernel, begin, end);
+    VectorLoop(kernel, begin, end);
   } else {
     const ConvertKernel<SingleRounding, Magnitude::Any, In, Out> kernel{output, in, conversion, 0};
-    Sweep(kernel, begin, end);
+    VectorLoop(kernel, begin, end);
   }
 }
 
@@ -82,9 +82,9 @@ bool TryByteConversions(const In* in, Out* out, std::size_t count,
   ConvertSteadily<Rule>(every_code, expected, 0, 256, conversion);
   const auto converts = [&](const auto& shortcut, auto bounds) {
     Out found[256];
-    SweepBytes(shortcut, every_code, every_code, found, 256, bounds);
+    ByteLoop(shortcut, every_code, every_code, found, 256, bounds);
     if (std::memcmp(expected, found, 256) != 0) return false;
-    SweepBytes(shortcut, in, in, out, count, bounds);
+    ByteLoop(shortcut, in, in, out, count, bounds);
     return true;
   };
   const Limits limits = conversion.output.limits;

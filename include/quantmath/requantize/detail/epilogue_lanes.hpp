@@ -26,8 +26,8 @@ class PanelRegisters {
   static constexpr std::size_t kRegisters = DivideRoundingUp(kChannels, kLanes);
 
  public:
-  static constexpr bool kServes = !std::is_same_v<Rule, DoubleMultiplier>;
-  QUANTMATH_DETAIL_INLINE static bool Covers(const Constants& panel) noexcept {
+  static constexpr bool kSupports = !std::is_same_v<Rule, DoubleMultiplier>;
+  QUANTMATH_DETAIL_INLINE static bool Accepts(const Constants& panel) noexcept {
     if constexpr (std::is_same_v<Rule, FloatMultiplier>) {
       return true;
     } else {

@@ -15,8 +15,8 @@ namespace plain {
 /// For 8-bit codes, and multipliers below a quarter.
 template <class Code, std::size_t kChannels, class Rule>
 struct PanelRegisters {
-  static constexpr bool kServes = LeanChannel<Rule>::kServes;
-  static bool Covers(const Panel<Code, kChannels, Rule>& panel) noexcept {
+  static constexpr bool kSupports = BelowQuarterChannel<Rule>::kSupports;
+  static bool Accepts(const Panel<Code, kChannels, Rule>& panel) noexcept {
     return !panel.scaling.reaches_quarter;
   }
 
@@ -29,8 +29,9 @@ struct PanelRegisters {
     const std::int32_t zero_point = panel.zero_point[0];
     const Limits limits{panel.low[0], panel.high[0]};
     for (std::size_t c = 0; c < kChannels; ++c) {
-      const LeanChannel<Rule> steps(panel.scaling.multipliers[c], panel.scaling.lean_shifts[c],
-                                    panel.bias[c], panel.scaling.lean_most[c]);
+      const BelowQuarterChannel<Rule> steps(panel.scaling.multipliers[c],
+                                            panel.scaling.scalar_shifts[c], panel.bias[c],
+                                            panel.scaling.scalar_most[c]);
       for (std::size_t row = 0; row < kRows; ++row)
         codes[row * stride + c] = static_cast<Code>(
             Clamp<std::int32_t>(steps(words[row][c], zero_point), limits.min, limits.max));

@@ -71,7 +71,7 @@ struct DequantizeRowKernel {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& lanes) const noexcept {
     StoreValues(values, i, lanes);
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::DequantizeRow<Convention>(accumulators, values, i, stop, row, columns);
   }
 
@@ -93,7 +93,7 @@ QUANTMATH_DETAIL_KERNEL void DequantizeRow(const std::int32_t* accumulators, Val
     if (stays_finite && columns.sums_are_short &&
         Contains({-UINT8_MAX, UINT8_MAX}, row.zero_point)) {
       const DequantizeRowKernel<Convention, Value> kernel{accumulators, values, row, columns};
-      return Sweep(kernel, begin, end);
+      return VectorLoop(kernel, begin, end);
     }
   }
   plain::DequantizeRow<Convention>(accumulators, values, begin, end, row, columns);

@@ -29,9 +29,9 @@ inline constexpr bool kRoundsTwice = kIsOneOf<Rule, DoubleRounding, DoubleRoundi
 /// work but the product. It is for multipliers below a quarter, whose half lies wholly in the
 /// product's high word. A zero multiplier gives 0 whatever its shift is taken to be.
 template <class Rule>
-class LeanChannel {
+class BelowQuarterChannel {
  public:
-  static constexpr bool kServes = kRoundsTwice<Rule> || std::is_same_v<Rule, SingleRounding>;
+  static constexpr bool kSupports = kRoundsTwice<Rule> || std::is_same_v<Rule, SingleRounding>;
 
   // The two constants that take work, for those who keep them.
   static constexpr std::int32_t MostFor(std::int32_t bias) noexcept {
@@ -41,11 +41,11 @@ class LeanChannel {
     return Max<std::int32_t>(-2 - pair.shift, 0);
   }
 
-  constexpr LeanChannel(std::int32_t multiplier, std::int32_t shift, std::int32_t bias,
-                        std::int32_t most) noexcept
+  constexpr BelowQuarterChannel(std::int32_t multiplier, std::int32_t shift, std::int32_t bias,
+                                std::int32_t most) noexcept
       : sign_(bias >> 31), most_(most), bias_(bias), multiplier_(multiplier), shift_(shift) {}
-  constexpr LeanChannel(FixedPointMultiplier pair, std::int32_t bias) noexcept
-      : LeanChannel(pair.multiplier, ShiftFor(pair), bias, MostFor(bias)) {}
+  constexpr BelowQuarterChannel(FixedPointMultiplier pair, std::int32_t bias) noexcept
+      : BelowQuarterChannel(pair.multiplier, ShiftFor(pair), bias, MostFor(bias)) {}
 
   constexpr std::int32_t operator()(std::int32_t accumulator,
                                     std::int32_t zero_point) const noexcept {

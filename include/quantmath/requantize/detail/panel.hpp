@@ -46,8 +46,8 @@ struct PanelScaling {
 template <std::size_t kCount>
 struct PanelScaling<FixedPointMultiplier, kCount> {
   std::int32_t multipliers[kCount], shifts[kCount];
-  // For LeanChannel.
-  std::int32_t lean_most[kCount], lean_shifts[kCount];
+  // For BelowQuarterChannel.
+  std::int32_t scalar_most[kCount], scalar_shifts[kCount];
   WideScaling<kCount> wide;
   bool reaches_quarter, reaches_half;  ///< Whether any multiplier does.
 };
@@ -85,8 +85,8 @@ void SetFixedPoint(PanelScaling<FixedPointMultiplier, kCount>& scaling, std::siz
     return;
   }
 
-  scaling.lean_most[channel] = LeanChannel<Rule>::MostFor(bias);
-  scaling.lean_shifts[channel] = LeanChannel<Rule>::ShiftFor(pair);
+  scaling.scalar_most[channel] = BelowQuarterChannel<Rule>::MostFor(bias);
+  scaling.scalar_shifts[channel] = BelowQuarterChannel<Rule>::ShiftFor(pair);
   if constexpr (kRescalesWide) {
     const std::int64_t half = std::int64_t{1} << (30 - pair.shift);
     const std::int64_t nudge = kRoundsTwice<Rule> ? kNudge : 0;

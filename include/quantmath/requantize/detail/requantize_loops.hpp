@@ -21,7 +21,8 @@ inline constexpr bool kHasShift = std::is_same_v<MultiplierFor<Rule>, FixedPoint
 
 /// The lanes have 32 bits, so what has 64 takes the plain loops.
 template <class Rule, class Accumulator>
-inline constexpr bool kFitsLanes = kIsInt32<Accumulator> && !std::is_same_v<Rule, DoubleMultiplier>;
+inline constexpr bool kLanesSupport =
+    kIsInt32<Accumulator> && !std::is_same_v<Rule, DoubleMultiplier>;
 
 /// The Out and the Store of every kernel that computes rescaled steps.
 template <class Code, class Bounds = Limits>
@@ -49,7 +50,7 @@ struct RequantizeKernel : CodeOutput<Code, Bounds> {
     for (std::size_t r = 0; r < N; ++r) lanes.at[r] = rescale(lanes.at[r]);
     return lanes;
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     plain::Requantize<Rule>(accumulators, this->out, i, stop, multiplier, this->zero_point,
                             AsLimits<Code>(this->bounds));
   }
@@ -68,12 +69,12 @@ QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* c
                                         std::size_t begin, std::size_t end,
                                         MultiplierFor<Rule> multiplier, std::int32_t zero_point,
                                         Limits limits) noexcept {
-  if constexpr (kFitsLanes<Rule, Accumulator>) {
+  if constexpr (kLanesSupport<Rule, Accumulator>) {
     if constexpr (kHasShift<Rule> && kIsByteCode<Code>) {
       if (IsBelowHalf(multiplier) && IsWholeType<Code>(limits)) {
         const UsualKernel<Rule, Accumulator, Code> kernel{
             {codes, zero_point, {}}, accumulators, multiplier};
-        return Sweep(kernel, begin, end);
+        return VectorLoop(kernel, begin, end);
       }
     }
     const CodeOutput<Code> output{codes, zero_point, limits};
@@ -81,12 +82,12 @@ QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* c
       if (IsBelowHalf(multiplier)) {
         const RequantizeKernel<Rule, Magnitude::BelowHalf, Accumulator, Code> kernel{
             output, accumulators, multiplier};
-        return Sweep(kernel, begin, end);
+        return VectorLoop(kernel, begin, end);
       }
     }
     const RequantizeKernel<Rule, Magnitude::Any, Accumulator, Code> kernel{output, accumulators,
                                                                            multiplier};
-    Sweep(kernel, begin, end);
+    VectorLoop(kernel, begin, end);
   } else {
     plain::Requantize<Rule>(accumulators, codes, begin, end, multiplier, zero_point, limits);
   }

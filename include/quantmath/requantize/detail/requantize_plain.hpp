@@ -28,11 +28,12 @@ template <class Rule, class Code, class Accumulator, class Visit>
 QUANTMATH_DETAIL_INLINE void WithChannels(
     const Channels<MultiplierFor<Rule>, Accumulator>& channels, std::int32_t zero_point,
     Limits limits, Visit visit) noexcept {
-  if constexpr (LeanChannel<Rule>::kServes && kIsShortCode<Code>) {
+  if constexpr (BelowQuarterChannel<Rule>::kSupports && kIsShortCode<Code>) {
     if (channels.all_below_quarter) {
       return visit([&](std::size_t channel) {
-        return [=, steps = LeanChannel<Rule>(MultiplierOf(channels, channel),
-                                             BiasOf(channels, channel))](std::int32_t accumulator) {
+        return [=, steps = BelowQuarterChannel<Rule>(MultiplierOf(channels, channel),
+                                                     BiasOf(channels, channel))](
+                   std::int32_t accumulator) {
           return Clamp<std::int32_t>(steps(accumulator, zero_point), limits.min, limits.max);
         };
       });

@@ -28,7 +28,7 @@ struct RunKernel : CodeOutput<Code> {
     }
     return lanes;
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     const OutputStage<MultiplierFor<Rule>> stage{multiplier, this->zero_point, this->bounds};
     for (; i < stop; ++i)
       Element<Code>::Write(this->out, i,
@@ -48,7 +48,7 @@ QUANTMATH_DETAIL_INLINE void RequantizeRun(const Accumulator* accumulators,
                                            MultiplierFor<Rule> multiplier) noexcept {
   const RunKernel<Rule, kMagnitude, kRaises, Accumulator, Code> kernel{output, accumulators, bias,
                                                                        multiplier};
-  Sweep<Pairing::Never>(kernel, 0, run);
+  VectorLoop<Pairing::Never>(kernel, 0, run);
 }
 
 template <class Rule, class Accumulator, class Code>
@@ -56,7 +56,7 @@ QUANTMATH_DETAIL_KERNEL void RequantizeRuns(
     const Accumulator* accumulators, Code* codes, std::size_t count, std::size_t run,
     const Channels<MultiplierFor<Rule>, Accumulator>& channels, std::int32_t zero_point,
     Limits limits) noexcept {
-  if constexpr (kFitsLanes<Rule, Accumulator>) {
+  if constexpr (kLanesSupport<Rule, Accumulator>) {
     // A run that is short of a register is taken as a whole one, unless that would pass the end.
     // The next run overwrites what it writes too much.
     const std::size_t reach =

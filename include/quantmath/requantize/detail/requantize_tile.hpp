@@ -69,7 +69,7 @@ struct TileKernel {
     StoreCodes(tile.codes, i, steps, Repeat<N>(Splat(zero_point)), limits);
     states += N;
   }
-  QUANTMATH_DETAIL_INLINE void Rest(std::size_t i, std::size_t stop) const noexcept {
+  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
     const Tile<Accumulator, Code> part{tile.accumulators + i, 0, tile.codes + i, 0, 1, stop - i,
                                        tile.first_channel + i};
     plain::RequantizeTile<Rule>(part, *channels, zero_point, limits);
@@ -87,7 +87,7 @@ QUANTMATH_DETAIL_KERNEL void RequantizeRowsWith(
     const Tile<Accumulator, Code>& tile, const Channels<MultiplierFor<Rule>, Accumulator>& channels,
     std::int32_t zero_point, Limits limits) noexcept {
   const TileKernel<Rule, kMagnitude, Accumulator, Code> kernel{tile, &channels, zero_point, limits};
-  SweepRows(kernel, tile.rows, tile.columns);
+  VectorLoopOverRows(kernel, tile.rows, tile.columns);
 }
 
 template <class Rule, class Accumulator, class Code>
@@ -202,7 +202,7 @@ template <class Rule, class Accumulator, class Code>
 QUANTMATH_DETAIL_INLINE void RequantizeTile(
     const Tile<Accumulator, Code>& tile, const Channels<MultiplierFor<Rule>, Accumulator>& channels,
     std::int32_t zero_point, Limits limits) noexcept {
-  if constexpr (kFitsLanes<Rule, Accumulator>) {
+  if constexpr (kLanesSupport<Rule, Accumulator>) {
     const bool gapless =
         tile.accumulator_stride == tile.columns && tile.code_stride == tile.columns;
     constexpr std::size_t kRowsToRepayJoining = 32;

@@ -81,10 +81,10 @@ class WideRescaler {
 /// word, so it is added there: one step more, but half as many constants to load for each register
 /// of channels. A zero multiplier gives 0 whatever its shift is taken to be.
 template <class Rule>
-class LeanRescaler {
+class BelowQuarterRescaler {
  public:
-  LeanRescaler() = default;
-  QUANTMATH_DETAIL_INLINE LeanRescaler(I32 multiplier, I32 shift) noexcept
+  BelowQuarterRescaler() = default;
+  QUANTMATH_DETAIL_INLINE BelowQuarterRescaler(I32 multiplier, I32 shift) noexcept
       : multiplier_(multiplier),
         right_(Max(~shift, Splat(1))),
         half_(ShiftLeft(Splat(1), right_ - 1)) {}
@@ -143,7 +143,7 @@ QUANTMATH_DETAIL_INLINE auto MakeRescaler(I32 multiplier, Shift shift) noexcept 
   if constexpr (kMagnitude != Magnitude::Any && kIsa.rounding_multiply) {
     return SteppedRescaler<Rule>(multiplier, shift);
   } else if constexpr (kMagnitude == Magnitude::BelowQuarter) {
-    return LeanRescaler<Rule>(multiplier, shift);
+    return BelowQuarterRescaler<Rule>(multiplier, shift);
   } else {
     constexpr bool kBelowHalf = kMagnitude == Magnitude::BelowHalf;
     return WideRescaler<Rule, kBelowHalf, Shift>(multiplier, shift);

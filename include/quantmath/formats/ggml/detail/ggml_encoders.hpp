@@ -60,7 +60,7 @@ struct GgmlArrays {
   static constexpr std::size_t kParts = Block::kCount / kPart;
   static constexpr bool kSigned = false;
 
-  [[nodiscard]] QUANTMATH_DETAIL_KERNEL bool Rest(std::size_t block) const noexcept {
+  [[nodiscard]] QUANTMATH_DETAIL_KERNEL bool Scalar(std::size_t block) const noexcept {
     return EncodeBlock(values + block * Block::kCount, blocks[block]);
   }
 
