@@ -100,6 +100,20 @@ QUANTMATH_DETAIL_INLINE void VectorLoop(Kernel& kernel, std::size_t begin,
   }
 }
 
+/// VectorLoop for a run that may be short of a register, with `readable` elements from its start to
+/// the end of the arrays. A short one is taken as a whole register, whose other lanes count as 0.
+/// Requires an output that is apart from the input, and whose next run is written afterwards.
+template <Pairing kPairing = Pairing::IfItHelps, class Kernel>
+QUANTMATH_DETAIL_INLINE void VectorLoopOverRun(Kernel& kernel, std::size_t begin, std::size_t run,
+                                               std::size_t readable) noexcept {
+  if (run >= kLanes || readable < kLanes) return VectorLoop<kPairing>(kernel, begin, begin + run);
+  auto lanes = kernel.template Compute<1>(begin);
+  const I32 numbers = FromLanes([](std::size_t lane) { return static_cast<Word>(lane); });
+  lanes.at[0] = BitCast<std::decay_t<decltype(lanes.at[0])>>(
+      BitCast<I32>(lanes.at[0]) & Mask(numbers < static_cast<Word>(run)));
+  kernel.Store(begin, lanes);
+}
+
 /// VectorLoop for rows whose columns each have their own set-up. That is done once for a strip of
 /// columns, which is then read row by row. The kernel is that of the first row, and also has:
 ///

@@ -27,30 +27,12 @@ QUANTMATH_DETAIL_KERNEL void ApplyTable(const Code* in, Code* out, std::size_t b
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
 
-template <class Definition, class Source, class Code>
-struct MapKernel : CodeOutput<Code> {
-  using In = Source;
-
-  template <std::size_t N>
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<I32, N> Compute(std::size_t i) const noexcept {
-    Group<I32, N> codes = LoadCodes<N>(in, i);
-    QUANTMATH_DETAIL_UNROLL
-    for (std::size_t r = 0; r < N; ++r) codes.at[r] = lanes(codes.at[r]);
-    return codes;
-  }
-  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
-    plain::Map(in, this->out, i, stop, lanes.definition);
-  }
-
-  const Source* in;
-  UnaryLanes<Definition> lanes;
-};
-
 template <class Definition, class In, class Out>
 QUANTMATH_DETAIL_KERNEL void Map(const In* in, Out* out, std::size_t begin, std::size_t end,
                                  const Definition& definition) noexcept {
   if (!LanesAccept(definition)) return plain::Map(in, out, begin, end, definition);
-  const MapKernel<Definition, In, Out> kernel{{out, 0, LimitsOf<Out>()}, in, {definition}};
+  const auto kernel = MakeMapKernel(in, CodeOutput<Out>{out, 0, LimitsOf<Out>()},
+                                    UnaryLanes<Definition>{definition}, definition);
   VectorLoop<Pairing::Never>(kernel, begin, end);
 }
 

@@ -5,18 +5,11 @@
 #include <cstdint>
 
 #include "quantmath/operators/softmax.hpp"
+#include "quantmath/simd/map_kernel.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace plain {
-
-/// out[i] = formula(in[i]).
-template <class Definition, class In, class Out>
-QUANTMATH_DETAIL_KERNEL void Map(const In* in, Out* out, std::size_t begin, std::size_t end,
-                                 Definition definition) noexcept {
-  for (std::size_t i = begin; i < end; ++i)
-    Element<Out>::Write(out, i, definition(Element<In>::Read(in, i)));
-}
 
 /// out[i] = formula(a[i], b[i]).
 template <class Definition, class Code>

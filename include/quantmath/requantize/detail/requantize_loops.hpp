@@ -7,6 +7,7 @@
 #include "quantmath/requantize/detail/requantize_plain.hpp"
 #include "quantmath/requantize/detail/rescale_lanes.hpp"
 #include "quantmath/simd/code_lanes.hpp"
+#include "quantmath/simd/map_kernel.hpp"
 #include "quantmath/simd/vector_loop.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
@@ -23,21 +24,6 @@ inline constexpr bool kHasShift = std::is_same_v<MultiplierFor<Rule>, FixedPoint
 template <class Rule, class Accumulator>
 inline constexpr bool kLanesSupport =
     kIsInt32<Accumulator> && !std::is_same_v<Rule, DoubleMultiplier>;
-
-/// The Out and the Store of every kernel that computes rescaled steps.
-template <class Code, class Bounds = Limits>
-struct CodeOutput {
-  using Out = Code;
-
-  template <std::size_t N>
-  QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<I32, N>& steps) const noexcept {
-    StoreCodes(out, i, steps, Repeat<N>(Splat(zero_point)), bounds);
-  }
-
-  Code* out;
-  std::int32_t zero_point;
-  Bounds bounds;
-};
 
 template <class Rule, Magnitude kMagnitude, class Accumulator, class Code, class Bounds = Limits>
 struct RequantizeKernel : CodeOutput<Code, Bounds> {
