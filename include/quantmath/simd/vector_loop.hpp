@@ -45,6 +45,9 @@ inline constexpr std::size_t kLeastRun = 16;
 
 inline constexpr std::size_t kCacheLine = 64;
 
+/// A group, but never more than a model's usual block of 32.
+inline constexpr std::size_t kShortChunk = Min<std::size_t>(kGroupSize, 32);
+
 /// The Out of a kernel to which it is no matter if it sees an element twice.
 struct Reduction {};
 

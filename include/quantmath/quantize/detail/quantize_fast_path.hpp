@@ -18,9 +18,6 @@ inline constexpr bool kAttemptsPay = !kIsa.saturating_round && kIsIntegerUpTo<8,
 /// How many codes of a long run are accepted or redone together.
 inline constexpr std::size_t kChunk = 256;
 
-/// The same for a short run: a group, but never more than a model's usual block of 32.
-inline constexpr std::size_t kShortChunk = Min<std::size_t>(kGroupSize, 32);
-
 struct NothingMore {
   void operator()(std::size_t /*i*/) const noexcept {}
 };
