@@ -31,10 +31,15 @@ endif()
 # CMake would mark the precompiled headers as the system's, and so silence their warnings.
 set(CMAKE_PCH_PROLOGUE "")
 
-# One program from <suite>/<name>_test.cpp, and one CTest test for each of those files.
+# One program from <suite>/<job>/<subject>_test.cpp, and one CTest test for each of those files.
 function(quantmath_add_suite suite)
-  list(REMOVE_ITEM ARGN "" ${QUANTMATH_TEST_SKIP})
-  list(TRANSFORM ARGN REPLACE ".+" "${suite}/\\0_test.cpp" OUTPUT_VARIABLE sources)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*/*_test.cpp)
+  foreach(name IN LISTS QUANTMATH_TEST_SKIP)
+    list(FILTER sources EXCLUDE REGEX "/${name}_test.cpp")
+  endforeach()
+  if(NOT QUANTMATH_REAL_MODELS_DIR)
+    list(FILTER sources EXCLUDE REGEX "/trained_[^/]*$")
+  endif()
   quantmath_add_program(quantmath_${suite} ${sources})
   target_link_libraries(quantmath_${suite} PRIVATE quantmath_test_support)
   # Catch2 v2's TEMPLATE_TEST_CASE needs one.
@@ -45,47 +50,25 @@ function(quantmath_add_suite suite)
     target_precompile_headers(quantmath_${suite} PRIVATE <algorithm> <cmath> <functional> <map>
                               support/common.hpp)
   endif()
-  foreach(name IN LISTS ARGN)
+  foreach(source IN LISTS sources)
+    string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" name "${source}")
     add_test(NAME ${suite}.${name} COMMAND quantmath_${suite} "-#" "[#${name}_test]")
     set_tests_properties(${suite}.${name} PROPERTIES TIMEOUT 7200
                          FAIL_REGULAR_EXPRESSION "No test cases matched")
   endforeach()
 endfunction()
 
-if("reference" IN_LIST QUANTMATH_TEST_SUITES)
-  set(names float_files integer_files layer_files pitfalls tool_files tool_layer_files
-            model_pitfalls narrow_files block_files operator_files)
-  if(QUANTMATH_REAL_MODELS_DIR)
-    list(APPEND names real_models)
+foreach(suite reference properties contract sweeps)
+  if(suite IN_LIST QUANTMATH_TEST_SUITES)
+    quantmath_add_suite(${suite})
   endif()
-  quantmath_add_suite(reference ${names})
-endif()
-
-if("properties" IN_LIST QUANTMATH_TEST_SUITES)
-  quantmath_add_suite(properties quantize requantize requantizer tensor dynamic shortcuts narrow_types
-                      formulas values epilogue float_codes blocks binary_operators unary_operators
-                      register_epilogue batches histogram float_exceptions)
-endif()
-
-if("contract" IN_LIST QUANTMATH_TEST_SUITES)
-  set(names bad_input interface scalar tool_arguments operator_arguments block_arguments any_span
-            careless_calls stored_params layer tosa_rescale calibration diagnosis)
-  find_file(GEMMLOWP_HEADER gemmlowp/fixedpoint/fixedpoint.h)
-  if(GEMMLOWP_HEADER)
-    list(APPEND names gemmlowp)
-  endif()
-  quantmath_add_suite(contract ${names})
-endif()
+endforeach()
 
 if("libraries" IN_LIST QUANTMATH_TEST_SUITES)
   find_package(Eigen3 REQUIRED)
   find_package(xtensor REQUIRED)
-  quantmath_add_suite(libraries views)
+  quantmath_add_suite(libraries)
   target_link_libraries(quantmath_libraries PRIVATE Eigen3::Eigen xtensor)
-endif()
-
-if("sweeps" IN_LIST QUANTMATH_TEST_SUITES)
-  quantmath_add_suite(sweeps all_floats all_scales all_narrow all_pairs huge_array)
 endif()
 
 if("usage" IN_LIST QUANTMATH_TEST_SUITES)
