@@ -51,7 +51,7 @@ QUANTMATH_DETAIL_INLINE F32 ZeroToNaN(float scale) noexcept {
 /// point.
 QUANTMATH_DETAIL_INLINE F32 ZeroToInfinity(F32 scale) noexcept {
   const auto bits = BitCast<I32>(scale);
-  return Barrier(BitCast<F32>(bits | ShiftLeft((bits & INT32_MAX) == 0, 23)));
+  return Barrier(BitCast<F32>(bits | ShiftLeft(Mask((bits & INT32_MAX) == 0), 23)));
 }
 QUANTMATH_DETAIL_INLINE F32 ZeroToInfinity(float scale) noexcept {
   if (__builtin_expect(IsZero(scale) ? 1 : 0, 0) != 0)

@@ -15,7 +15,7 @@ TEST_CASE("A block's scale may be negative") {
   qm::QuantizeBlocked(values, again, {4}, 0, 2, {-0.25f, 0.5f}, {});
   CHECK(FirstDifference(again, codes) == kNone);
   CHECK_REFUSED("scales[0] is -0.25; it must be finite and positive",
-                qm::DequantizePerAxis(codes, values, {2, 2}, 0, {-0.25f, 0.5f}, {}));
+                qm::QuantizePerAxis(values, again, {2, 2}, 0, {-0.25f, 0.5f}, {}));
 }
 
 TEST_CASE("A channel may be dead") {
@@ -80,9 +80,10 @@ TEST_CASE("TFLite's tables multiply by a reciprocal") {
   CHECK(qm::MakeLookupTable<int8_t>(gelu, {0x1.7b6674p-4f, -9}, {0x1.fbe1e2p-5f, -120})[75] != 5);
 }
 
-TEST_CASE("Outside its function's domain a table has the zero point") {
+TEST_CASE("Outside its function's domain TFLite's table has the lowest code") {
   const auto log = [](float x) { return x < 0 ? NaN() : std::log(x + 1); };
-  CHECK(qm::MakeLookupTable<int8_t>(log, {1, 0}, {1, 9}, qm::kTfLite)[-5] == 9);
+  CHECK(qm::MakeLookupTable<int8_t>(log, {1, 0}, {1, 9}, qm::kTfLite)[-5] == -128);
+  CHECK(qm::MakeLookupTable<int8_t>(log, {1, 0}, {1, 9})[-5] == 9);
 }
 
 TEST_CASE("A wide zero point is refused, not narrowed") {

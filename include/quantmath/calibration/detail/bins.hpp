@@ -100,7 +100,7 @@ QUANTMATH_DETAIL_KERNEL inline std::uint64_t CountEqual(const float* values, std
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
   I32 lanes{};
   QUANTMATH_DETAIL_UNROLL
-  for (; i + kLanes <= count; i += kLanes) lanes -= LoadRegister<I32>(values + i) == bits;
+  for (; i + kLanes <= count; i += kLanes) lanes -= Mask(LoadRegister<I32>(values + i) == bits);
   for (std::size_t lane = 0; lane < kLanes; ++lane) equal += static_cast<std::int32_t>(lanes[lane]);
 #endif
   for (; i < count; ++i)
