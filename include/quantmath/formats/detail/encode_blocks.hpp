@@ -15,9 +15,9 @@
 #include <cstdint>
 #include <cstring>
 
+#include "quantmath/arrays/detail/run_maxima.hpp"
 #include "quantmath/formats/block_values.hpp"
 #include "quantmath/simd/code_lanes.hpp"
-#include "quantmath/simd/value_lanes.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
@@ -38,27 +38,8 @@ inline constexpr float kLeastPeak = 0x1p-64f;
 /// The bits of Peak, or of its magnitude, for each of `count` parts. Further lanes repeat the last.
 template <std::size_t kPart, bool kSigned, class Value>
 QUANTMATH_DETAIL_INLINE I32 FindPeaks(const Value* values, std::size_t count) noexcept {
-  // Compared with their sign, the bits put the greatest positive value on top; without, the
-  // greatest negative one.
-  Group<I32, kLanes> positive;
-  Group<I32, kLanes> negative;
-#pragma GCC unroll 16
-  for (std::size_t lane = 0; lane < kLanes; ++lane) {
-    const Value* part = values + Min(lane, count - 1) * kPart;
-    auto with_sign = BitCast<I32>(LoadedOnce(LoadValueLanes(part, 0)));
-    auto without = BitCast<U32>(with_sign);
-#pragma GCC unroll 8
-    for (std::size_t i = kLanes; i < kPart; i += kLanes) {
-      const F32 lanes = LoadedOnce(LoadValueLanes(part, i));
-      with_sign = Max(with_sign, BitCast<I32>(lanes));
-      without = Max(without, BitCast<U32>(lanes));
-    }
-    negative.at[lane] = BitCast<I32>(without) ^ INT32_MIN;
-    positive.at[lane] = kSigned ? with_sign : Max(with_sign, negative.at[lane]);
-  }
-  const I32 above = ReduceMaxOfEach(positive);
+  const auto [above, below] = FindRunMaxima<kPart, kSigned>(values, count);
   if constexpr (!kSigned) return above;
-  const I32 below = ReduceMaxOfEach(negative);
   I32 peaks = below > Max(above, I32{}) ? below | INT32_MIN : Max(above, I32{});
   if (const I32 tied = Mask(above == below) & Mask(above != 0);
       __builtin_expect(Any(BitCast<I8>(tied)), 0)) {
