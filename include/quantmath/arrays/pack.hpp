@@ -80,22 +80,14 @@ void Unpack(const Packed& packed, Codes&& codes) {
   }
 }
 
-/// Whether Pack takes these codes, for 4 bits each.
-template <class Codes = detail::NotAnArray>
+/// Whether Pack takes these codes for an array of Packed, which by default holds 4 bits for each.
+template <class Packed = void, class Codes = detail::NotAnArray>
 [[nodiscard]] ErrorCode ValidatePack(const Codes& codes,
                                      std::size_t* bad_index = nullptr) noexcept {
+  using Target = std::conditional_t<std::is_void_v<Packed>,
+                                    detail::FourBitsOf<detail::ElementOf<const Codes>>, Packed>;
   detail::Verdict verdict;
-  detail::CheckPackable<detail::FourBitsOf<detail::ElementOf<const Codes>>>(verdict,
-                                                                            detail::Input(codes));
-  return verdict.Code(bad_index);
-}
-
-/// Whether Pack takes these codes for an array of Packed.
-template <class Packed, class Codes, std::enable_if_t<detail::kIsPacked<Packed>, int> = 0>
-[[nodiscard]] ErrorCode ValidatePack(const Codes& codes,
-                                     std::size_t* bad_index = nullptr) noexcept {
-  detail::Verdict verdict;
-  detail::CheckPackable<Packed>(verdict, detail::Input(codes));
+  detail::CheckPackable<Target>(verdict, detail::Input(codes));
   return verdict.Code(bad_index);
 }
 

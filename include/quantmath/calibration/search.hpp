@@ -50,7 +50,7 @@ class ScaleSearch {
     Real scale = Max(top / limits_.max, foot / limits_.min);
     if (!(0 < scale)) return;
     // Clipping the peak by c steps costs as much as rounding 12 c^2 values, so the best scale lies
-    // within about sqrt(count / 12) steps of it. That stretch gets a few trials, at most 6% apart.
+    // within about sqrt(count / 12) steps of it. That interval gets a few trials, at most 6% apart.
     const Real root = SquareRoot(static_cast<float>(values_.rows * values_.columns));
     const Real ratio = 1 + Min<Real>(root / (RealOf(StepsIn(limits_)) * 6), 0.06_d);
     scale = scale * ratio * ratio * sign;

@@ -140,6 +140,20 @@ constexpr bool CheckMultiplier(Check& check, Float multiplier, std::size_t chann
                "; it must be finite and not negative");
 }
 
+/// Stands for a code type that the caller forgot, so that the call gets one error.
+struct NoCodeType {
+  operator int() const noexcept;
+};
+
+template <class T, class Convention>
+constexpr bool AssertScalarCode() noexcept {
+  constexpr bool kIsNamed = !std::is_same_v<T, NoCodeType>;
+  static_assert(kIsNamed,
+                "quantmath: name the code type, as in Quantize<int8_t>(value, scale, zero_point)");
+  if constexpr (kIsNamed) return AssertCode<T>() && AssertConventionFor<Convention, T>();
+  return false;
+}
+
 template <class Code>
 constexpr Limits DefaultLimits() noexcept {
   static_assert(!std::is_void_v<Code>,

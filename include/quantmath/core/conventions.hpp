@@ -95,6 +95,22 @@ inline constexpr DoubleMultiplier kDoubleMultiplier{};
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// Calls visit(tag, name) for each convention that has a name.
+template <class Visit>
+constexpr void ForEachNamedConvention(Visit visit) {
+  visit(ArmNN{}, "kArmNN");
+  visit(TfLite{}, "kTfLite");
+  visit(Onnx{}, "kOnnx");
+  visit(PyTorch{}, "kPyTorch");
+  visit(Xnnpack{}, "kXnnpack");
+  visit(AclQAsymm8{}, "kAclQAsymm8");
+  visit(TfLiteConverter{}, "kTfLiteConverter");
+  visit(OrtQuantizer{}, "kOrtQuantizer");
+  visit(PyTorchDynamic{}, "kPyTorchDynamic");
+  visit(PyTorchDecomposed{}, "kPyTorchDecomposed");
+  visit(KleidiAI{}, "kKleidiAI");
+}
+
 template <class T>
 using IfConvention = std::enable_if_t<std::is_base_of_v<ConventionTag, T>, int>;
 template <class T>

@@ -20,21 +20,21 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Each telling input splits a group of candidates, so there are fewer of them than candidates.
 inline constexpr std::size_t kLeastTellingInputs = 32;
 
-/// The inputs are numbered in rising order, from -reach to reach. code_of(k, number) is candidate
+/// The inputs are numbered in rising order, from -bound to bound. code_of(k, number) is candidate
 /// k's code.
 template <std::size_t kCount, class CodeOf>
 class Staircases {
  public:
-  Staircases(CodeOf code_of, std::int64_t reach) noexcept : code_of_(code_of), reach_(reach) {}
+  Staircases(CodeOf code_of, std::int64_t bound) noexcept : code_of_(code_of), bound_(bound) {}
 
-  /// The first input for which candidate k gives this code or more; reach + 1 if there is none.
+  /// The first input for which candidate k gives this code or more; bound + 1 if there is none.
   [[nodiscard]] std::int64_t StepTo(std::int64_t code, std::size_t k,
                                     std::int64_t guess) const noexcept {
-    if (-reach_ < guess && guess <= reach_ && code_of_(k, guess) >= code &&
+    if (-bound_ < guess && guess <= bound_ && code_of_(k, guess) >= code &&
         code_of_(k, guess - 1) < code)
       return guess;
-    std::int64_t low = -reach_;
-    std::int64_t high = reach_ + 1;
+    std::int64_t low = -bound_;
+    std::int64_t high = bound_ + 1;
     while (low < high) {
       const std::int64_t middle = low + (high - low) / 2;
       if (code_of_(k, middle) >= code) {
@@ -61,16 +61,16 @@ class Staircases {
 
  private:
   CodeOf code_of_;
-  std::int64_t reach_;
+  std::int64_t bound_;
   bool are_told_apart_[kCount][kCount] = {};
 };
 
 /// Calls write(i, number) for each of `count` inputs.
 template <std::size_t kCount, class CodeOf, class Write>
-void FillTelling(CodeOf code_of, std::int64_t reach, std::int64_t zero_point, Limits limits,
+void FillTelling(CodeOf code_of, std::int64_t bound, std::int64_t zero_point, Limits limits,
                  std::size_t count, Write write) noexcept {
   static_assert(kCount <= kLeastTellingInputs);
-  Staircases<kCount, CodeOf> stairs(code_of, reach);
+  Staircases<kCount, CodeOf> stairs(code_of, bound);
   std::size_t i = 0;
   const std::int64_t steps = StepsIn(limits);
   for (std::int64_t code = std::int64_t{limits.min} + 1; code <= limits.max;) {
@@ -78,8 +78,8 @@ void FillTelling(CodeOf code_of, std::int64_t reach, std::int64_t zero_point, Li
     for (std::size_t k = 1; k < kCount; ++k) {
       const std::int64_t input = stairs.StepTo(code, k, previous);
       if (input == previous) continue;
-      if (previous <= reach && stairs.Splits(previous)) write(i++, previous);
-      if (input <= reach && stairs.Splits(input)) write(i++, input);
+      if (previous <= bound && stairs.Splits(previous)) write(i++, previous);
+      if (input <= bound && stairs.Splits(input)) write(i++, input);
       previous = input;
     }
     // Codes of over 16 bits are too many, and are sampled: a thousand to each doubling.
@@ -96,7 +96,7 @@ void FillTelling(CodeOf code_of, std::int64_t reach, std::int64_t zero_point, Li
     const auto pair = static_cast<std::int64_t>((i - first) / 2 % static_cast<std::size_t>(pairs));
     const std::int64_t step =
         stairs.StepTo(std::int64_t{limits.min} + 1 + (2 * pair + 1) * steps / (2 * pairs), 0, 0);
-    write(i, Clamp((i - first) % 2 == 0 ? step - 1 : step, -reach, reach));
+    write(i, Clamp((i - first) % 2 == 0 ? step - 1 : step, -bound, bound));
   }
 }
 

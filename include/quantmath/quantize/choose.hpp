@@ -1,5 +1,5 @@
 // Choosing a scale and zero point for a range of values, which is first widened to include zero.
-// choose_formulas.hpp has each runtime's arithmetic.
+// schemes.hpp has Arm NN's arithmetic, and choose_formulas.hpp that of the other runtimes.
 #pragma once
 
 #include <cstdint>
@@ -11,57 +11,22 @@ namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-enum class Symmetry { Asymmetric, Symmetric };
-
 template <Symmetry kSymmetry, class Convention, class Check>
 constexpr bool CheckLimitsToChoose(Check& check, Limits limits) {
-  const bool centred = kSymmetry == Symmetry::Symmetric &&
-                       (limits.min < 0 || !kIsOneOf<Convention, PyTorch, OrtQuantizer>);
+  const bool centred =
+      kSymmetry == Symmetry::Symmetric && (limits.min < 0 || !kUsesHalfSpan<Convention>);
   return check(centred ? limits.min < 0 && 0 < limits.max : limits.min < limits.max,
                ErrorCode::BadLimits, "limits", " are ", limits,
                centred ? "; a symmetric scheme needs min < 0 < max" : "; they must have min < max");
 }
 
-/// Requires limits that the scheme takes.
-template <Symmetry kSymmetry, class Convention>
-constexpr QuantizationParams ChooseFor([[maybe_unused]] Interval range,
-                                       [[maybe_unused]] Limits limits) noexcept {
-  if constexpr (kSymmetry == Symmetry::Asymmetric) {
-    static_assert(kChoosesAsymmetric<Convention>,
-                  "quantmath: choose asymmetric with kArmNN, kOnnx, kPyTorch, kTfLite, "
-                  "kOrtQuantizer or kPyTorchDynamic");
-    if constexpr (kChoosesAsymmetric<Convention>) return Asymmetric(range, limits, Convention{});
-  } else {
-    static_assert(kChoosesSymmetric<Convention>,
-                  "quantmath: choose symmetric with kArmNN, kPyTorch, kTfLite, kTfLiteConverter, "
-                  "kOrtQuantizer or kPyTorchDecomposed");
-    if constexpr (kChoosesSymmetric<Convention>) return Symmetric(range, limits, Convention{});
-  }
-  return kNoParams;
-}
-
-/// For a range that includes zero, and is known to have parameters.
-template <Symmetry kSymmetry, class Convention>
-constexpr QuantizationParams ChooseFor(Range range, Limits limits) noexcept {
-  return ChooseFor<kSymmetry, Convention>(Interval{ToDouble(range.min), ToDouble(range.max)},
-                                          limits);
-}
-
 template <Symmetry kSymmetry, class Convention, class Check>
 constexpr QuantizationParams Choose(Check& check, double min, double max, Limits limits,
                                     Name name = "range") {
-  if (!CheckLimitsToChoose<kSymmetry, Convention>(check, limits) ||
-      !check(IsFinite(min) && IsFinite(max) && min <= max, ErrorCode::BadRange, name, " is [", min,
-             ", ", max, "]; min and max must be finite, with min <= max")) {
-    return kNoParams;
-  }
-  // Every scale overflows long before this bound, which keeps the doubles from doing so.
-  constexpr double kBound = 0x1p200_d;
-  const Interval range{Clamp(min, -kBound, 0.0_d), Clamp(max, 0.0_d, kBound)};
-  const QuantizationParams params = ChooseFor<kSymmetry, Convention>(range, limits);
-  check(IsFiniteAndPositive(params.scale), ErrorCode::BadRange, name, " is [", min, ", ", max,
-        "]; it must be narrow enough that its scale does not overflow a float");
-  return params;
+  if (!CheckLimitsToChoose<kSymmetry, Convention>(check, limits)) return kNoParams;
+  return ApplyToRange(check, name, min, max, [limits](Interval range) {
+    return ChooseFor<kSymmetry, Convention>(range, limits);
+  });
 }
 
 template <Symmetry kSymmetry, class Convention, class Check>

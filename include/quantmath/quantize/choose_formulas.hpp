@@ -1,4 +1,4 @@
-// Each runtime's scale and zero point for a range of values.
+// The other runtimes' scales and zero points for a range of values; schemes.hpp has Arm NN's.
 //
 // They differ in which steps are in float and which in double, in how the zero point is rounded,
 // and in what they make of a range that is all zero.
@@ -6,43 +6,19 @@
 
 #include <cstdint>
 
-#include "quantmath/core/arithmetic.hpp"
-#include "quantmath/core/rounding.hpp"
 #include "quantmath/core/unflushed.hpp"
+#include "quantmath/quantize/schemes.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// low <= 0 <= high.
-struct Interval {
-  double low, high;
-};
-
-/// What a formula returns when its scale overflows.
-inline constexpr QuantizationParams kNoParams{0.0f, 0};
 inline constexpr float kPyTorchEpsilon = 0x1p-23f;
 inline constexpr QuantizationParams kOrtTinyRange{1.0f, 0};
-
-constexpr bool IsAllZero(Interval range) noexcept {
-  return IsZero(range.low) && IsZero(range.high);
-}
-constexpr double Reach(Interval range) noexcept { return Max(-range.low, range.high); }
-constexpr std::int64_t StepsIn(Limits limits) noexcept {
-  return std::int64_t{limits.max} - limits.min;
-}
 
 /// (high - low) / steps, all in float.
 constexpr float FloatStep(Interval range, Limits limits) noexcept {
   return Quotient(Difference(ToSingle(range.high), ToSingle(range.low)),
                   static_cast<float>(StepsIn(limits)));
-}
-
-constexpr QuantizationParams Asymmetric(Interval range, Limits limits, ArmNN /*tag*/) noexcept {
-  if (IsAllZero(range)) range.high = 1;
-  const double step =
-      Max(Quotient(Difference(range.high, range.low), static_cast<double>(StepsIn(limits))),
-          ToDouble(kSmallestNormal));
-  return {ToSingle(step), Saturate(limits.min + Away(Quotient(-range.low, step)), limits)};
 }
 
 /// The zero point of ONNX and PyTorch: whole steps from the lowest code up to zero, ties to even.
@@ -97,9 +73,9 @@ constexpr QuantizationParams Asymmetric(Interval range, Limits limits,
   if (UnflushedDouble(UnflushedSingle(step)) <= 0x1p-128_d)
     step = 0.1_d;  // Its reciprocal would overflow.
   if (step < ToDouble(kLeastScale)) {
-    const float stretch = UnflushedQuotient(kLeastScale, UnflushedSingle(step));
-    low = Product(low, stretch);
-    high = Product(high, stretch);
+    const float widening = UnflushedQuotient(kLeastScale, UnflushedSingle(step));
+    low = Product(low, widening);
+    high = Product(high, widening);
     step = ToDouble(kLeastScale);
   }
   const auto lowest = static_cast<double>(limits.min);
@@ -112,15 +88,10 @@ constexpr QuantizationParams Asymmetric(Interval range, Limits limits,
   return {ToSingle(step), Saturate(Even(zero_point), limits)};
 }
 
-constexpr QuantizationParams Symmetric(Interval range, Limits limits, ArmNN /*tag*/) noexcept {
-  const double reach = IsAllZero(range) ? 1 : Reach(range);
-  return {Max(ToSingle(Quotient(reach, static_cast<double>(limits.max))), kSmallestNormal), 0};
-}
-
 constexpr QuantizationParams Symmetric(Interval range, Limits limits, TfLite /*tag*/) noexcept {
   // The converter's own scale for all zeros is subnormal, and no bias would fit with it.
   if (IsAllZero(range)) return Symmetric(range, limits, kArmNN);
-  const float scale = Quotient(ToSingle(Reach(range)), static_cast<float>(limits.max));
+  const float scale = Quotient(ToSingle(MaxAbs(range)), static_cast<float>(limits.max));
   return {Max(scale, kSmallestNormal), 0};
 }
 
@@ -129,18 +100,18 @@ constexpr QuantizationParams Symmetric(Interval range, Limits limits, PyTorch /*
   // A whole unsigned type has its middle rounded up; limits that are passed to an observer, down.
   const bool whole_type = limits.min == 0 && (limits.max == UINT8_MAX || limits.max == UINT16_MAX);
   const std::int64_t middle = (std::int64_t{limits.min} + limits.max + (whole_type ? 1 : 0)) / 2;
-  return {Max(Quotient(ToSingle(Reach(range)), half), kPyTorchEpsilon),
+  return {Max(Quotient(ToSingle(MaxAbs(range)), half), kPyTorchEpsilon),
           limits.min < 0 ? 0 : Saturate(middle)};
 }
 
 constexpr QuantizationParams Symmetric(Interval range, Limits limits,
                                        TfLiteConverter /*tag*/) noexcept {
-  return {ToSingle(Quotient(Max(Reach(range), 5e-7_d), static_cast<double>(limits.max))), 0};
+  return {ToSingle(Quotient(Max(MaxAbs(range), 5e-7_d), static_cast<double>(limits.max))), 0};
 }
 
 constexpr QuantizationParams Symmetric(Interval range, Limits limits,
                                        OrtQuantizer /*tag*/) noexcept {
-  const double width = Product(2.0_d, ToDouble(ToSingle(Reach(range))));
+  const double width = Product(2.0_d, ToDouble(ToSingle(MaxAbs(range))));
   if (!IsFinite(width)) return kNoParams;
   const double step = Quotient(width, static_cast<double>(StepsIn(limits)));
   if (step < ToDouble(kSmallestNormal)) return kOrtTinyRange;
@@ -151,7 +122,7 @@ constexpr QuantizationParams Symmetric(Interval range, Limits limits,
 
 constexpr QuantizationParams Symmetric(Interval range, Limits limits,
                                        PyTorchDecomposed /*tag*/) noexcept {
-  return {Quotient(Max(ToSingle(Reach(range)), 1e-5f), static_cast<float>(limits.max)), 0};
+  return {Quotient(Max(ToSingle(MaxAbs(range)), 1e-5f), static_cast<float>(limits.max)), 0};
 }
 
 // Which conventions have the overloads above. Others would get those of their twins.
@@ -161,6 +132,35 @@ inline constexpr bool kChoosesAsymmetric =
 template <class Convention>
 inline constexpr bool kChoosesSymmetric =
     kIsOneOf<Convention, ArmNN, PyTorch, TfLite, TfLiteConverter, OrtQuantizer, PyTorchDecomposed>;
+
+/// Whether a symmetric scheme maps max_abs to half the span of the limits, not to the highest code.
+template <class Convention>
+inline constexpr bool kUsesHalfSpan = kIsOneOf<Convention, PyTorch, OrtQuantizer>;
+
+/// Requires limits that the scheme takes.
+template <Symmetry kSymmetry, class Convention>
+constexpr QuantizationParams ChooseFor([[maybe_unused]] Interval range,
+                                       [[maybe_unused]] Limits limits) noexcept {
+  if constexpr (kSymmetry == Symmetry::Asymmetric) {
+    static_assert(kChoosesAsymmetric<Convention>,
+                  "quantmath: choose asymmetric with kArmNN, kOnnx, kPyTorch, kTfLite, "
+                  "kOrtQuantizer or kPyTorchDynamic");
+    if constexpr (kChoosesAsymmetric<Convention>) return Asymmetric(range, limits, Convention{});
+  } else {
+    static_assert(kChoosesSymmetric<Convention>,
+                  "quantmath: choose symmetric with kArmNN, kPyTorch, kTfLite, kTfLiteConverter, "
+                  "kOrtQuantizer or kPyTorchDecomposed");
+    if constexpr (kChoosesSymmetric<Convention>) return Symmetric(range, limits, Convention{});
+  }
+  return kNoParams;
+}
+
+/// For a range that includes zero, and is known to have parameters.
+template <Symmetry kSymmetry, class Convention>
+constexpr QuantizationParams ChooseFor(Range range, Limits limits) noexcept {
+  return ChooseFor<kSymmetry, Convention>(Interval{ToDouble(range.min), ToDouble(range.max)},
+                                          limits);
+}
 
 /// What XNNPACK and KleidiAI choose for a row of int8 codes. They multiply by the factor, and the
 /// scale is its reciprocal.

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "quantmath/quantize/choose_per_axis.hpp"
-#include "quantmath/quantize/detail/quantize_rows.hpp"
+#include "quantmath/quantize/detail/look_ahead.hpp"
 #include "quantmath/quantize/per_tensor.hpp"
 
 namespace quantmath {
@@ -15,7 +15,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Below this magnitude no scheme's scale overflows.
 inline constexpr float kSafeMagnitude = 0x1p126f;
 
-/// Two batches of so many floats fit a first-level cache, with room to spare.
+/// Two bands of so many floats fit a first-level cache, with room to spare.
 inline constexpr std::size_t kValuesInCache = 2048;
 
 inline bool IsSafe(float value) noexcept {
@@ -85,18 +85,18 @@ std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float>
     EnforceApart("codes", codes, "scales", scales);
     EnforceApart("codes", codes, "zero_points", zero_points);
     constexpr bool kByFactor = !kIsNarrow<Code> && kUsesRowFactor<kSymmetry, Convention>;
-    // A row's choice is a long chain of steps. Those of a batch overlap, and it stays in cache.
-    const std::size_t batch =
+    // A row's choice is a long chain of steps. Those of a band overlap, and it stays in cache.
+    const std::size_t band =
         Clamp<std::size_t>(kValuesInCache / Max<std::size_t>(rows.inner, 1), 1, RunRanges::kMost);
-    RunRanges reaches;
-    kernels::FindRunRanges(values.data(), rows.inner, Min(batch, rows.length), reaches);
-    for (std::size_t first = 0; first < rows.length; first += batch) {
-      const std::size_t count = Min(batch, rows.length - first);
-      const std::size_t ahead = Min(batch, rows.length - first - count);
+    RunRanges ranges;
+    kernels::FindRunRanges(values.data(), rows.inner, Min(band, rows.length), ranges);
+    for (std::size_t first = 0; first < rows.length; first += band) {
+      const std::size_t count = Min(band, rows.length - first);
+      const std::size_t ahead = Min(band, rows.length - first - count);
       float factors[RunRanges::kMost];
       std::int32_t offsets[RunRanges::kMost];
       for (std::size_t i = 0; i < count; ++i) {
-        Range range = reaches.At(i);
+        Range range = ranges.At(i);
         if (!IsSafe(range.min) || !IsSafe(range.max)) {
           range = RangeOfSafeValues(values.data(), (first + i) * rows.inner,
                                     (first + i + 1) * rows.inner);
@@ -111,13 +111,13 @@ std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float>
         zero_points[first + i] = offsets[i];
       if constexpr (kIsNarrow<Code>) {
         kernels::FindRunRanges(values.data() + (first + count) * rows.inner, rows.inner, ahead,
-                               reaches);
+                               ranges);
       } else {
         using Tag = std::conditional_t<kByFactor, ByFactor<Convention::kTies>, Convention>;
-        const Piece piece{first * rows.inner, 1, count * rows.inner, 0, rows.inner,
-                          {factors, offsets}};
-        kernels::QuantizeAndLookAhead<Tag>(values.data(), codes.data(), piece, bounds, ahead,
-                                           reaches);
+        const TensorTile tile{first * rows.inner, 1, count * rows.inner, 0, rows.inner,
+                              {factors, offsets}};
+        kernels::QuantizeAndLookAhead<Tag>(values.data(), codes.data(), tile, bounds, ahead,
+                                           ranges);
       }
     }
     if constexpr (kIsNarrow<Code>)

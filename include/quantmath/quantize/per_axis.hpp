@@ -65,7 +65,7 @@ void QuantizeTensor(const Values& values, Codes& codes, Layout layout, TensorPar
       CheckLimits(kEnforce, limits, type);
       const auto* in = detail::Input(values).data();
       for (Walk walk(layout, params); !walk.IsDone();) {
-        QuantizePiece<Convention, ElementOf<const Values>, ElementOf<Codes>>(
+        QuantizeTile<Convention, ElementOf<const Values>, ElementOf<Codes>>(
             in, detail::Output(codes).data(), walk.Next(), limits);
       }
     }
@@ -84,7 +84,7 @@ void DequantizeTensor(const Codes& codes, Values& values, Layout layout, TensorP
     } else {
       auto* out = detail::Output(values).data();
       for (Walk walk(layout, params); !walk.IsDone();) {
-        DequantizePiece<ElementOf<const Codes>>(detail::Input(codes).data(), out, walk.Next());
+        DequantizeTile<ElementOf<const Codes>>(detail::Input(codes).data(), out, walk.Next());
       }
     }
   }

@@ -1,4 +1,20 @@
-// The definitions of quantize and dequantize. Every array form gives these bits.
+// Quantize and Dequantize for one value. These are the definitions: every array form gives these
+// bits.
+//
+//     code  = clamp(round(value / scale) + zero_point)
+//     value = (code - zero_point) * scale
+//
+// Codes stand for real numbers that are `scale` apart, and the code `zero_point` stands for zero,
+// so that zero is always exact. All runtimes dequantize alike. They quantize alike only far from a
+// tie, because each makes three choices of its own:
+//
+//   - whether it divides by the scale, or multiplies by the rounded reciprocal;
+//   - whether a tie goes away from zero, or to the even integer;
+//   - whether it adds the zero point after rounding, or before.
+//
+// A convention, such as kOnnx, names one runtime's choices, and its overload of Unclamped spells
+// them out. Quotient, Product and Sum are single IEEE operations, which no compiler flag can fuse
+// or reorder. Away and Even round to an integer by those two rules, and give 0 for NaN.
 #pragma once
 
 #include <cstdint>
@@ -14,13 +30,6 @@ namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 constexpr float Inverse(float scale) noexcept { return Quotient(1.0f, scale); }
-
-/// `times` over the scale, for a power of two: what a convention that does not divide multiplies
-/// by.
-template <class Convention>
-constexpr float FactorOf(float scale, float times = 1) noexcept {
-  return kIsByFactor<Convention> ? Product(times, scale) : Quotient(times, scale);
-}
 
 /// The float nearest to a whole number. It is whole too, and beyond 2^24 may be another number.
 constexpr std::int64_t NearestFloat(std::int64_t whole) noexcept {
@@ -92,20 +101,6 @@ constexpr std::int32_t QuantizeValue(float value, QuantizationParams params,
     if (HasNaNSteps<Tag>(value, params.scale)) return Saturate(params.zero_point, limits);
   }
   return Saturate(Unclamped(value, params.scale, params.zero_point, Tag{}), limits);
-}
-
-/// Stands for a code type that the caller forgot, so that the call gets one error.
-struct NoCodeType {
-  operator int() const noexcept;
-};
-
-template <class T, class Convention>
-constexpr bool AssertScalarCode() noexcept {
-  constexpr bool kIsNamed = !std::is_same_v<T, NoCodeType>;
-  static_assert(kIsNamed,
-                "quantmath: name the code type, as in Quantize<int8_t>(value, scale, zero_point)");
-  if constexpr (kIsNamed) return AssertCode<T>() && AssertConventionFor<Convention, T>();
-  return false;
 }
 
 /// The difference of int32 codes needs 33 bits.

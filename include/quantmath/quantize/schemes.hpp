@@ -1,8 +1,21 @@
-// Arm NN's schemes, for a code type chosen at run time.
+// The four schemes: how Arm NN turns the range of a tensor into a scale and a zero point.
+//
+//     QAsymmU8   scale = (max - min) / 255           zero_point = round(-min / scale)
+//     QAsymmS8   scale = (max - min) / 255           zero_point = round(-min / scale) - 128
+//     QSymmS8    scale = max(-min, max) / 127        zero_point = 0
+//     QSymm16    scale = max(-min, max) / 32767      zero_point = 0
+//
+// The range is first widened to include zero, so that padding and ReLU have an exact code. An
+// asymmetric scheme spends all its codes on the range, which suits activations, since they often
+// lie on one side of zero. A symmetric one leaves no zero point to subtract in a dot product, which
+// suits weights. ChooseAsymmetric and ChooseSymmetric use the same two formulas, for any limits.
 #pragma once
 
+#include <cstdint>
+
 #include "quantmath/arrays/data_type.hpp"
-#include "quantmath/quantize/choose.hpp"
+#include "quantmath/core/arithmetic.hpp"
+#include "quantmath/core/rounding.hpp"
 
 namespace quantmath {
 
@@ -21,11 +34,64 @@ struct IQuantizationScheme {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+enum class Symmetry { Asymmetric, Symmetric };
+
+/// A range that includes zero: low <= 0 <= high.
+struct Interval {
+  double low, high;
+};
+
+constexpr bool IsAllZero(Interval range) noexcept {
+  return IsZero(range.low) && IsZero(range.high);
+}
+constexpr double MaxAbs(Interval range) noexcept { return Max(-range.low, range.high); }
+constexpr std::int64_t StepsIn(Limits limits) noexcept {
+  return std::int64_t{limits.max} - limits.min;
+}
+
+// Both formulas work in double, take a range of all zeros as [0, 1], and give a normal float.
+
+constexpr QuantizationParams Asymmetric(Interval range, Limits limits, ArmNN /*tag*/) noexcept {
+  if (IsAllZero(range)) range.high = 1;
+  const double step =
+      Max(Quotient(Difference(range.high, range.low), static_cast<double>(StepsIn(limits))),
+          ToDouble(kSmallestNormal));
+  return {ToSingle(step), Saturate(limits.min + Away(Quotient(-range.low, step)), limits)};
+}
+
+constexpr QuantizationParams Symmetric(Interval range, Limits limits, ArmNN /*tag*/) noexcept {
+  const double max_abs = IsAllZero(range) ? 1 : MaxAbs(range);
+  return {Max(ToSingle(Quotient(max_abs, static_cast<double>(limits.max))), kSmallestNormal), 0};
+}
+
+/// What a formula returns when its scale overflows.
+inline constexpr QuantizationParams kNoParams{0.0f, 0};
+
+/// Returns the formula's parameters for [min, max] widened to include zero, and checks both.
+template <class Check, class Function>
+constexpr QuantizationParams ApplyToRange(Check& check, Name name, double min, double max,
+                                          Function formula) {
+  if (!check(IsFinite(min) && IsFinite(max) && min <= max, ErrorCode::BadRange, name, " is [", min,
+             ", ", max, "]; min and max must be finite, with min <= max")) {
+    return kNoParams;
+  }
+  // Every scale overflows long before this bound, which keeps the doubles from doing so.
+  constexpr double kBound = 0x1p200_d;
+  const QuantizationParams params =
+      formula(Interval{Clamp(min, -kBound, 0.0_d), Clamp(max, 0.0_d, kBound)});
+  check(IsFiniteAndPositive(params.scale), ErrorCode::BadRange, name, " is [", min, ", ", max,
+        "]; it must be narrow enough that its scale does not overflow a float");
+  return params;
+}
+
 template <DataType kType, int kBits, Symmetry kSymmetry>
 struct Scheme : IQuantizationScheme {
   [[nodiscard]] QuantizationParams ComputeScheme(double min, double max) const override {
-    constexpr Limits kLimits = LimitsOf(kType);
-    return Choose<kSymmetry, ArmNN>(kEnforce, min, max, kLimits);
+    return ApplyToRange(kEnforce, "range", min, max, [](Interval range) {
+      constexpr Limits kLimits = LimitsOf(kType);
+      return kSymmetry == Symmetry::Symmetric ? Symmetric(range, kLimits, kArmNN)
+                                              : Asymmetric(range, kLimits, kArmNN);
+    });
   }
   [[nodiscard]] int NumBits() const override { return kBits; }
   [[nodiscard]] DataType GetDataType() const override { return kType; }

@@ -6,7 +6,7 @@
 
 #include "quantmath/arrays/detail/bulk_checks.hpp"
 #include "quantmath/checks/arguments.hpp"
-#include "quantmath/quantize/detail/piece.hpp"
+#include "quantmath/quantize/detail/tensor_tile.hpp"
 #include "quantmath/requantize/detail/float_epilogue_loops.hpp"
 
 namespace quantmath {

@@ -5,7 +5,7 @@
 //     In, Out              its element types
 //     Compute<N>(i)        loads N registers from element i on, and returns what they become
 //     Store(i, result)     writes that, or adds it to a reduction
-//     Scalar(i, stop)        does both for a few elements, with the scalar definition
+//     Scalar(i, stop)      does both for a few elements, with the scalar definition
 #pragma once
 
 #include <cstddef>
@@ -61,7 +61,7 @@ constexpr std::size_t NextWholeUnit(std::size_t i) noexcept {
   return i + (0 - i) % Element<T>::kPerUnit;
 }
 
-/// Accepts [begin, end) in rising order: by full groups, then by single registers, and with Scalar
+/// Covers [begin, end) in rising order: by full groups, then by single registers, and with Scalar
 /// for what is too short for either. Nothing outside the range is touched.
 template <Pairing kPairing = Pairing::IfItHelps, class Kernel>
 QUANTMATH_DETAIL_INLINE void VectorLoop(Kernel& kernel, std::size_t begin,

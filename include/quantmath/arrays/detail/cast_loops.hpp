@@ -83,7 +83,8 @@ struct CastKernel {
   /// So do values that saturate 16 bits.
   template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Decoded<N>& values) const noexcept {
-    values.has_specials ? Scalar(i, i + N * kLanes) : StoreNumbers(i, values.units);
+    if (values.has_specials) return Scalar(i, i + N * kLanes);
+    StoreNumbers(i, values.units);
   }
   template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void StoreNumbers(std::size_t i,
@@ -110,7 +111,8 @@ QUANTMATH_DETAIL_KERNEL void Cast(const In* in, Out* out, std::size_t begin, std
                                   Overflow overflow = kUsualOverflow<Out>) noexcept {
   const CastKernel<In, Out> kernel{in, out, overflow};
   for (std::size_t i = begin, stop = 0; i < end; i = stop) {
-    // VectorLoop would do it all, but a loop that calls nothing keeps its constants in registers.
+    // Fast path for groups with no NaN: a loop that calls nothing keeps its constants in registers.
+    // To E4M3 it gains 1.17 times on AVX2, and stays because that is behind XNNPACK even with it.
     for (; end - i >= kGroupSize; i += kGroupSize) {
       Decoded<4> values = kernel.template Compute<4>(i);  // If const, GCC would keep it in memory.
       if (values.has_specials) break;

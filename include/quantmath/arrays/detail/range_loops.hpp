@@ -1,10 +1,9 @@
-// The extremes of a stretch of values, and of each column of a matrix.
+// The extremes of an array of values, and of each column of a matrix.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/arrays/detail/extreme_lanes.hpp"
 #include "quantmath/arrays/extremes.hpp"
 #include "quantmath/simd/code_lanes.hpp"
 #include "quantmath/simd/value_lanes.hpp"
@@ -56,6 +55,59 @@ QUANTMATH_DETAIL_KERNEL void MergeColumns(Matrix<Value> matrix, ColumnExtremes f
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
 
+// Two ways to track the extremes of each lane. Each starts from a first register, and gives the
+// OrderKey of its least and greatest value; a NaN shows in at least one of them.
+
+/// Among floats of one sign the bits sort by magnitude, and unsigned they put the negative ones on
+/// top, so three integer extremes hold both answers.
+struct BitTracker {
+  BitTracker() = default;
+  explicit BitTracker(F32 first) noexcept
+      : signed_max(BitCast<I32>(first)),
+        unsigned_max(BitCast<U32>(first)),
+        unsigned_min(unsigned_max) {}
+
+  void Include(const BitTracker& other) noexcept {
+    signed_max = Max(signed_max, other.signed_max);
+    unsigned_max = Max(unsigned_max, other.unsigned_max);
+    unsigned_min = Min(unsigned_min, other.unsigned_min);
+  }
+  [[nodiscard]] I32 Low() const noexcept {
+    return OrderKey(BitCast<I32>(BitCast<I32>(unsigned_max) < 0 ? unsigned_max : unsigned_min));
+  }
+  [[nodiscard]] I32 High() const noexcept {
+    return OrderKey(signed_max < 0 ? BitCast<I32>(unsigned_min) : signed_max);
+  }
+
+  I32 signed_max;
+  U32 unsigned_max, unsigned_min;
+};
+
+template <class Register>
+struct FloatTracker {
+  FloatTracker() = default;
+  explicit FloatTracker(Register first) noexcept : least_or_nan(first), greatest(first) {}
+
+  void Include(const FloatTracker& other) noexcept {
+    least_or_nan = MinOrNaN(least_or_nan, other.least_or_nan);
+    greatest = MaxOfNumbers(greatest, other.greatest);
+  }
+  [[nodiscard]] I32 Low() const noexcept { return OrderKey(BitCast<I32>(least_or_nan)); }
+  [[nodiscard]] I32 High() const noexcept { return Max(Low(), OrderKey(BitCast<I32>(greatest))); }
+
+  Register least_or_nan, greatest;
+};
+
+using Tracker = std::conditional_t<kIsa.float_extremes, FloatTracker<F32>, BitTracker>;
+
+/// Includes N registers of values in the first N trackers.
+template <std::size_t N, std::size_t kTrackers>
+QUANTMATH_DETAIL_INLINE void Track(Group<Tracker, kTrackers>& trackers,
+                                   const Group<F32, N>& values) noexcept {
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < N; ++r) trackers.at[r].Include(Tracker(LoadedOnce(values.at[r])));
+}
+
 template <class Value>
 struct ExtremesKernel {
   using In = Value;
@@ -69,7 +121,7 @@ struct ExtremesKernel {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t /*i*/, const Group<F32, N>& lanes) noexcept {
     Track(trackers, lanes);
   }
-  /// VectorLoop leaves nothing over of a stretch that fills a register.
+  /// VectorLoop leaves nothing over of an array that fills a register.
   void Scalar(std::size_t /*i*/, std::size_t /*stop*/) const noexcept {}
 
   const Value* values;
@@ -93,9 +145,9 @@ QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t b
 template <class T>
 QUANTMATH_DETAIL_INLINE void PrefetchGroup(const T* group, std::size_t ahead) noexcept {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(group) + ahead * sizeof(T);
-  for (std::size_t line = 0; line < kGroupSize * sizeof(T); line += kCacheLine) {
+  for (std::size_t offset = 0; offset < kGroupSize * sizeof(T); offset += kCacheLine) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch(reinterpret_cast<const void*>(address + line), 0, 2);
+    __builtin_prefetch(reinterpret_cast<const void*>(address + offset), 0, 2);
   }
 }
 
@@ -133,8 +185,8 @@ struct BandKernel {
     StoreWords(found.highs + i, highs);
   }
   QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
-    const Matrix<Value> part{band.values + i, band.rows, stop - i, band.stride};
-    plain::MergeColumns(part, {found.lows + i, found.highs + i});
+    const Matrix<Value> columns{band.values + i, band.rows, stop - i, band.stride};
+    plain::MergeColumns(columns, {found.lows + i, found.highs + i});
   }
 
   Matrix<Value> band;

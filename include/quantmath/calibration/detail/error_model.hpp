@@ -10,7 +10,7 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Values that are spread evenly from low to high.
-struct Part {
+struct Mass {
   Real count, low, high;
 };
 
@@ -19,7 +19,7 @@ inline Real MeanSquare(Real a, Real b) noexcept { return (a * a + a * b + b * b)
 
 struct SquaredError {
   Real total;
-  Real clipped;  ///< The part from values beyond the last code. A smaller scale only adds to it.
+  Real clipped;  ///< What comes from values beyond the last code. A smaller scale only adds to it.
 };
 
 /// The multiples of a scale, from `below` steps under zero to `above` steps over it.
@@ -27,7 +27,7 @@ struct CodeGrid {
   Real scale, below, above;
 };
 
-/// The mean squared error of a part whose ends are given in steps, as is the result.
+/// The mean squared error of a mass whose ends are given in steps, as is the result.
 ///
 /// The integral of the squared error up to u steps is r / 12 + (u - r)^3 / 3, where r is the code
 /// nearest to u.
@@ -55,18 +55,18 @@ class Side {
   }
 
   /// The greatest magnitude.
-  [[nodiscard]] Real Reach() const noexcept { return Max(ToRange(extremes_).max, 0.0f); }
+  [[nodiscard]] Real MaxAbs() const noexcept { return Max(ToRange(extremes_).max, 0.0f); }
 
-  /// Calls visit(bin, part) for the occupied bins from `first` up, and then for the pile.
+  /// Calls visit(bin, mass) for the occupied bins from `first` up, and then for the pile.
   template <class Visit>
   void ForEach(std::int32_t first, Visit visit) const noexcept {
     for (std::int32_t bin = Max(first, kZeroBin + 1); bin <= last_; ++bin) {
       const std::uint64_t count = CountOf(bin) - (bin == last_ ? pile_ : 0);
       if (count == 0) continue;
       const Range edges = EdgesOf(bin, extremes_);
-      visit(bin, Part{RealOf(count), edges.min, edges.max});
+      visit(bin, Mass{RealOf(count), edges.min, edges.max});
     }
-    if (first <= last_ && kZeroBin < last_) visit(last_, Part{RealOf(pile_), Reach(), Reach()});
+    if (first <= last_ && kZeroBin < last_) visit(last_, Mass{RealOf(pile_), MaxAbs(), MaxAbs()});
   }
 
   /// The share of an occupied bin's count by which it stands above its lower neighbour.
@@ -80,11 +80,11 @@ class Side {
   /// The sum of how far the values are beyond a bound.
   [[nodiscard]] Real Overshoot(Real bound) const noexcept {
     Real sum = 0;
-    ForEach(BinOf(ExtremesOf(ToSingle(bound.value)).low), [&](std::int32_t /*bin*/, Part part) {
-      if (bound < part.low) {
-        sum += part.count * ((part.low + part.high) * 0.5_d - bound);
-      } else if (bound < part.high) {
-        sum += part.count * Square(part.high - bound) * 0.5_d / (part.high - part.low);
+    ForEach(BinOf(ExtremesOf(ToSingle(bound.value)).low), [&](std::int32_t /*bin*/, Mass mass) {
+      if (bound < mass.low) {
+        sum += mass.count * ((mass.low + mass.high) * 0.5_d - bound);
+      } else if (bound < mass.high) {
+        sum += mass.count * Square(mass.high - bound) * 0.5_d / (mass.high - mass.low);
       }
     });
     return sum;
@@ -106,8 +106,8 @@ class Side {
 class ErrorModel {
  public:
   explicit ErrorModel(const Bins& bins) noexcept : positive_(bins, false), negative_(bins, true) {
-    const auto add = [this](std::int32_t bin, Part part) {
-      energy_below_[OctaveOf(bin) + 1] += part.count * MeanSquare(part.low, part.high);
+    const auto add = [this](std::int32_t bin, Mass mass) {
+      energy_below_[OctaveOf(bin) + 1] += mass.count * MeanSquare(mass.low, mass.high);
     };
     positive_.ForEach(kZeroBin, add);
     negative_.ForEach(kZeroBin, add);
@@ -132,8 +132,8 @@ class ErrorModel {
   /// best place is found by bisection.
   [[nodiscard]] std::int64_t BestStepsBelow(Real scale, std::int64_t steps) const noexcept {
     std::int64_t least = 0;
-    auto most =
-        static_cast<std::int64_t>(NearestWithin(negative_.Reach() / scale, 0, RealOf(steps)).value);
+    auto most = static_cast<std::int64_t>(
+        NearestWithin(negative_.MaxAbs() / scale, 0, RealOf(steps)).value);
     while (least < most) {
       const std::int64_t below = most - (most - least) / 2;
       const bool gains = negative_.Overshoot((RealOf(below) - 0.5_d) * scale) <
@@ -155,11 +155,11 @@ class ErrorModel {
     const Real inverse = 1 / grid.scale;
     const Real last_code = side.LastCode(grid);
     SquaredError error{};
-    side.ForEach(first, [&](std::int32_t /*bin*/, Part part) {
-      const Real u = part.low * inverse;
-      const Real mean = MeanError(u, part.high * inverse, last_code);
-      error.total += part.count * mean;
-      if (last_code < u) error.clipped += part.count * mean;
+    side.ForEach(first, [&](std::int32_t /*bin*/, Mass mass) {
+      const Real u = mass.low * inverse;
+      const Real mean = MeanError(u, mass.high * inverse, last_code);
+      error.total += mass.count * mean;
+      if (last_code < u) error.clipped += mass.count * mean;
     });
     return error;
   }

@@ -14,26 +14,26 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// The squared error of a part if it is spread evenly, and its bounds if it is not.
+/// The squared error of a mass if it is spread evenly, and its bounds if it is not.
 struct ErrorBounds {
   Real least, even, most;
   Real at_start;  ///< If all its values are its lowest.
 };
 
-/// Whether the bins up to this part are at most a quarter of a step wide.
-inline bool IsNarrow(Part part, Real scale) noexcept { return part.high < 16 * scale; }
+/// Whether the bins up to this mass are at most a quarter of a step wide.
+inline bool IsNarrow(Mass mass, Real scale) noexcept { return mass.high < 16 * scale; }
 
-inline ErrorBounds BoundsOf(Part part, Real scale, Real last_code) noexcept {
+inline ErrorBounds BoundsOf(Mass mass, Real scale, Real last_code) noexcept {
   // The ends are widened by the rounding of a restored float, so that no smaller gain counts.
-  const Real u = part.low / scale * (1 - 0x1p-23_d);
-  const Real v = part.high / scale * (1 + 0x1p-23_d);
+  const Real u = mass.low / scale * (1 - 0x1p-23_d);
+  const Real v = mass.high / scale * (1 + 0x1p-23_d);
   const Real middle_code = NearestWithin((u + v) * 0.5_d, 0, last_code);
   const Real least = Square(middle_code - Clamp(middle_code, u, v));
   const Real code_of_u = NearestWithin(u, 0, last_code);
   const Real code_of_v = NearestWithin(v, 0, last_code);
   const Real at_ends = Max(Square(u - code_of_u), Square(v - code_of_v));
   const Real most = code_of_u < code_of_v ? Max<Real>(at_ends, 0.25_d) : at_ends;
-  const Real weight = part.count * Square(scale);
+  const Real weight = mass.count * Square(scale);
   return {weight * least, weight * MeanError(u, v, last_code), weight * most,
           weight * Square(u - code_of_u)};
 }
@@ -44,14 +44,14 @@ class OnGridShare {
  public:
   explicit OnGridShare(Real scale) noexcept : scale_(scale) {}
 
-  void Add(Part part, Real least_error, Real prominence) noexcept {
+  void Add(Mass mass, Real least_error, Real prominence) noexcept {
     // Neither a known value nor a narrow bin hides much error, or tells of the bins that do.
-    if (!(part.low < part.high) || IsNarrow(part, scale_)) return;
+    if (!(mass.low < mass.high) || IsNarrow(mass, scale_)) return;
     // A pile tells nothing of them either, so a bin counts for at most twice its lower neighbour.
     found_ += least_error * Min<Real>(2 * (1 - prominence), 1);
     // At a random place, a bin that is w steps wide keeps (1 - w)^3 of the error in its least.
-    const Real room = Max<Real>(1 - (part.high - part.low) / scale_, 0);
-    const Real even = part.count * Square(scale_) / 12;
+    const Real room = Max<Real>(1 - (mass.high - mass.low) / scale_, 0);
+    const Real even = mass.count * Square(scale_) / 12;
     expected_ += even * room * room * room;
     even_ += even;
   }
@@ -76,9 +76,9 @@ inline bool MayLose(const Bins& bins, CodeGrid grid, CodeGrid min_max) noexcept 
   Real risk_at_start;
   OnGridShare on_grid(min_max.scale);
   const auto add = [&](const Side& side) {
-    side.ForEach(kZeroBin, [&](std::int32_t bin, Part part) {
-      const ErrorBounds ours = BoundsOf(part, grid.scale, side.LastCode(grid));
-      const ErrorBounds theirs = BoundsOf(part, min_max.scale, side.LastCode(min_max));
+    side.ForEach(kZeroBin, [&](std::int32_t bin, Mass mass) {
+      const ErrorBounds ours = BoundsOf(mass, grid.scale, side.LastCode(grid));
+      const ErrorBounds theirs = BoundsOf(mass, min_max.scale, side.LastCode(min_max));
       const Real overestimate = kAllowed * (theirs.even - theirs.least);
       const Real risk = ours.most - ours.even + overestimate;
       const Real prominence = side.Prominence(bin);
@@ -90,9 +90,9 @@ inline bool MayLose(const Bins& bins, CodeGrid grid, CodeGrid min_max) noexcept 
       sum_of_squared_risks += Square(risk * Max<Real>(3 * prominence, 0.8_d));
       risk_on_grid += overestimate;
       // Only in narrow bins does the same shift move each error the same way.
-      if (IsNarrow(part, min_max.scale))
+      if (IsNarrow(mass, min_max.scale))
         risk_at_start += ours.at_start - ours.even + kAllowed * (theirs.even - theirs.at_start);
-      on_grid.Add(part, theirs.least, prominence);
+      on_grid.Add(mass, theirs.least, prominence);
     });
   };
   add(Side(bins, false));

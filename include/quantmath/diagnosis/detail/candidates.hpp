@@ -14,7 +14,13 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// The conventions that serve codes of type Code.
+constexpr std::size_t CountNamedConventions() noexcept {
+  std::size_t count = 0;
+  ForEachNamedConvention([&count](auto /*tag*/, const char* /*name*/) { ++count; });
+  return count;
+}
+
+/// The named conventions and the eight formulas, where they serve codes of type Code.
 template <class Code>
 class Conventions {
   struct Candidate {
@@ -22,44 +28,32 @@ class Conventions {
     std::int32_t (*quantize)(float, QuantizationParams, Limits) noexcept;
   };
   struct Table {
-    template <class Convention>
-    constexpr void Add(const char* name) noexcept {
-      if (Supports<Convention>(EveryCodeOf<Code>()))
-        at[count++] = {name, QuantizeValue<Code, Convention>};
-    }
-
-    Candidate at[19];
+    Candidate at[CountNamedConventions() + 8];
     std::size_t count;
   };
 
   static constexpr Table kTable = [] {
     Table table{};
-    table.template Add<ArmNN>("kArmNN");
-    table.template Add<TfLite>("kTfLite");
-    table.template Add<Onnx>("kOnnx");
-    table.template Add<PyTorch>("kPyTorch");
-    table.template Add<Xnnpack>("kXnnpack");
-    table.template Add<AclQAsymm8>("kAclQAsymm8");
-    table.template Add<TfLiteConverter>("kTfLiteConverter");
-    table.template Add<OrtQuantizer>("kOrtQuantizer");
-    table.template Add<PyTorchDynamic>("kPyTorchDynamic");
-    table.template Add<PyTorchDecomposed>("kPyTorchDecomposed");
-    table.template Add<KleidiAI>("kKleidiAI");
-    table.template Add<Formula<Scaling::Divide, Ties::Away, Offset::AfterRounding>>(
+    const auto add = [&table](auto tag, const char* name) {
+      if (Supports<decltype(tag)>(EveryCodeOf<Code>()))
+        table.at[table.count++] = {name, QuantizeValue<Code, decltype(tag)>};
+    };
+    ForEachNamedConvention(add);
+    add(Formula<Scaling::Divide, Ties::Away, Offset::AfterRounding>{},
         "Formula<Divide, Away, AfterRounding>");
-    table.template Add<Formula<Scaling::Divide, Ties::Away, Offset::BeforeRounding>>(
+    add(Formula<Scaling::Divide, Ties::Away, Offset::BeforeRounding>{},
         "Formula<Divide, Away, BeforeRounding>");
-    table.template Add<Formula<Scaling::Divide, Ties::Even, Offset::AfterRounding>>(
+    add(Formula<Scaling::Divide, Ties::Even, Offset::AfterRounding>{},
         "Formula<Divide, Even, AfterRounding>");
-    table.template Add<Formula<Scaling::Divide, Ties::Even, Offset::BeforeRounding>>(
+    add(Formula<Scaling::Divide, Ties::Even, Offset::BeforeRounding>{},
         "Formula<Divide, Even, BeforeRounding>");
-    table.template Add<Formula<Scaling::Reciprocal, Ties::Away, Offset::AfterRounding>>(
+    add(Formula<Scaling::Reciprocal, Ties::Away, Offset::AfterRounding>{},
         "Formula<Reciprocal, Away, AfterRounding>");
-    table.template Add<Formula<Scaling::Reciprocal, Ties::Away, Offset::BeforeRounding>>(
+    add(Formula<Scaling::Reciprocal, Ties::Away, Offset::BeforeRounding>{},
         "Formula<Reciprocal, Away, BeforeRounding>");
-    table.template Add<Formula<Scaling::Reciprocal, Ties::Even, Offset::AfterRounding>>(
+    add(Formula<Scaling::Reciprocal, Ties::Even, Offset::AfterRounding>{},
         "Formula<Reciprocal, Even, AfterRounding>");
-    table.template Add<Formula<Scaling::Reciprocal, Ties::Even, Offset::BeforeRounding>>(
+    add(Formula<Scaling::Reciprocal, Ties::Even, Offset::BeforeRounding>{},
         "Formula<Reciprocal, Even, BeforeRounding>");
     return table;
   }();

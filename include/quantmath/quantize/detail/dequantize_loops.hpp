@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "quantmath/quantize/detail/dequantize_lanes.hpp"
-#include "quantmath/quantize/detail/piece.hpp"
+#include "quantmath/quantize/detail/tensor_tile.hpp"
 #include "quantmath/quantize/quantize.hpp"
+#include "quantmath/simd/code_lanes.hpp"
 #include "quantmath/simd/ordinary_scales.hpp"
 #include "quantmath/simd/value_lanes.hpp"
 #include "quantmath/simd/vector_loop.hpp"
@@ -27,12 +27,12 @@ QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::s
 
 template <class Code, class Value>
 QUANTMATH_DETAIL_KERNEL void DequantizeRuns(const Code* codes, Value* values,
-                                            Piece piece) noexcept {
-  for (std::size_t row = 0; row < piece.rows; ++row) {
-    std::size_t i = piece.begin + row * piece.stride;
-    for (std::size_t end = i + piece.width, run = 0; i < end; ++run) {
-      const QuantizationParams params = piece.params.At(run);
-      for (const std::size_t stop = Min(i + piece.run, end); i < stop; ++i) {
+                                            TensorTile tile) noexcept {
+  for (std::size_t row = 0; row < tile.rows; ++row) {
+    std::size_t i = tile.begin + row * tile.stride;
+    for (std::size_t end = i + tile.width, run = 0; i < end; ++run) {
+      const QuantizationParams params = tile.params.At(run);
+      for (const std::size_t stop = Min(i + tile.run, end); i < stop; ++i) {
         Element<Value>::Write(values, i,
                               DequantizeCode<Code>(Element<Code>::Read(codes, i), params));
       }
@@ -40,15 +40,15 @@ QUANTMATH_DETAIL_KERNEL void DequantizeRuns(const Code* codes, Value* values,
   }
 }
 
-/// Requires piece.run == 1.
+/// Requires tile.run == 1.
 template <class Code, class Value>
 QUANTMATH_DETAIL_KERNEL void DequantizeColumns(const Code* codes, Value* values,
-                                               Piece piece) noexcept {
-  for (std::size_t row = 0; row < piece.rows; ++row) {
-    for (std::size_t column = 0, i = piece.begin + row * piece.stride; column < piece.width;
+                                               TensorTile tile) noexcept {
+  for (std::size_t row = 0; row < tile.rows; ++row) {
+    for (std::size_t column = 0, i = tile.begin + row * tile.stride; column < tile.width;
          ++column, ++i) {
       Element<Value>::Write(
-          values, i, DequantizeCode<Code>(Element<Code>::Read(codes, i), piece.params.At(column)));
+          values, i, DequantizeCode<Code>(Element<Code>::Read(codes, i), tile.params.At(column)));
     }
   }
 }
@@ -57,6 +57,43 @@ QUANTMATH_DETAIL_KERNEL void DequantizeColumns(const Code* codes, Value* values,
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
+
+/// float(code - zero_point).
+template <class Code>
+QUANTMATH_DETAIL_INLINE F32 StepsOf(I32 code, I32 zero_point) noexcept {
+  if constexpr (Element<Code>::kBits == 32) {
+    // The difference has 33 bits. Those of the halves are exact in float, so only their sum rounds.
+    const F32 high = ToFloats((code >> 16) - (zero_point >> 16));
+    return MultiplyAdd(high, Splat(0x1p16f), ToFloats((code & 0xFFFF) - (zero_point & 0xFFFF)));
+  } else {
+    return ToFloats(code - zero_point);
+  }
+}
+
+/// The values of N registers of codes, from element i on.
+template <std::size_t N, class Code>
+QUANTMATH_DETAIL_INLINE Group<F32, N> LoadDequantized(const Code* codes, std::size_t i,
+                                                      const Group<F32, N>& scales,
+                                                      const Group<I32, N>& zero_points) noexcept {
+  Group<F32, N> values;
+  if constexpr (N == 4 && kIsByteCode<Code> && !kIsa.widening_load) {
+    // Fast path for bytes: they are placed in the fraction of 2^23, with no conversion, which
+    // is 1.4 times as fast on SSE2. From there up floats count in ones, so both terms are exact.
+    constexpr std::uint8_t kRaised = Element<Code>::kSigned ? 128 : 0;
+    const Group<F32, 4> raised = AddToTwoPow23(LoadRegister<U8>(codes + i) ^ kRaised);
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < N; ++r) {
+      const I32 zero_point = zero_points.at[r] + (BitCast<std::int32_t>(0x1p23f) + kRaised);
+      values.at[r] = Product(Difference(raised.at[r], BitCast<F32>(zero_point)), scales.at[r]);
+    }
+  } else {
+    const Group<I32, N> lanes = LoadCodes<N>(codes, i);
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t r = 0; r < N; ++r)
+      values.at[r] = Product(StepsOf<Code>(lanes.at[r], zero_points.at[r]), scales.at[r]);
+  }
+  return values;
+}
 
 template <class Code, class Value>
 struct DequantizeKernel {
@@ -111,8 +148,9 @@ struct DequantizeColumnsKernel {
 /// of bytes it never is.
 inline constexpr std::size_t kLeastStreamed = std::size_t{16} << 20;
 
-/// It starts at a cache line of the output, which for packed codes could be in the middle of a
-/// byte.
+/// Fast path for outputs too large for the caches: it writes past them, which is 1.5 times as fast
+/// on AVX2 for 32 Mi floats. It starts at a cache line, which for packed codes could be in the
+/// middle of a byte, so it does not take those.
 template <class Code>
 QUANTMATH_DETAIL_KERNEL void DequantizePastCaches(const Code* codes, float* values,
                                                   std::size_t begin, std::size_t end,
@@ -140,32 +178,36 @@ QUANTMATH_DETAIL_KERNEL void Dequantize(const Code* codes, Value* values, std::s
 
 template <class Code, class Value>
 QUANTMATH_DETAIL_KERNEL void DequantizeRuns(const Code* codes, Value* values,
-                                            Piece piece) noexcept {
-  for (std::size_t row = 0; row < piece.rows; ++row) {
-    std::size_t i = piece.begin + row * piece.stride;
-    for (std::size_t end = i + piece.width, run = 0; i < end; i += piece.run, ++run) {
-      const DequantizeKernel<Code, Value> kernel{codes, values, piece.params.At(run)};
-      const std::size_t stop = Min(i + piece.run, end);
-      SurvivesFlushing(kernel.params) ? VectorLoop(kernel, i, stop) : kernel.Scalar(i, stop);
+                                            TensorTile tile) noexcept {
+  for (std::size_t row = 0; row < tile.rows; ++row) {
+    std::size_t i = tile.begin + row * tile.stride;
+    for (std::size_t end = i + tile.width, run = 0; i < end; i += tile.run, ++run) {
+      const DequantizeKernel<Code, Value> kernel{codes, values, tile.params.At(run)};
+      const std::size_t stop = Min(i + tile.run, end);
+      if (SurvivesFlushing(kernel.params)) {
+        VectorLoop(kernel, i, stop);
+      } else {
+        kernel.Scalar(i, stop);
+      }
     }
   }
 }
 
 template <class Code, class Value>
 QUANTMATH_DETAIL_KERNEL void DequantizeWideRows(const Code* codes, Value* values,
-                                                Piece piece) noexcept {
-  for (std::size_t row = 0; row < piece.rows; ++row) {
-    const std::size_t begin = piece.begin + row * piece.stride;
-    const DequantizeColumnsKernel<Code, Value> kernel{codes, values, begin, piece.params};
-    VectorLoop(kernel, begin, begin + piece.width);
+                                                TensorTile tile) noexcept {
+  for (std::size_t row = 0; row < tile.rows; ++row) {
+    const std::size_t begin = tile.begin + row * tile.stride;
+    const DequantizeColumnsKernel<Code, Value> kernel{codes, values, begin, tile.params};
+    VectorLoop(kernel, begin, begin + tile.width);
   }
 }
 
 template <class Code, class Value>
-void DequantizeColumns(const Code* codes, Value* values, const Piece& piece) noexcept {
-  piece.width >= kLanes&& AllParams(piece.params, piece.width, SurvivesFlushing)
-      ? DequantizeWideRows(codes, values, piece)
-      : plain::DequantizeColumns(codes, values, piece);
+void DequantizeColumns(const Code* codes, Value* values, const TensorTile& tile) noexcept {
+  if (tile.width < kLanes || !AllParams(tile.params, tile.width, SurvivesFlushing))
+    return plain::DequantizeColumns(codes, values, tile);
+  DequantizeWideRows(codes, values, tile);
 }
 
 }  // namespace vectors

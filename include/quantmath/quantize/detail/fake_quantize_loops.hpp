@@ -4,9 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/quantize/detail/quantize_lanes.hpp"
-#include "quantmath/quantize/quantize.hpp"
-#include "quantmath/simd/vector_loop.hpp"
+#include "quantmath/quantize/detail/quantize_loops.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -74,7 +72,8 @@ QUANTMATH_DETAIL_KERNEL void FakeQuantize(const In* in, Out* out, std::size_t be
   const FakeQuantizeKernel<Convention, In, Out> kernel{in, out, params, limits};
   const bool is_short = Contains(kShortCodes, limits.min) && Contains(kShortCodes, limits.max) &&
                         Contains(kShortCodes, params.zero_point);
-  is_short&& SurvivesFlushing(params) ? VectorLoop(kernel, begin, end) : kernel.Scalar(begin, end);
+  if (!is_short || !SurvivesFlushing(params)) return kernel.Scalar(begin, end);
+  VectorLoop(kernel, begin, end);
 }
 
 }  // namespace vectors

@@ -3,10 +3,7 @@
 
 #include <cstddef>
 
-#include "quantmath/quantize/detail/quantize_plain.hpp"
-#include "quantmath/quantize/detail/quantize_shortcuts.hpp"
-#include "quantmath/simd/value_lanes.hpp"
-#include "quantmath/simd/vector_loop.hpp"
+#include "quantmath/quantize/detail/quantize_loops.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 
@@ -63,48 +60,48 @@ struct QuantizeColumnsKernel {
 
 /// Requires rows that start on whole bytes, and parameters for which LanesAccept holds.
 template <class Convention, class Scaler, class Value, class Code>
-QUANTMATH_DETAIL_KERNEL void QuantizeRowsWith(const Value* values, Code* codes, const Piece& piece,
-                                              Limits limits) noexcept {
+QUANTMATH_DETAIL_KERNEL void QuantizeRowsWith(const Value* values, Code* codes,
+                                              const TensorTile& tile, Limits limits) noexcept {
   const QuantizeColumnsKernel<Convention, Scaler, Value, Code> kernel{
-      values + piece.begin, codes + UnitsFor<Code>(piece.begin), piece.stride, piece.params,
-      limits};
-  VectorLoopOverRows(kernel, piece.rows, piece.width);
+      values + tile.begin, codes + UnitsFor<Code>(tile.begin), tile.stride, tile.params, limits};
+  VectorLoopOverRows(kernel, tile.rows, tile.width);
 }
 
 /// Packed rows that share a byte must be written one after the other, each from its first whole
 /// byte.
 template <class Convention, class Value, class Code>
-void QuantizeRowByRow(const Value* values, Code* codes, const Piece& piece,
+void QuantizeRowByRow(const Value* values, Code* codes, const TensorTile& tile,
                       Limits limits) noexcept {
-  for (std::size_t row = 0; row < piece.rows; ++row) {
-    const std::size_t begin = piece.begin + row * piece.stride;
-    const std::size_t end = begin + piece.width;
+  for (std::size_t row = 0; row < tile.rows; ++row) {
+    const std::size_t begin = tile.begin + row * tile.stride;
+    const std::size_t end = begin + tile.width;
     const std::size_t whole = Min(NextWholeUnit<Code>(begin), end);
-    plain::QuantizeColumns<Convention>(values, codes, OneRow(begin, whole, piece.params), limits);
+    plain::QuantizeColumns<Convention>(values, codes, OneRow(begin, whole, tile.params), limits);
     QuantizeRowsWith<Convention, OwnScaler<Convention>>(
-        values, codes, OneRow(whole, end, piece.params.From(whole - begin)), limits);
+        values, codes, OneRow(whole, end, tile.params.From(whole - begin)), limits);
   }
 }
 
-/// Requires piece.run == 1.
+/// Requires tile.run == 1.
 template <class Convention, class Value, class Code>
-void QuantizeColumns(const Value* values, Code* codes, const Piece& piece, Limits limits) noexcept {
-  if (piece.width < kLanes || !AllParams(piece.params, piece.width, LanesAccept<Code>)) {
-    return plain::QuantizeColumns<Convention>(values, codes, piece, limits);
+void QuantizeColumns(const Value* values, Code* codes, const TensorTile& tile,
+                     Limits limits) noexcept {
+  if (tile.width < kLanes || !AllParams(tile.params, tile.width, LanesAccept<Code>)) {
+    return plain::QuantizeColumns<Convention>(values, codes, tile, limits);
   }
   if constexpr (kIsPacked<Code>) {
-    if ((piece.begin | piece.stride) % Element<Code>::kPerUnit != 0) {
-      return QuantizeRowByRow<Convention>(values, codes, piece, limits);
+    if ((tile.begin | tile.stride) % Element<Code>::kPerUnit != 0) {
+      return QuantizeRowByRow<Convention>(values, codes, tile, limits);
     }
   }
   if constexpr (SplitReciprocal::kSupports<Convention, Code>) {
     constexpr std::size_t kRowsToRepaySetUp = 16;
-    if (piece.rows >= kRowsToRepaySetUp &&
-        AllParams(piece.params, piece.width, SplitReciprocal::Accepts)) {
-      return QuantizeRowsWith<Convention, SplitReciprocal>(values, codes, piece, limits);
+    if (tile.rows >= kRowsToRepaySetUp &&
+        AllParams(tile.params, tile.width, SplitReciprocal::Accepts)) {
+      return QuantizeRowsWith<Convention, SplitReciprocal>(values, codes, tile, limits);
     }
   }
-  QuantizeRowsWith<Convention, OwnScaler<Convention>>(values, codes, piece, limits);
+  QuantizeRowsWith<Convention, OwnScaler<Convention>>(values, codes, tile, limits);
 }
 
 }  // namespace vectors

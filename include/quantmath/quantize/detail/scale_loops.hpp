@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "quantmath/arrays/detail/cast_loops.hpp"
-#include "quantmath/quantize/detail/piece.hpp"
+#include "quantmath/quantize/detail/tensor_tile.hpp"
 #include "quantmath/quantize/narrow_floats.hpp"
 
 namespace quantmath::detail {
@@ -15,7 +15,7 @@ namespace plain {
 
 /// out[c] = ApplyScale(in[c]) for the columns of one row, and with `add_zero` also + 0.
 template <Step kStep>
-QUANTMATH_DETAIL_KERNEL void ScaleRow(const float* in, float* out, const Piece& row,
+QUANTMATH_DETAIL_KERNEL void ScaleRow(const float* in, float* out, const TensorTile& row,
                                       bool add_zero) noexcept {
   const auto write = [=](std::size_t i, float scale) {
     const float value = ApplyScale<kStep>(LoadNumber(in + i), scale);
@@ -84,15 +84,16 @@ struct ScaleKernel {
   }
   template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Decoded<N>& scaled) const noexcept {
-    scaled.has_specials ? Scalar(i, i + N * kLanes) : StoreValues(out, i, scaled.units);
+    if (scaled.has_specials) return Scalar(i, i + N * kLanes);
+    StoreValues(out, i, scaled.units);
   }
   QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
-    const Piece row{0,
-                    1,
-                    stop - i,
-                    0,
-                    kPerElement ? 1 : stop - i,
-                    {kPerElement ? scales + i : scales, nullptr}};
+    const TensorTile row{0,
+                         1,
+                         stop - i,
+                         0,
+                         kPerElement ? 1 : stop - i,
+                         {kPerElement ? scales + i : scales, nullptr}};
     plain::ScaleRow<kStep>(in + i, out + i, row, dropped != 0);
   }
 
@@ -104,7 +105,7 @@ struct ScaleKernel {
 };
 
 template <Step kStep>
-QUANTMATH_DETAIL_KERNEL void ScaleRow(const float* in, float* out, const Piece& row,
+QUANTMATH_DETAIL_KERNEL void ScaleRow(const float* in, float* out, const TensorTile& row,
                                       bool add_zero) noexcept {
   if constexpr (kIsa.flushes_subnormals) return plain::ScaleRow<kStep>(in, out, row, add_zero);
   const std::int32_t dropped = add_zero ? INT32_MIN : 0;

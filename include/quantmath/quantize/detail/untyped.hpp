@@ -22,14 +22,14 @@ inline bool IsAligned(const Untyped& codes) noexcept {
 /// Where a strip's codes are, and the strip as a kernel sees it: counted from the start of its
 /// first byte.
 struct CodeStrip {
-  CodeStrip(const Untyped& codes, const Piece& strip) noexcept : local(strip) {
+  CodeStrip(const Untyped& codes, const TensorTile& strip) noexcept : local(strip) {
     const std::size_t per_byte = DivideRoundingUp(8, codes.bits);
     local.begin %= per_byte;
     offset = strip.begin / per_byte * DivideRoundingUp(codes.bits, 8);
     bytes = strip.width * codes.bits / 8;
   }
 
-  Piece local;
+  TensorTile local;
   std::size_t offset;
   std::size_t bytes;  ///< If they are not packed, and so can be misaligned.
 };
@@ -44,8 +44,8 @@ template <Step kStep>
 QUANTMATH_DETAIL_OWN_FRAME void ScaleStrips(const Source<float>& in, const Sink& out, Layout layout,
                                             TensorParams params) {
   const bool add_zero = AddsZero<kStep>(out);
-  for (Walk walk(layout, params, Walk::Pieces::Strips); !walk.IsDone();) {
-    const Piece strip = walk.Next();
+  for (Walk walk(layout, params, Walk::Tiles::Strips); !walk.IsDone();) {
+    const TensorTile strip = walk.Next();
     float room[kStrip];
     float* scaled = out.direct != nullptr ? out.direct + strip.begin : room;
     kernels::ScaleRow<kStep>(in.Read(strip.begin, strip.width, room), scaled, strip, add_zero);
@@ -57,11 +57,11 @@ template <class Convention, class Codes>
 QUANTMATH_DETAIL_OWN_FRAME void QuantizeToIntegers(const Source<float>& values, Codes& codes,
                                                    Layout layout, TensorParams params,
                                                    Limits limits) {
-  void (*quantize)(const float*, void*, const Piece&, Limits) noexcept = nullptr;
+  void (*quantize)(const float*, void*, const TensorTile&, Limits) noexcept = nullptr;
   detail::VisitElement(codes, [&](auto code) {
     using Code = decltype(code);
     if constexpr (kIsInteger<Code> && Supports<Convention>(EveryCodeOf<Code>()))
-      quantize = QuantizePiece<Convention, float, Code>;
+      quantize = QuantizeTile<Convention, float, Code>;
   });
   auto* out = static_cast<char*>(detail::EnforceWritable("codes", codes));
   const Untyped array = detail::UntypedInput(codes);
@@ -70,13 +70,13 @@ QUANTMATH_DETAIL_OWN_FRAME void QuantizeToIntegers(const Source<float>& values, 
       quantize(values.direct, out, walk.Next(), limits);
     return;
   }
-  for (Walk walk(layout, params, Walk::Pieces::Strips); !walk.IsDone();) {
-    const Piece piece = walk.Next();
-    const CodeStrip strip(array, piece);
+  for (Walk walk(layout, params, Walk::Tiles::Strips); !walk.IsDone();) {
+    const TensorTile tile = walk.Next();
+    const CodeStrip strip(array, tile);
     float floats[kStrip + kWholeBytes];
     std::int32_t aligned[kStrip];
     const float* in =
-        values.Read(piece.begin, piece.width, floats + strip.local.begin) - strip.local.begin;
+        values.Read(tile.begin, tile.width, floats + strip.local.begin) - strip.local.begin;
     if (IsAligned(array)) {
       quantize(in, out + strip.offset, strip.local, limits);
     } else {
@@ -89,9 +89,9 @@ QUANTMATH_DETAIL_OWN_FRAME void QuantizeToIntegers(const Source<float>& values, 
 template <class Codes>
 QUANTMATH_DETAIL_OWN_FRAME void DequantizeIntegers(const Codes& codes, const Sink& values,
                                                    Layout layout, TensorParams params) {
-  void (*dequantize)(const void*, float*, const Piece&) noexcept = nullptr;
+  void (*dequantize)(const void*, float*, const TensorTile&) noexcept = nullptr;
   detail::VisitElement(codes, [&](auto code) {
-    if constexpr (kIsInteger<decltype(code)>) dequantize = DequantizePiece<decltype(code), float>;
+    if constexpr (kIsInteger<decltype(code)>) dequantize = DequantizeTile<decltype(code), float>;
   });
   const Untyped array = detail::UntypedInput(codes);
   if (values.direct != nullptr && IsAligned(array)) {
@@ -99,15 +99,15 @@ QUANTMATH_DETAIL_OWN_FRAME void DequantizeIntegers(const Codes& codes, const Sin
       dequantize(array.data(), values.direct, walk.Next());
     return;
   }
-  for (Walk walk(layout, params, Walk::Pieces::Strips); !walk.IsDone();) {
-    const Piece piece = walk.Next();
-    const CodeStrip strip(array, piece);
+  for (Walk walk(layout, params, Walk::Tiles::Strips); !walk.IsDone();) {
+    const TensorTile tile = walk.Next();
+    const CodeStrip strip(array, tile);
     float floats[kStrip + kWholeBytes];
     std::int32_t aligned[kStrip];
     const void* in = static_cast<const char*>(array.data()) + strip.offset;
     if (!IsAligned(array)) in = std::memcpy(aligned, in, strip.bytes);
     dequantize(in, floats, strip.local);
-    values.Write(floats + strip.local.begin, piece.begin, piece.width);
+    values.Write(floats + strip.local.begin, tile.begin, tile.width);
   }
 }
 
@@ -130,7 +130,7 @@ void ScaleFloats(const Source<float>& in, const Sink& out, Layout layout, Tensor
   const float scale = OnlyParams(params).scale;
   const std::size_t step = out.direct != nullptr ? kStrip : kShortStrip;
   for (std::size_t first = 0, count = layout.Count(); first < count; first += step) {
-    const Piece strip{first, 1, Min(step, count - first), 0, step, {&scale, nullptr}};
+    const TensorTile strip{first, 1, Min(step, count - first), 0, step, {&scale, nullptr}};
     float room[kShortStrip];
     float* scaled = out.direct != nullptr ? out.direct + first : room;
     kernels::ScaleRow<kStep>(in.Read(first, strip.width, scaled), scaled, strip,

@@ -1,4 +1,4 @@
-// The form in which a part of a tensor and its parameters reach a loop.
+// The form in which a tile of a tensor and its parameters reach a loop.
 #pragma once
 
 #include <cstddef>
@@ -32,15 +32,15 @@ QUANTMATH_DETAIL_INLINE bool AllParams(ParamArrays params, std::size_t count,
   return true;
 }
 
-/// A part of a tensor: `rows` rows of `width` elements, which start `stride` apart from element
+/// `rows` rows of `width` elements, which start `stride` apart from element
 /// `begin` on. In every row, column c has the parameters at c / run; the last run may be short.
-struct Piece {
+struct TensorTile {
   std::size_t begin, rows, width, stride, run;
   ParamArrays params;
 };
 
 /// The elements [begin, end), each with its own parameters.
-constexpr Piece OneRow(std::size_t begin, std::size_t end, ParamArrays params) noexcept {
+constexpr TensorTile OneRow(std::size_t begin, std::size_t end, ParamArrays params) noexcept {
   return {begin, 1, end - begin, end - begin, 1, params};
 }
 
