@@ -143,11 +143,9 @@ template <class Convention, class Code>
 QUANTMATH_DETAIL_OWN_FRAME void QuantizeShortStrips(const Source<float>& values, Code* codes,
                                                     std::size_t count, QuantizationParams params,
                                                     Limits limits) noexcept {
-  // No other frame here is large, and these kernels are slow to start.
-  constexpr std::size_t kStep = Min<std::size_t>(kStrip, 768);
-  for (std::size_t first = 0; first < count; first += kStep) {
-    const std::size_t size = Min(kStep, count - first);
-    float room[kStep];
+  for (std::size_t first = 0; first < count; first += kShortStrip) {
+    const std::size_t size = Min(kShortStrip, count - first);
+    float room[kShortStrip];
     kernels::Quantize<Convention>(values.Read(first, size, room), codes + UnitsFor<Code>(first), 0,
                                   size, params, limits);
   }
