@@ -11,7 +11,6 @@
 #include "quantmath/elements/floats.hpp"
 #include "quantmath/elements/integers.hpp"
 #include "quantmath/operators/fixed_point.hpp"
-#include "quantmath/operators/mean.hpp"
 #include "quantmath/quantize/by_type.hpp"
 #include "quantmath/quantize/choose.hpp"
 #include "quantmath/quantize/fake_quantize.hpp"

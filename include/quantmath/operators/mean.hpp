@@ -1,21 +1,15 @@
-// The definitions of TFLite's MEAN, and of the division in its AVERAGE_POOL_2D.
+// ops::Mean, as TFLite computes it. For average pooling there is RoundingDivide.
+// Call it on one sum, or Apply it to arrays. Validate takes the constructor's arguments.
 #pragma once
 
 #include <cstdint>
 
-#include "quantmath/operators/detail/operator_params.hpp"
+#include "quantmath/operators/detail/operator_bases.hpp"
 #include "quantmath/operators/fixed_point.hpp"
 
 namespace quantmath {
-
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
-
-template <class Check>
-constexpr bool CheckCount(Check& check, Integer count) {
-  return check(!count.negative && count.magnitude - 1 < INT32_MAX, ErrorCode::BadShape, "count",
-               " is ", count, "; it must be in ", Limits{1, INT32_MAX});
-}
 
 /// The division by the count is folded into the multiplier, which is truncated.
 struct MeanDefinition {
@@ -32,8 +26,8 @@ struct MeanDefinition {
     return {n * input.zero_point, {{multiplier, pair.shift - raised}, output.zero_point, type}};
   }
 
-  /// Without its zero points the sum may leave 32 bits, so the first product is taken in two parts.
-  /// With no right shift, such a sum saturates the code anyway. Requires |sum| <= 2^62.
+  /// Without its zero points the sum may leave 32 bits, so the first product is taken in two
+  /// halves. With no right shift, such a sum saturates the code anyway. Requires |sum| <= 2^62.
   constexpr std::int32_t operator()(std::int64_t sum) const noexcept {
     const std::int64_t x = sum - zero_points;
     const FixedPointMultiplier m = output.multiplier;
@@ -51,22 +45,27 @@ struct MeanDefinition {
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
 
+namespace ops {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Returns sum / count with ties away from zero, as AVERAGE_POOL_2D does with the sum of the raw
-/// codes under its window. The sum may have 64 bits. A count below 1 is an error, as is a count or
-/// a result beyond int32_t.
-constexpr std::int32_t RoundingDivide(IntegerArg<std::int64_t> sum, SizeArg count) {
-  detail::CheckCount(detail::kEnforce, count);
-  const detail::Integer dividend = sum.Value("sum");
-  const auto divisor = static_cast<std::uint32_t>(count.magnitude);
-  const std::uint64_t raised = dividend.magnitude + divisor / 2;
-  // Dividing 32 bits is an instruction where dividing 64 is a call.
-  const std::uint64_t quotient =
-      raised <= UINT32_MAX ? static_cast<std::uint32_t>(raised) / divisor : raised / divisor;
-  const auto mean = static_cast<std::int64_t>(dividend.negative ? 0 - quotient : quotient);
-  return IntegerArg<std::int32_t>(mean).Value("sum / count");
-}
+/// The mean of `count` codes, as MEAN. Its input is the sum of those codes as they are: an int32_t
+/// in an array, and alone also an int64_t.
+template <class T>
+struct Mean
+    : detail::UnaryOperator<std::int32_t, T, detail::MeanDefinition, QuantizationParams, SizeArg> {
+  static_assert(detail::kIsOperatorCode<T>, "quantmath: use int8_t, uint8_t or int16_t for Mean");
+
+  constexpr Mean(QuantizationParams input, QuantizationParams output, SizeArg count)
+      : Mean::UnaryOperator(input, output, count) {}
+
+  constexpr T operator()(IntegerArg<std::int64_t> sum) const {
+    const std::int64_t total = sum.Value("sum");
+    detail::kEnforce(detail::Integer(total).magnitude <= std::uint64_t{1} << 62, ErrorCode::BadCode,
+                     "sum", " is ", total, "; no codes add up to that");
+    return static_cast<T>(this->definition_(total));
+  }
+};
 
 }  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace ops
 }  // namespace quantmath

@@ -1,9 +1,14 @@
-// The loop that drives the shortcuts of operators/detail/byte_multiplication.hpp, a register of
-// bytes at a time.
+// The loop of the fast paths from 8-bit codes to 8-bit codes, which compute in lanes of 16 bits.
+//
+// Such a fast path is called with a register of bytes from each of two inputs; one that has a
+// single input ignores the second. It gives ShortCodes: the output's codes, with the zero point
+// added, but not yet clamped. All codes count as int8_t, so uint8_t codes and their zero points are
+// taken kLowering lower. The loop lowers the inputs, and clamps and raises the output.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "quantmath/elements/integers.hpp"
 #include "quantmath/simd/code_lanes.hpp"
@@ -16,7 +21,7 @@ namespace vectors {
 
 struct ShortCodes {
   Group<I16, 2> codes;
-  bool is_certain = true;
+  bool needs_fallback = false;  ///< Whether any of them may be wrong.
 };
 
 template <class Code>
@@ -29,26 +34,26 @@ QUANTMATH_DETAIL_INLINE I8 Bytes(std::int64_t value) noexcept {
   return I8{} + static_cast<std::int8_t>(value);
 }
 
-/// The `redo` of a shortcut that is always certain.
-struct NoRedo {
+/// For a fast path that never needs one.
+struct NoFallback {
   U8 operator()(std::size_t /*i*/) const noexcept { return U8{}; }
 };
 
-/// Requires a register of codes. Where the shortcut is in doubt, redo(i) gives the finished codes.
+/// Requires a register of codes. fallback(i) gives the finished codes of a register that needs it.
 ///
 /// The last register may overlap the one before. It is computed first, since the output may be
 /// replacing an input.
-template <class Shortcut, class In, class Out, class Bounds, class Redo = NoRedo>
-QUANTMATH_DETAIL_KERNEL void ByteLoop(const Shortcut& given, const In* a, const In* b, Out* out,
+template <class FastPath, class In, class Out, class Bounds, class Fallback = NoFallback>
+QUANTMATH_DETAIL_KERNEL void ByteLoop(const FastPath& given, const In* a, const In* b, Out* out,
                                       std::size_t count, Bounds bounds,
-                                      const Redo& redo = {}) noexcept {
-  Shortcut shortcut = given;  // No store can change this copy, so it may live in registers.
+                                      const Fallback& fallback = {}) noexcept {
+  FastPath fast_path = given;  // No store can change this copy, so it may live in registers.
   const I8 low = Bytes(AsLimits<Out>(bounds).min - kLowering<Out>);
   const I8 high = Bytes(AsLimits<Out>(bounds).max - kLowering<Out>);
   const auto codes_at = [&](std::size_t i) {
-    ShortCodes result = shortcut(LoadRegister<I8>(a + i) ^ Bytes(kLowering<In>),
-                                 LoadRegister<I8>(b + i) ^ Bytes(kLowering<In>));
-    if (__builtin_expect(result.is_certain ? 0 : 1, 0) != 0) return redo(i);
+    ShortCodes result = fast_path(LoadRegister<I8>(a + i) ^ Bytes(kLowering<In>),
+                                  LoadRegister<I8>(b + i) ^ Bytes(kLowering<In>));
+    if (__builtin_expect(result.needs_fallback ? 1 : 0, 0) != 0) return fallback(i);
     I8 codes = Narrow(result.codes.at[0], result.codes.at[1]);
     if constexpr (std::is_same_v<Bounds, Limits>) codes = Clamp(codes, low, high);
     return BitCast<U8>(codes ^ Bytes(kLowering<Out>));

@@ -1,18 +1,40 @@
-// Softmax on one row, in three passes: its greatest code, the sum of the exponentials, and the
-// codes.
+// Softmax on one row, in three passes: its greatest code, the sum of its exponentials, its codes.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/operators/detail/operator_plain.hpp"
-#include "quantmath/operators/detail/unary_lanes.hpp"
-#include "quantmath/requantize/detail/requantize_loops.hpp"
-
-#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+#include "quantmath/operators/detail/unary_loops.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// What an exponential adds to the sum, alone or in lanes.
+template <class Softmax, class Int>
+constexpr Int TermOfSum(Int exponential) noexcept {
+  return ((exponential >> (Softmax::kSumShift - 1)) + 1) >> 1;
+}
+
+namespace plain {
+
+/// One row, which must not be empty.
+template <class Softmax, class In, class Out>
+QUANTMATH_DETAIL_KERNEL void SoftmaxRow(const In* in, Out* out, std::size_t length,
+                                        const Softmax& softmax) noexcept {
+  In greatest = in[0];
+  for (std::size_t i = 1; i < length; ++i) greatest = Max(greatest, in[i]);
+  std::uint64_t sum = 0;
+  for (std::size_t i = 0; i < length; ++i)
+    sum += static_cast<std::uint32_t>(TermOfSum<Softmax>(softmax.Exponential(in[i] - greatest)));
+  const OutputStage<> divider = softmax.Divider(sum);
+  for (std::size_t i = 0; i < length; ++i)
+    Element<Out>::Write(
+        out, i, Requantized(softmax.Exponential(in[i] - greatest), divider, kDoubleRoundingUp));
+}
+
+}  // namespace plain
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
 
 template <class Code>
@@ -43,7 +65,7 @@ struct Exponentials {
   using In = Code;
 
   template <std::size_t N>
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<I32, N> Load(std::size_t i) const noexcept {
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<I32, N> Compute(std::size_t i) const noexcept {
     Group<I32, N> lanes{};
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r) {
@@ -52,7 +74,8 @@ struct Exponentials {
       } else {
         const auto rescale = MakeRescaler<DoubleRounding, Magnitude::Any>(softmax.multiplier);
         const I32 x = rescale(LoadCodeLanes(codes, i + r * kLanes) - greatest) + INT16_MAX;
-        lanes.at[r] = UnaryLanes<RoundedInterpolation>{softmax.exp}(Max(x, Splat(INT16_MIN))) << 16;
+        lanes.at[r] = UnaryLanes<decltype(softmax.exp)>{softmax.exp}(Max(x, Splat(INT16_MIN)))
+                      << 16;
       }
     }
     return lanes;
@@ -74,10 +97,6 @@ struct SumKernel : Exponentials<Softmax, Code> {
   static constexpr std::size_t kMostTerms = 2048;
 
   template <std::size_t N>
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<I32, N> Compute(std::size_t i) const noexcept {
-    return this->template Load<N>(i);
-  }
-  template <std::size_t N>
   QUANTMATH_DETAIL_INLINE void Store(std::size_t /*i*/, const Group<I32, N>& lanes) noexcept {
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r) sums += TermOfSum<Softmax>(lanes.at[r]);
@@ -89,13 +108,14 @@ struct SumKernel : Exponentials<Softmax, Code> {
   I32 sums{};
 };
 
+/// It is no MapKernel, since a table is read faster at bytes from memory than at lanes.
 template <class Softmax, class Source, class Code>
 struct DivideKernel : CodeOutput<Code> {
   using In = Source;
 
   template <std::size_t N>
   [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<I32, N> Compute(std::size_t i) const noexcept {
-    Group<I32, N> lanes = row.template Load<N>(i);
+    Group<I32, N> lanes = row.template Compute<N>(i);
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r) lanes.at[r] = rescale(lanes.at[r]);
     return lanes;
@@ -120,10 +140,10 @@ QUANTMATH_DETAIL_KERNEL void SoftmaxLongRow(const In* in, Out* out, std::size_t 
 
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i < length; i += SumKernel<Softmax, In>::kMostTerms) {
-    SumKernel<Softmax, In> part{row};
-    VectorLoop<Pairing::Never>(part, i, Min(i + SumKernel<Softmax, In>::kMostTerms, length));
+    SumKernel<Softmax, In> terms{row};
+    VectorLoop<Pairing::Never>(terms, i, Min(i + SumKernel<Softmax, In>::kMostTerms, length));
     for (std::size_t lane = 0; lane < kLanes; ++lane)
-      sum += static_cast<std::uint32_t>(part.sums[lane]);
+      sum += static_cast<std::uint32_t>(terms.sums[lane]);
   }
 
   const OutputStage<> divider = softmax.Divider(sum);
@@ -132,14 +152,16 @@ QUANTMATH_DETAIL_KERNEL void SoftmaxLongRow(const In* in, Out* out, std::size_t 
   VectorLoop<Pairing::Never>(kernel, 0, length);
 }
 
+/// Fast path for a short row: it takes the plain loop, which has no set-up. On AVX2 that is 1.4
+/// times as fast as the vector loop for rows of 2 to 5 codes, and as fast for rows of 10.
 template <class Softmax, class In, class Out>
 void SoftmaxRow(const In* in, Out* out, std::size_t length, const Softmax& softmax) noexcept {
-  length < kLeastRun ? plain::SoftmaxRow(in, out, length, softmax)
-                     : SoftmaxLongRow(in, out, length, softmax);
+  if (length < kLeastRun) return plain::SoftmaxRow(in, out, length, softmax);
+  SoftmaxLongRow(in, out, length, softmax);
 }
 
 }  // namespace vectors
+#endif
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail
-
-#endif

@@ -1,12 +1,15 @@
-// The definitions of LOGISTIC and TANH: TFLite Micro's for int8 codes, and TFLite's for int16.
+// ops::Logistic and ops::Tanh, as TFLite Micro computes them for int8 codes, and TFLite for int16.
+// Call either on one code, or Apply it to arrays. Validate takes the constructor's arguments.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
+#include "quantmath/operators/detail/operator_bases.hpp"
 #include "quantmath/operators/fixed_point.hpp"
-#include "quantmath/operators/interpolation.hpp"
 
-namespace quantmath::detail {
+namespace quantmath {
+namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 enum class Curve { Logistic, Tanh };
@@ -68,9 +71,10 @@ QUANTMATH_DETAIL_CONSTANT SigmoidTable kSigmoidTable = [] {
 template <Curve kCurve>
 struct ShortSigmoid {
   static constexpr QuantizationParams kOutput{0x1p-15f, 0};
-  static constexpr int kFractionBits = kCurve == Curve::Logistic ? 9 : 8;
-  static constexpr std::int32_t kBeyondTable =
-      std::int32_t{kCurve == Curve::Logistic ? 65534 : 65535} << kFractionBits;
+  static constexpr bool kIsLogistic = kCurve == Curve::Logistic;
+  static constexpr int kFractionBits = kIsLogistic ? 9 : 8;
+  static constexpr std::int32_t kBeyondTable = std::int32_t{kIsLogistic ? 65534 : 65535}
+                                               << kFractionBits;
   /// A greater multiplier would send no more codes beyond the table.
   static constexpr std::int32_t kGreatestMultiplier = std::int32_t{1} << 17;
 
@@ -83,7 +87,7 @@ struct ShortSigmoid {
       return power * 0.999307092990_d < scale && scale < power * 1.000693387463_d;
     };
     if (is_near(0x1p-12_d)) scale = 0x1p-12_d;
-    if (kCurve == Curve::Tanh && is_near(0x1p-11_d)) scale = 0x1p-11_d;
+    if (!kIsLogistic && is_near(0x1p-11_d)) scale = 0x1p-11_d;
 
     double real = Product(scale, 12288.0_d);
     int right_shift = 0;
@@ -105,7 +109,7 @@ struct ShortSigmoid {
     const std::int32_t upper = index >= 255 ? kBeyondTable
                                             : (table[index] << kFractionBits) +
                                                   fraction * (table[index + 1] - table[index]);
-    if constexpr (kCurve == Curve::Logistic) {
+    if constexpr (kIsLogistic) {
       const std::int32_t steps = (upper + 512) >> 10;
       return x >= 0 ? steps : 32768 - steps;
     } else {
@@ -118,5 +122,42 @@ struct ShortSigmoid {
   int right_shift;
 };
 
+template <class T, Curve kCurve>
+using Sigmoid = std::conditional_t<kIsByteCode<T>, ByteSigmoid<kCurve>, ShortSigmoid<kCurve>>;
+
 }  // namespace QUANTMATH_DETAIL_TARGET
-}  // namespace quantmath::detail
+}  // namespace detail
+
+namespace ops {
+inline namespace QUANTMATH_DETAIL_TARGET {
+
+/// 1 / (1 + e^-x), as LOGISTIC, to codes with OutputParams(). For int8_t it is TFLite Micro's, and
+/// the input's scale must be below 8.
+template <class T>
+struct Logistic : detail::UnaryOperator<T, T, detail::Sigmoid<T, detail::Curve::Logistic>> {
+  static_assert(detail::kIsOneOf<T, std::int8_t, std::int16_t>,
+                "quantmath: use int8_t or int16_t for Logistic, or MakeLookupTable");
+
+  constexpr explicit Logistic(QuantizationParams input) : Logistic::UnaryOperator(input) {}
+
+  static constexpr QuantizationParams OutputParams() noexcept {
+    return detail::Sigmoid<T, detail::Curve::Logistic>::kOutput;
+  }
+};
+
+/// tanh x, as TANH; otherwise like Logistic.
+template <class T>
+struct Tanh : detail::UnaryOperator<T, T, detail::Sigmoid<T, detail::Curve::Tanh>> {
+  static_assert(detail::kIsOneOf<T, std::int8_t, std::int16_t>,
+                "quantmath: use int8_t or int16_t for Tanh, or MakeLookupTable");
+
+  constexpr explicit Tanh(QuantizationParams input) : Tanh::UnaryOperator(input) {}
+
+  static constexpr QuantizationParams OutputParams() noexcept {
+    return detail::Sigmoid<T, detail::Curve::Tanh>::kOutput;
+  }
+};
+
+}  // namespace QUANTMATH_DETAIL_TARGET
+}  // namespace ops
+}  // namespace quantmath

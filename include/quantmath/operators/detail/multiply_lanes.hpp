@@ -1,32 +1,58 @@
-// Shortcuts from 8-bit codes to 8-bit codes, in lanes of 16 bits.
-//
-// Each takes a register of bytes for each input, as int8_t: uint8_t codes and their zero points are
-// taken 128 lower. It gives codes that are yet to be clamped.
+// MUL and PRELU in vector lanes: the general paths, then a fast path for MUL on bytes.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
-#include "quantmath/elements/integers.hpp"
-#include "quantmath/operators/binary.hpp"
-#include "quantmath/requantize/detail/rescale_lanes.hpp"
+#include "quantmath/operators/detail/binary_loops.hpp"
 #include "quantmath/simd/byte_loop.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+struct Multiplication;
+struct PReluDefinition;
+
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
 
-/// MUL by a multiplier whose right shift is from 1 to 16.
-template <class Code, class Short = I16>
+template <class Definition, Magnitude kMagnitude>
+struct BinaryLanes<Definition, kMagnitude, Multiplication> {
+  QUANTMATH_DETAIL_INLINE I32 operator()(I32 a, I32 b) const noexcept {
+    return rescale((a - definition.a_zero_point) * (b - definition.b_zero_point));
+  }
+
+  Definition definition;
+  bool takes_b_first = false;
+  RescalerFor<DoubleRounding, kMagnitude> rescale =
+      MakeRescaler<DoubleRounding, kMagnitude>(definition.output.multiplier);
+};
+
+template <class Definition, Magnitude kMagnitude>
+struct BinaryLanes<Definition, kMagnitude, PReluDefinition> {
+  QUANTMATH_DETAIL_INLINE I32 operator()(I32 a, I32 b) const noexcept {
+    const I32 x = a - definition.a_zero_point;
+    return x < 0 ? multiply(a, b) : identity(x);
+  }
+
+  Definition definition;
+  bool takes_b_first = false;
+  BinaryLanes<Definition, kMagnitude, Multiplication> multiply{definition};
+  RescalerFor<DoubleRounding, Magnitude::Any> identity =
+      MakeRescaler<DoubleRounding, Magnitude::Any>(definition.identity);
+};
+
+/// Fast path for MUL: it multiplies in 16-bit lanes, and rounds as the definition does. It accepts
+/// right shifts from 1 to 16. 1.3 times as fast as the general path on AVX2, for 64 Ki codes.
+template <class Definition, class Code, class Short = I16>
 class ByteMultiplication {
  public:
-  static constexpr bool Accepts(const Multiplication& definition) noexcept {
+  static constexpr bool Accepts(const Definition& definition) noexcept {
     return Contains({-16, -1}, definition.output.multiplier.shift);
   }
 
-  explicit ByteMultiplication(const Multiplication& definition) noexcept
+  explicit ByteMultiplication(const Definition& definition) noexcept
       : a_zero_point_(Bytes(definition.a_zero_point - kLowering<Code>)),
         b_zero_point_(Bytes(definition.b_zero_point - kLowering<Code>)),
         zero_point_(Shorts(definition.output.zero_point - kLowering<Code>)),
@@ -71,9 +97,9 @@ class ByteMultiplication {
     const U16 magnitude = MultiplyHigh(wrapping(x), wrapping(y));
     const I16 positive = sign == 0;
     // The middle digit is kept 2^15 lower, so that signed comparisons serve. They give -1.
-    const U16 part = (magnitude * high_digit) ^ 0x8000;
-    const auto middle = BitCast<I16>(part + MultiplyHigh(magnitude, low_digit));
-    const I16 carries = middle < BitCast<I16>(part);
+    const U16 partial = (magnitude * high_digit) ^ 0x8000;
+    const auto middle = BitCast<I16>(partial + MultiplyHigh(magnitude, low_digit));
+    const I16 carries = middle < BitCast<I16>(partial);
     const I16 rounds_up = middle > (positive | Shorts(pair_.multiplier % 32768 == 0 ? 0 : -1));
     const U16 high = MultiplyHigh(magnitude, high_digit) - wrapping(carries) - wrapping(rounds_up);
     const int shift = ~pair_.shift;
@@ -84,6 +110,19 @@ class ByteMultiplication {
   I8 a_zero_point_, b_zero_point_;
   I16 zero_point_;
   FixedPointMultiplier pair_;
+};
+
+template <class Definition, class Code>
+struct Combiner<Definition, Code,
+                std::enable_if_t<std::is_same_v<Definition, Multiplication> && kIsByteCode<Code>>> {
+  void operator()(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
+    using FastPath = ByteMultiplication<Definition, Code>;
+    if (count < kGroupSize || !FastPath::Accepts(definition))
+      return Combine(a, b, out, 0, count, definition);
+    ByteLoop(FastPath(definition), a, b, out, count, definition.output.limits);
+  }
+
+  const Definition& definition;
 };
 
 }  // namespace vectors
