@@ -31,15 +31,21 @@ endif()
 # CMake would mark the precompiled headers as the system's, and so silence their warnings.
 set(CMAKE_PCH_PROLOGUE "")
 
+# The files that match a pattern. Those named trained_* need the trained models.
+function(quantmath_find_tests result pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  if(NOT QUANTMATH_REAL_MODELS_DIR)
+    list(FILTER files EXCLUDE REGEX "/trained_[^/]*$")
+  endif()
+  set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
 # One program from <suite>/<job>/<subject>_test.cpp, and one CTest test for each of those files.
 function(quantmath_add_suite suite)
-  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*/*_test.cpp)
+  quantmath_find_tests(sources ${suite}/*/*_test.cpp)
   foreach(name IN LISTS QUANTMATH_TEST_SKIP)
     list(FILTER sources EXCLUDE REGEX "/${name}_test.cpp")
   endforeach()
-  if(NOT QUANTMATH_REAL_MODELS_DIR)
-    list(FILTER sources EXCLUDE REGEX "/trained_[^/]*$")
-  endif()
   quantmath_add_program(quantmath_${suite} ${sources})
   target_link_libraries(quantmath_${suite} PRIVATE quantmath_test_support)
   # Catch2 v2's TEMPLATE_TEST_CASE needs one.
@@ -58,7 +64,7 @@ function(quantmath_add_suite suite)
   endforeach()
 endfunction()
 
-foreach(suite reference properties contract sweeps)
+foreach(suite reference properties contract peers sweeps)
   if(suite IN_LIST QUANTMATH_TEST_SUITES)
     quantmath_add_suite(${suite})
   endif()
@@ -77,14 +83,10 @@ endif()
 
 if("toolchains" IN_LIST QUANTMATH_TEST_SUITES)
   list(JOIN quantmath_warnings " " warnings)
-  set(names targets platforms headers misuse mixed_flags kept_types error_modes bare_metal
-            engines cuda)
-  if(QUANTMATH_REAL_MODELS_DIR)
-    list(APPEND names networks)
-  endif()
-  foreach(name IN LISTS names)
-    add_test(NAME toolchains.${name}
-             COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/toolchains/${name}.sh")
+  quantmath_find_tests(scripts toolchains/*.sh)
+  foreach(script IN LISTS scripts)
+    get_filename_component(name "${script}" NAME_WE)
+    add_test(NAME toolchains.${name} COMMAND bash "${script}")
     set_tests_properties(toolchains.${name} PROPERTIES ENVIRONMENT
                          "WARNINGS=${warnings};REAL_MODELS_DIR=${QUANTMATH_REAL_MODELS_DIR}")
   endforeach()

@@ -29,6 +29,8 @@ inline float FromBits(std::uint32_t bits) {
   const volatile std::uint32_t hidden = bits;
   return Reinterpret<float, std::uint32_t>(hidden);
 }
+/// The value, out of the optimizer's sight.
+inline float Hidden(float value) { return FromBits(Bits(value)); }
 inline float NaN() { return FromBits(0x7FC00000); }
 inline float Infinity() { return FromBits(0x7F800000); }
 inline float MinusInfinity() { return FromBits(0xFF800000); }

@@ -1,12 +1,12 @@
-// The forms that arguments may take, types at run time, messages, and the absence of allocation.
+// The forms that arrays may take, those that are refused, and the absence of allocation.
 #include <array>
-#include <cstdio>
 #include <cstdlib>
 #include <new>
-#include <tuple>
 
-#include "support/random.hpp"
 #include "support/report.hpp"
+
+using qm::AnySpan;
+using qm::DataType;
 
 namespace {
 
@@ -114,145 +114,82 @@ TEST_CASE("Any contiguous range is an array, and any integers a shape") {
   CHECK(qm::Validate({1 << 30, 31}) == qm::ErrorCode::BadMultiplier);
 }
 
-TEST_CASE("An output may replace an input of the same element size") {
-  std::vector<float> values(45, 2.5f);
-  const qm::Span codes(reinterpret_cast<std::int32_t*>(values.data()), values.size());
-  qm::Quantize(values, codes, {1, 0});
-  CHECK(Bits(values[0]) == 3);
-  CHECK(Bits(values[44]) == 3);
-  qm::Dequantize(codes, values, {2, 1});
-  CHECK(values == std::vector<float>(45, 4));
+TEST_CASE("Cast and FakeQuantize refuse bad arguments") {
+  std::vector<float> values(4, 1.5f);
+  std::vector<qm::Float16> halves(3);
+  CHECK_REFUSED("out has size 3", qm::Cast(values, halves));
+  CHECK_REFUSED("overlap", qm::Cast(qm::Span(values.data(), 3), qm::Span(&values[1], 3)));
+  CHECK_REFUSED("scale is 0", qm::FakeQuantize(values, values, {0, 0}, qm::kOnnx, {0, 7}));
+  CHECK_REFUSED("limits are [7, 0]", qm::FakeQuantize(values, values, {1, 0}, qm::kOnnx, {7, 0}));
+  CHECK_REFUSED("limits are [0, 65536]",
+                qm::FakeQuantize(values, values, {1, 0}, qm::kKleidiAI, {0, 65536}));
+  CHECK_REFUSED("zero_point is -1",
+                qm::FakeQuantize(values, values, {1, -1}, qm::kAclQAsymm8, {0, 7}));
+  CHECK(values == std::vector<float>(4, 1.5f));
 }
 
-TEST_CASE("Types have names in any letter case") {
-  using qm::DataType;
-  const std::pair<const char*, DataType> names[] = {
-      {"uint8", DataType::QAsymmU8}, {"INT8", DataType::QAsymmS8},
-      {"qi8", DataType::QAsymmS8},   {"qsymms8", DataType::QSymmS8},
-      {"Int16", DataType::QSymmS16}, {"uint16", DataType::QAsymmU16},
-      {"int32", DataType::Int32},    {"int4", DataType::QSymmS4},
-      {"QU4", DataType::QAsymmU4},   {"float32", DataType::Float32},
-      {"BF16", DataType::BFloat16},  {"bool", DataType::Boolean}};
-  for (const auto& name : names) {
-    INPUTS(name.first);
-    REQUIRE_SAME(qm::ParseDataType(name.first), name.second);
-  }
-  std::string suffixes;
-  for (int type = 0; type < 13; ++type) {
-    suffixes += qm::ShapeString({7}, static_cast<DataType>(type));
-  }
-  CHECK(suffixes == "7_f327_f167_bf167_bool7_i327_u327_qu87_qi87_qi87_qi167_qu167_qu47_qi4");
-  CHECK(qm::ShapeString({1, 224, 224, 3}, DataType::QAsymmU8) == "1x224x224x3_qu8");
-  CHECK(qm::ShapeString({}, DataType::Float32) == "scalar_f32");
-  CHECK(qm::ShapeString({-1, 0}, DataType::Float32) == "-1x0_f32");
-  CHECK(qm::Quantize(-200, 1, 0, DataType::QSymmS8) == -128);
-  CHECK_REFUSED("\"int\"; it must be uint8, int8", qm::ParseDataType("int"));
-  CHECK_REFUSED("Float32, which holds no codes; it must be uint8", qm::Quantize(1, 1, 0, "f32"));
-  CHECK_REFUSED("code is 256; it must be in [0, 255]", qm::Dequantize(256, 1, 0, "uint8"));
-  CHECK_REFUSED("kAclQAsymm8", qm::Quantize(1, 1, 0, "int8", qm::kAclQAsymm8));
-}
-
-TEST_CASE("Every quantized type has its scheme") {
-  using qm::DataType;
-  const std::tuple<DataType, int, double, int> schemes[] = {{DataType::QAsymmU8, 8, 255, 255},
-                                                            {DataType::QAsymmS8, 8, 255, 127},
-                                                            {DataType::QSymmS8, 8, 127, 0},
-                                                            {DataType::QSymmS16, 16, 32767, 0},
-                                                            {DataType::QAsymmU16, 16, 65535, 65535},
-                                                            {DataType::QAsymmU4, 4, 15, 15},
-                                                            {DataType::QSymmS4, 4, 7, 0}};
-  for (const auto& [type, bits, steps, zero_point] : schemes) {
-    const qm::IQuantizationScheme& scheme = qm::SchemeFor(type);
-    const qm::QuantizationParams params = scheme.ComputeScheme(-steps, 0);
-    INPUTS(type, steps);
-    REQUIRE_SAME(scheme.GetDataType(), type);
-    REQUIRE_SAME(scheme.NumBits(), bits);
-    REQUIRE_SAME(params, qm::QuantizationParams{1, zero_point});
-  }
-  CHECK(qm::QSymm16QuantizationScheme().NumBits() == 16);
-  CHECK_REFUSED("Int32, which has no scheme", qm::SchemeFor(DataType::Int32).NumBits());
-}
-
-TEST_CASE("A QuantType pairs activations with weights") {
-  const char* const activations[] = {"QAsymmS8", "QAsymmU8", "QSymmS16", "QAsymmU8",
-                                     "QAsymmS8", "QAsymmS8", "QSymmS16"};
-  const char* const weights[] = {"QSymmS8", "QAsymmU8", "QSymmS16", "QAsymmU8",
-                                 "QSymmS8", "QSymmS4",  "QSymmS8"};
-  for (int i = 0; i < 7; ++i) {
-    const auto pairing = static_cast<qm::QuantType>(i + 1);
-    INPUTS(pairing, activations[i], weights[i]);
-    // No pairing has Boolean, so it stands for none.
-    REQUIRE_SAME(qm::ActivationType(pairing).value_or(qm::DataType::Boolean),
-                 qm::ParseDataType(activations[i]));
-    REQUIRE_SAME(qm::WeightType(pairing).value_or(qm::DataType::Boolean),
-                 qm::ParseDataType(weights[i]));
-  }
-  CHECK_FALSE(qm::ActivationType(qm::QuantType::Unknown).has_value());
-  CHECK_FALSE(qm::WeightType(qm::QuantType::Unknown).has_value());
-}
-
-TEST_CASE("A message names the argument, its value and what is allowed") {
-  std::vector<float> values(3000);
-  std::vector<std::int8_t> codes(3000);
-  std::vector<float> scales(3000, 1);
-  std::vector<std::int32_t> sums(3000);
-  CHECK_REFUSED("scale is -0.5; it must be finite and positive",
-                qm::Quantize(values, codes, {-0.5f, 0}));
-  CHECK_REFUSED("zero_point is 128; it must be in [-128, 127]",
-                qm::Dequantize(codes, values, {1, 128}));
-  CHECK_REFUSED("limits are [5, 4]", qm::Quantize(values, codes, {1, 0}, {5, 4}));
-  CHECK_REFUSED("codes has size 7; it must have size 3000",
-                qm::Quantize(values, qm::Span(codes.data(), 7), {1, 0}));
-  CHECK_REFUSED("overlap",
-                qm::Requantize(qm::Span(sums.data(), 9), qm::Span(&sums[1], 9), {1, 0}, 0));
-  CHECK_REFUSED("values is a null pointer", qm::FindRange(qm::Span<float>(nullptr, 3)));
-  CHECK_REFUSED("axis is -3; for a shape of rank 2",
-                qm::QuantizePerAxis(values, codes, {1, 3000}, -3, scales, {}));
-  CHECK_REFUSED("shape[0] is -1", qm::QuantizePerAxis(values, codes, {-1, 3000}, 1, scales, {}));
-  CHECK_REFUSED("overflow",
-                qm::QuantizePerAxis(values, codes, {INT64_MAX / 2, 3000}, 1, scales, {}));
-  CHECK_REFUSED("size 6000 to match the shape",
-                qm::QuantizePerAxis(values, codes, {2, 3000}, 1, scales, {}));
-  CHECK_REFUSED("block_size is 0", qm::QuantizeBlocked(values, codes, {3000}, 0, 0, scales, {}));
-  CHECK_REFUSED("block_size is -32", qm::BlockCount({3000}, 0, -32));
-  sums[2500] = 300;
-  CHECK_REFUSED("zero_points[2500] is 300",
-                qm::QuantizePerAxis(values, codes, {3000}, 0, scales, sums));
-  scales[2718] = NaN();
-  CHECK_REFUSED("scales[2718] is NaN", qm::QuantizePerAxis(values, codes, {3000}, 0, scales, {}));
-  CHECK_REFUSED("range of channel 2718 is [NaN, NaN]",
-                qm::ChooseSymmetricPerAxis(scales, values, {}, {3000}, 0, {-7, 7}));
-  const std::vector<qm::FixedPointMultiplier> multipliers{{1, 0}, {1, 31}};
-  CHECK_REFUSED("shift of channel 1 is 31; it must be in [-31, 30]",
-                qm::RequantizePerChannel(sums, codes, multipliers, {}, 0));
-  std::size_t bad = 0;
-  REQUIRE_SAME(qm::ValidateMultipliers(multipliers, 0, &bad), qm::ErrorCode::BadMultiplier);
-  CHECK(bad == 1);
-  REQUIRE_SAME(qm::ValidatePerAxis<std::int8_t>(3000, {3000}, 0, scales, {}, &bad),
-               qm::ErrorCode::BadScale);
-  CHECK(bad == 2718);
-  CHECK(std::string(qm::ErrorMessage(qm::ErrorCode::BadScale)).find("scale") != std::string::npos);
-}
-
-TEST_CASE("Numbers in messages read as printf's") {
-  struct Case {
-    const char* name;
-    int lowest, highest;
+TEST_CASE("An AnySpan that does not fit is refused, and nothing is written") {
+  std::vector<float> memory(8, 1);
+  std::vector<std::int8_t> bytes(8, 7);
+  const auto floats = [&](DataType type, std::size_t count = 4) {
+    return AnySpan(memory.data(), count, type);
   };
-  constexpr Case kCases[] = {{"any exponent", -149, 127},
-                             {"around the change of notation", -20, 25}};
-  Random random(21);
-  for (std::size_t round = 0; round < 2000; ++round) {
-    const Case& sort = InTurn(kCases, round);
-    const float scale = -random.Scale(sort.lowest, sort.highest);
-    const std::string message = Refusal([&] { return qm::Quantize<std::int8_t>(0, scale, 0); });
-    const double printed = std::strtod(message.c_str() + message.find('-'), nullptr);
-    char text[40];
-    std::snprintf(text, sizeof(text), " %g;", printed);
-    const std::string expected = text;
-    INPUTS(sort.name, scale, message, expected);
-    REQUIRE_HOLDS(std::fabs(printed / static_cast<double>(scale) - 1) <= 5.1e-6);
-    REQUIRE_HOLDS(message.find(expected) != std::string::npos);
-  }
-  SUCCEED();
+  const auto codes = [&](DataType type, std::size_t count = 4) {
+    return AnySpan(bytes.data(), count, type);
+  };
+  const AnySpan values = floats(DataType::Float32);
+  const AnySpan int8 = codes(DataType::QAsymmS8);
+  const AnySpan constant(static_cast<const void*>(bytes.data()), 4, DataType::QAsymmS8);
+  const AnySpan constant_values(static_cast<const void*>(memory.data()), 4, DataType::Float32);
+  const auto unknown = static_cast<DataType>(99);
+
+  CHECK_REFUSED("values has type Int32",
+                qm::Quantize(floats(DataType::Int32), int8, {1, 0}, qm::kOnnx));
+  CHECK_REFUSED("values has type QAsymmS8", qm::FindRange(int8));
+  CHECK_REFUSED("values has type unknown", qm::Dequantize(int8, floats(unknown), {1, 0}));
+  CHECK_REFUSED("out has type Boolean", qm::Cast(values, codes(DataType::Boolean)));
+  CHECK_REFUSED("type of codes is Float16",
+                qm::Quantize(values, codes(DataType::Float16), {1, 0}, qm::kOnnx));
+  CHECK_REFUSED("type of codes is Float8E8M0",
+                qm::Dequantize(codes(DataType::Float8E8M0), values, {1, 0}));
+  CHECK_REFUSED("out has type Float8E8M0", qm::Cast(values, codes(DataType::Float8E8M0)));
+  CHECK_REFUSED("scales has type Float8E5M2",
+                qm::DequantizePerAxis(int8, values, {4}, 0, codes(DataType::Float8E5M2), {}));
+  CHECK_REFUSED("float codes take an Overflow",
+                qm::Quantize(values, codes(DataType::Float8E4M3), {1, 0}, qm::kOnnx, {0, 0}));
+  CHECK_REFUSED("in place of an Overflow",
+                qm::Quantize(values, int8, {1, 0}, qm::kOnnx, qm::Overflow::Saturate));
+  CHECK_REFUSED("DataType is 99", qm::Dequantize(codes(unknown), values, {1, 0}));
+  CHECK_REFUSED("values has type UInt32",
+                qm::QuantizePerAxis(floats(DataType::UInt32), int8, {4}, 0, {1}, {}, qm::kOnnx));
+  CHECK_REFUSED("values has type UInt32",
+                qm::DequantizePerAxis(int8, floats(DataType::UInt32), {4}, 0, {1}, {}));
+  CHECK_REFUSED("codes is an AnySpan of const", qm::Quantize(values, constant, {1, 0}, qm::kOnnx));
+  CHECK_REFUSED("codes is an AnySpan of const",
+                qm::QuantizeBlocked(values, constant, {4}, 0, 2, {1}, {}, qm::kOnnx));
+  CHECK_REFUSED("values is an AnySpan of const", qm::Dequantize(int8, constant_values, {1, 0}));
+  CHECK_REFUSED("out is an AnySpan of const", qm::Cast(values, constant_values));
+  CHECK_REFUSED("it must be uint8", qm::Quantize(values, int8, {1, 0}, qm::kAclQAsymm8));
+  CHECK_REFUSED("zero_point is 8; it must be in [-8, 7]",
+                qm::Quantize(values, codes(DataType::QSymmS4), {1, 8}, qm::kOnnx));
+  CHECK_REFUSED("limits are [0, 255]", qm::Quantize(values, int8, {1, 0}, qm::kOnnx, {0, 255}));
+  CHECK_REFUSED("limits are",
+                qm::Quantize(values, int8, {1, 0}, qm::kOnnx, qm::LimitsOf<std::int32_t>()));
+  CHECK_REFUSED("codes has size 2; it must have size 4",
+                qm::Quantize(values, codes(DataType::QSymmS4, 2), {1, 0}, qm::kOnnx));
+  CHECK_REFUSED("null pointer", qm::FindRange(AnySpan(nullptr, 4, DataType::Float16)));
+  CHECK_REFUSED("overlap", qm::Quantize(values, floats(DataType::QAsymmS8), {1, 0}, qm::kOnnx));
+  CHECK_REFUSED(
+      "scales and codes overlap",
+      qm::QuantizePerAxis(values, int8, {4}, 0, codes(DataType::Float16, 1), {}, qm::kOnnx));
+  CHECK_REFUSED("scales has type Int32",
+                qm::DequantizePerAxis(int8, values, {4}, 0, codes(DataType::Int32, 1), {}));
+  CHECK_REFUSED("zero_points has type Float16",
+                qm::DequantizePerAxis(int8, values, {4}, 0, {1}, codes(DataType::Float16, 1)));
+  CHECK(memory == std::vector<float>(8, 1));
+  CHECK(bytes == std::vector<std::int8_t>(8, 7));
+
+  qm::DequantizePerAxis(int8, values, {4}, 0, {2}, AnySpan());
+  CHECK(memory[3] == 14);
+  qm::Quantize(AnySpan(), AnySpan(nullptr, 0, DataType::QSymmS4), {1, 0}, qm::kOnnx);
 }

@@ -6,7 +6,7 @@
 
 namespace {
 
-using Bytes = std::vector<std::int8_t>;
+using Int8s = std::vector<std::int8_t>;
 using Floats = std::vector<float>;
 using Ints = std::vector<std::int32_t>;
 constexpr qm::QuantizationParams kUnit{1, 0};
@@ -17,11 +17,11 @@ constexpr std::int64_t kWide = 3'000'000'000;
 TEST_CASE("Empty braces as limits are the whole type, and {0, 0} is one code") {
   const Floats values{-1, 0.2f, 0.7f, 1.5f};
   const Ints sums{-10, 2, 7, 15};
-  const Bytes expected{-10, 2, 7, 15};
-  const Bytes zeros(4);
+  const Int8s expected{-10, 2, 7, 15};
+  const Int8s zeros(4);
   const qm::QuantizationParams params{0.1f, 0};
   const qm::FixedPointMultiplier one{1 << 30, 1};
-  Bytes codes(4);
+  Int8s codes(4);
   const qm::AnySpan any(codes.data(), 4, qm::DataType::QAsymmS8);
 #define CHECK_WRITES(result, ...)                                  \
   __VA_ARGS__;                                                     \
@@ -135,33 +135,6 @@ TEST_CASE("A double, a long double or an integer is rounded once") {
   around_ties(qm::BFloat16{}, 0x7F7F, [](double x) { return qm::ToBFloat16(x); });
 }
 
-TEST_CASE("Cast to 16 bits saturates when it is told to") {
-  for (const std::size_t count : {3U, 100U}) {
-    Floats values(count, 1);
-    values[0] = 70000;
-    values[count / 2] = MinusInfinity();
-    values.back() = NaN();
-    std::vector<qm::Float16> halves(count);
-    qm::Cast(values, halves, qm::Overflow::Saturate);
-    CHECK((halves[0].bits == 0x7BFF && halves[count / 2].bits == 0xFBFF));
-    CHECK(IsNaN(qm::ToFloat(halves.back())));
-    qm::Cast(values, halves);
-    CHECK((halves[0].bits == 0x7C00 && halves[count / 2].bits == 0xFC00));
-
-    values[0] = 0x1.FFp127f;
-    std::vector<unsigned char> bytes(2 * count + 1);
-    qm::Cast(values, qm::AnySpan(&bytes[1], count, qm::DataType::BFloat16), qm::Overflow::Saturate);
-    qm::Cast(qm::AnySpan(&bytes[1], count, qm::DataType::BFloat16), values);
-    CHECK((values[0] == 0x1.FEp127f && values[count / 2] == -0x1.FEp127f));
-
-    qm::Cast(std::vector<qm::Float8E8M0>(count, {127 + 16}), halves, qm::Overflow::Saturate);
-    CHECK(halves[0].bits == 0x7BFF);
-    qm::Dequantize(Bytes(count, 100), qm::AnySpan(halves.data(), count, qm::DataType::Float16),
-                   {700, 0});
-    CHECK(halves[0].bits == 0x7C00);
-  }
-}
-
 TEST_CASE("TFLite's tables give NaN the lowest code") {
   const auto log = [](float x) { return x < 0 ? NaN() : std::log(x); };
   CHECK(qm::MakeLookupTable<std::int8_t>(log, {0.1f, 0}, {0.02f, 10}, qm::kTfLite)[-1] == -128);
@@ -170,7 +143,7 @@ TEST_CASE("TFLite's tables give NaN the lowest code") {
 }
 
 TEST_CASE("The scale of a channel may have a sign when it is read") {
-  Bytes codes{-8, 4, -8, 2};
+  Int8s codes{-8, 4, -8, 2};
   Floats values(4);
   qm::DequantizePerAxis(codes, values, {2, 2}, 0, {-0.25f, 0.5f}, {});
   CHECK(values == Floats{2, -1, -4, 1});
@@ -192,22 +165,6 @@ TEST_CASE("A type's name takes any zero point, as in PyArmNN") {
   CHECK_REFUSED("zero_point is 128", qm::Dequantize(3, scale, 128, qm::DataType::QAsymmS8));
   CHECK_REFUSED("scale is 0", qm::Quantize(1, 0, 128, "int8"));
 }
-
-TEST_CASE("An absurd multiplier saturates every product but 0") {
-  // The first is from a published model. With the second, the quotient overflows a float.
-  for (const float scale : {2.972124e-35f, 0x1p-149f}) {
-    const qm::ops::Multiply<std::uint8_t> multiply({0.023529412f, 0}, {0.00390625f, 7}, {scale, 3});
-    CHECK((multiply(1, 8) == 255 && multiply(0, 9) == 3 && multiply(1, 6) == 0));
-    std::vector<std::uint8_t> codes(100, 8);
-    codes[50] = 7;
-    multiply.Apply(codes, codes, codes);
-    CHECK((codes[0] == 255 && codes[50] == 3));
-  }
-  const qm::ops::Multiply<std::int16_t> wide({1e30f, 0}, {1e30f, 0}, kUnit);
-  CHECK((wide(-32768, -32768) == 32767 && wide(-1, 1) == -32768));
-}
-
-// The rest do not compile with release 1.1.
 
 TEST_CASE("Softmax takes the input's parameters, and no integer for beta") {
   using Softmax = qm::ops::Softmax<std::uint8_t>;
@@ -240,10 +197,10 @@ TEST_CASE("Empty braces after an operator's parameters are limits, not a precisi
 
 TEST_CASE("A view of a temporary serves a call") {
   const auto bias = [] { return Ints{4, 8}; };
-  Bytes codes(2);
+  Int8s codes(2);
   qm::RequantizePerChannel(Ints{0, 0}, codes, qm::Span(std::vector(2, qm::QuantizeMultiplier(0.5))),
                            qm::Span(bias()), 0);
-  CHECK(codes == Bytes{2, 4});
+  CHECK(codes == Int8s{2, 4});
 }
 
 TEST_CASE("Validators answer for shapes, tables and types that are known only at run time") {

@@ -1,7 +1,6 @@
-// From values to values: Cast, and FakeQuantize on parameters.
+// Cast between floats and the 16-bit floats.
 #include "support/guarded.hpp"
-#include "support/oracle.hpp"
-#include "support/random.hpp"
+#include "support/report.hpp"
 
 namespace {
 
@@ -15,7 +14,7 @@ T Narrowed(float value) {
     return value;
 }
 
-/// narrow_types_test.cpp checks the conversions of single values.
+/// half_floats_test.cpp checks the conversions of single values.
 template <class Out, class In>
 void CheckCast(const std::vector<In>& inputs) {
   std::vector<Out> expected;
@@ -32,30 +31,6 @@ void CheckCast(const std::vector<In>& inputs) {
   CheckEveryLength(std::vector(inputs.end() - kLongest, inputs.end()),
                    std::vector(expected.end() - kLongest, expected.end()),
                    [](auto in, auto target) { qm::Cast(in, target); });
-}
-
-template <class Convention>
-void CheckFakeQuantize(Convention convention, qm::Limits widest) {
-  Random random(61);
-  for (int round = 0; round < 300; ++round) {
-    const qm::Limits type = random.OneIn(2) ? qm::Limits{0, 255} : widest;
-    qm::QuantizationParams params = random.Params(type);
-    if (random.OneIn(4)) params.scale = random.Scale(-149, 127);
-    const qm::Limits limits = random.LimitsIn(type);
-    const auto inputs = random.Many(kLongest, [&] { return random.Value(params, type); });
-    std::vector<float> expected;
-    for (const float value : inputs)
-      expected.push_back(
-          oracle::Dequantize(oracle::Quantize(value, params, convention, limits), params));
-    const auto fake_quantize = [&](auto in, auto out) {
-      qm::FakeQuantize(in, out, params, convention, limits);
-    };
-    auto values = inputs;
-    fake_quantize(qm::Span(values), qm::Span(values));
-    INPUTS(convention, params, limits, inputs);
-    REQUIRE_SAME(values, expected);
-    if (round == 0) CheckEveryLength(inputs, expected, fake_quantize);
-  }
 }
 
 }  // namespace
@@ -79,27 +54,29 @@ TEMPLATE_TEST_CASE("Cast takes every 16-bit value, and what lies between them", 
   CheckCast<TestType>(floats);
 }
 
-TEST_CASE("FakeQuantize is Quantize, then Dequantize") {
-  CheckFakeQuantize(qm::kArmNN, qm::LimitsOf<std::int32_t>());
-  CheckFakeQuantize(qm::kPyTorch, {-32768, 65535});
-  CheckFakeQuantize(qm::kPyTorchDecomposed, {-32768, 65535});
-  CheckFakeQuantize(qm::kAclQAsymm8, {0, 255});
+TEST_CASE("Cast to 16 bits saturates when it is told to") {
+  for (const std::size_t count : {3U, 100U}) {
+    std::vector<float> values(count, 1);
+    values[0] = 70000;
+    values[count / 2] = MinusInfinity();
+    values.back() = NaN();
+    std::vector<qm::Float16> halves(count);
+    qm::Cast(values, halves, qm::Overflow::Saturate);
+    CHECK((halves[0].bits == 0x7BFF && halves[count / 2].bits == 0xFBFF));
+    CHECK(IsNaN(qm::ToFloat(halves.back())));
+    qm::Cast(values, halves);
+    CHECK((halves[0].bits == 0x7C00 && halves[count / 2].bits == 0xFC00));
 
-  std::vector<qm::Float16> halves(45, qm::ToFloat16(2.6f));
-  qm::FakeQuantize(halves, halves, {0.5f, 0}, qm::kOnnx, {-8, 7});
-  CHECK(qm::ToFloat(halves[0]) == 2.5f);
-}
+    values[0] = 0x1.FFp127f;
+    std::vector<unsigned char> bytes(2 * count + 1);
+    qm::Cast(values, qm::AnySpan(&bytes[1], count, qm::DataType::BFloat16), qm::Overflow::Saturate);
+    qm::Cast(qm::AnySpan(&bytes[1], count, qm::DataType::BFloat16), values);
+    CHECK((values[0] == 0x1.FEp127f && values[count / 2] == -0x1.FEp127f));
 
-TEST_CASE("Cast and FakeQuantize refuse bad arguments") {
-  std::vector<float> values(4, 1.5f);
-  std::vector<qm::Float16> halves(3);
-  CHECK_REFUSED("out has size 3", qm::Cast(values, halves));
-  CHECK_REFUSED("overlap", qm::Cast(qm::Span(values.data(), 3), qm::Span(&values[1], 3)));
-  CHECK_REFUSED("scale is 0", qm::FakeQuantize(values, values, {0, 0}, qm::kOnnx, {0, 7}));
-  CHECK_REFUSED("limits are [7, 0]", qm::FakeQuantize(values, values, {1, 0}, qm::kOnnx, {7, 0}));
-  CHECK_REFUSED("limits are [0, 65536]",
-                qm::FakeQuantize(values, values, {1, 0}, qm::kKleidiAI, {0, 65536}));
-  CHECK_REFUSED("zero_point is -1",
-                qm::FakeQuantize(values, values, {1, -1}, qm::kAclQAsymm8, {0, 7}));
-  CHECK(values == std::vector<float>(4, 1.5f));
+    qm::Cast(std::vector<qm::Float8E8M0>(count, {127 + 16}), halves, qm::Overflow::Saturate);
+    CHECK(halves[0].bits == 0x7BFF);
+    qm::Dequantize(std::vector<std::int8_t>(count, 100),
+                   qm::AnySpan(halves.data(), count, qm::DataType::Float16), {700, 0});
+    CHECK(halves[0].bits == 0x7C00);
+  }
 }

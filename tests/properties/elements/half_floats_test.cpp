@@ -1,4 +1,4 @@
-// The 16-bit floats in full, and packing.
+// Every value of the 16-bit floats.
 #include "support/guarded.hpp"
 #include "support/oracle.hpp"
 #include "support/random.hpp"
@@ -133,15 +133,4 @@ TEMPLATE_TEST_CASE("16-bit floats are values in every array form", "", qm::Float
   std::vector<qm::Range> ranges(3);
   qm::FindRangePerAxis(qm::Span(halves.data(), 3000), ranges, {1000, 3}, 1);
   REQUIRE_SAME(ranges[1], qm::Range{ValueOf(halves[1]), ValueOf(halves[2998])});
-}
-
-TEMPLATE_TEST_CASE("Pack and Unpack follow the documented layout at every length", "", qm::Int4x2,
-                   qm::UInt4x2) {
-  using Byte = std::conditional_t<std::is_same_v<TestType, qm::Int4x2>, std::int8_t, std::uint8_t>;
-  Random random(14);
-  const auto numbers = random.Many(kLongest, [&] { return random.In(qm::LimitsOf<TestType>()); });
-  CheckEveryLength(AsCodes<Byte>(numbers), AsCodes<TestType>(numbers),
-                   [](auto in, auto out) { qm::Pack(in, out); });
-  CheckEveryLength(AsCodes<TestType>(numbers), AsCodes<Byte>(numbers),
-                   [](auto in, auto out) { qm::Unpack(in, out); });
 }

@@ -1,4 +1,5 @@
 // The operators of two inputs against wider arithmetic, and broadcasting against expanded arrays.
+#include <cmath>
 #include <numeric>
 
 #include "support/byte_shortcuts.hpp"
@@ -6,6 +7,7 @@
 #include "support/operators.hpp"
 #include "support/oracle.hpp"
 #include "support/random.hpp"
+#include "support/report.hpp"
 
 namespace ops = qm::ops;
 using Shape = std::vector<std::size_t>;
@@ -221,4 +223,18 @@ TEST_CASE("Broadcasting gives what expanded arrays do") {
     CheckBroadcasts<std::int8_t>(random, whole);
     CheckBroadcasts<std::int16_t>(random, whole);
   }
+}
+
+TEST_CASE("An absurd multiplier saturates every product but 0") {
+  // The first is from a published model. With the second, the quotient overflows a float.
+  for (const float scale : {2.972124e-35f, 0x1p-149f}) {
+    const qm::ops::Multiply<std::uint8_t> multiply({0.023529412f, 0}, {0.00390625f, 7}, {scale, 3});
+    CHECK((multiply(1, 8) == 255 && multiply(0, 9) == 3 && multiply(1, 6) == 0));
+    std::vector<std::uint8_t> codes(100, 8);
+    codes[50] = 7;
+    multiply.Apply(codes, codes, codes);
+    CHECK((codes[0] == 255 && codes[50] == 3));
+  }
+  const qm::ops::Multiply<std::int16_t> wide({1e30f, 0}, {1e30f, 0}, {1, 0});
+  CHECK((wide(-32768, -32768) == 32767 && wide(-1, 1) == -32768));
 }

@@ -1,4 +1,5 @@
 // Quantizing with parameters chosen from the values, for a tensor or for each of its rows.
+#include "support/guarded.hpp"
 #include "support/oracle.hpp"
 #include "support/random.hpp"
 #include "support/report.hpp"
@@ -159,4 +160,73 @@ TEST_CASE("Each sort of unusual value is noticed when it is the only one in its 
       }
     }
   }
+}
+
+TEMPLATE_TEST_CASE("Rows are multiplied by their own factor", "", qm::Xnnpack, qm::KleidiAI) {
+  using oracle::Single;
+  Random random(32);
+  for (int round = 0; round < 1500; ++round) {
+    const float reach = random.OneIn(4) ? random.Scale(-140, 124) : random.Scale();
+    const float low = -reach * random.Pick({0.0f, 1.0f, random.Scale(-4, 0)});
+    const double width = Single(static_cast<double>(reach) - static_cast<double>(low));
+    const double factor = std::isinf(Single(255 / width)) ? 0x1p126 : Single(255 / width);
+    const double below = Single(static_cast<double>(low) * factor);
+    const double above = Single(static_cast<double>(reach) * factor);
+    const double from_end =
+        Single(Single(below - 128) + Single(127 + above)) > 0 ? -128 - below : 127 - above;
+    const qm::QuantizationParams expected{
+        static_cast<float>(1 / factor), oracle::Clamp(std::llrint(Single(from_end)), {-128, 127})};
+
+    const bool calm = random.OneIn(2);
+    auto values = random.Many(3 + random.Below(kLongest), [&] {
+      const float off_tie = calm && !random.OneIn(300) ? expected.scale / 4 : 0;
+      return std::clamp(random.NearTie(expected, {-128, 127}) + off_tie, low, reach);
+    });
+    values[0] = low;
+    values[1] = reach;
+    const bool unusual = random.OneIn(8);
+    if (unusual) values.back() = random.Pick({NaN(), Infinity(), -3e38f});
+    std::vector<std::int8_t> expected_codes;
+    for (const float value : values) {
+      const double steps = IsNaN(value) ? 0 : Single(static_cast<double>(value) * factor);
+      const double whole =
+          std::is_same_v<TestType, qm::Xnnpack> ? std::nearbyint(steps) : std::round(steps);
+      expected_codes.push_back(
+          static_cast<std::int8_t>(std::clamp(whole + expected.zero_point, -128.0, 127.0)));
+    }
+
+    std::vector<std::int8_t> codes(values.size());
+    qm::QuantizationParams params{};
+    INPUTS(round, low, reach, values);
+    REQUIRE_SAME(
+        qm::QuantizeDynamicPerRow(values, codes, qm::Span(&params.scale, 1),
+                                  qm::Span(&params.zero_point, 1), {values.size()}, TestType{}),
+        std::size_t{unusual ? 1U : 0U});
+    REQUIRE_SAME(params, expected);
+    REQUIRE_SAME(codes, expected_codes);
+  }
+}
+
+TEST_CASE("The limits of dynamic rows govern the choice and the clamp") {
+  const std::vector<float> values{-8, 7, Infinity(), /**/ 0, 30, MinusInfinity()};
+  std::vector<std::int8_t> codes(6);
+  std::vector<float> scales(2);
+  std::vector<std::int32_t> zero_points(2);
+  CHECK(qm::QuantizeDynamicPerRow(values, codes, scales, zero_points, {2, 3}, qm::kOnnx, {-8, 7}) ==
+        2);
+  REQUIRE_SAME(scales, std::vector<float>{1, 2});
+  REQUIRE_SAME(zero_points, std::vector<std::int32_t>{0, -8});
+  REQUIRE_SAME(codes, std::vector<std::int8_t>{-8, 7, 7, -8, 7, -8});
+  CHECK(qm::QuantizeDynamicSymmetricPerRow(values, codes, scales, {}, {2, 3}, qm::kArmNN,
+                                           {-2, 2}) == 2);
+  REQUIRE_SAME(scales, std::vector<float>{4, 15});
+  REQUIRE_SAME(codes, std::vector<std::int8_t>{-2, 2, 2, 0, 2, -2});
+  CHECK_REFUSED("limits are [0, 255]", qm::QuantizeDynamicPerRow(values, codes, scales, zero_points,
+                                                                 {2, 3}, qm::kOnnx, {0, 255}));
+  CHECK_REFUSED("min < max", qm::QuantizeDynamicPerRow(values, codes, scales, zero_points, {2, 3},
+                                                       qm::kOnnx, {0, 0}));
+  // The middle of these limits is not 0.
+  CHECK_REFUSED("zero_points has size 0",
+                qm::QuantizeDynamicSymmetricPerRow(values, codes, scales, {}, {2, 3},
+                                                   qm::kOrtQuantizer, {-100, 20}));
 }

@@ -96,31 +96,17 @@ TEMPLATE_TEST_CASE("Dequantize rounds the difference and the product once each",
   }
 }
 
-TEST_CASE("FindRange gives the true extremes, wherever they are") {
-  Random random(3);
-  for (std::size_t count = 0; count <= kLongest; ++count) {
-    for (std::size_t slack = 0; slack < 8; ++slack) {
-      const float sign = random.Pick({1.0f, -1.0f});
-      const bool mixed = random.OneIn(2);
-      auto values = random.Many(
-          count, [&] { return random.Scale() * (mixed && random.OneIn(2) ? -sign : sign); });
-      if (count > 0) {
-        values[random.Pick({std::size_t{0}, count - 1, random.Below(count)})] = random.Special();
-      }
-      const qm::Range expected = oracle::FindRange(values);
-      values.resize(count + slack, NaN());
-      const Guarded guarded(values);
-      const qm::Span input(guarded.data(), count);
-      CAPTURE(count, slack);
-      INPUTS(input);
-      REQUIRE_SAME(qm::FindRange(input), expected);
-    }
-  }
-  CHECK(Bits(qm::FindRange(std::vector(45, -0.0f)).min) == 0);
-  CHECK(Bits(qm::FindRange(std::vector(45, -0.0f)).max) == 0);
-}
-
 TEST_CASE("2-bit codes follow the same formulas") {
   CheckQuantize<qm::Int2x4>(qm::kOnnx);
   CheckQuantize<qm::UInt2x4>(qm::kPyTorch);
+}
+
+TEST_CASE("An output may replace an input of the same element size") {
+  std::vector<float> values(45, 2.5f);
+  const qm::Span codes(reinterpret_cast<std::int32_t*>(values.data()), values.size());
+  qm::Quantize(values, codes, {1, 0});
+  CHECK(Bits(values[0]) == 3);
+  CHECK(Bits(values[44]) == 3);
+  qm::Dequantize(codes, values, {2, 1});
+  CHECK(values == std::vector<float>(45, 4));
 }

@@ -4,6 +4,8 @@
 #include "support/random.hpp"
 
 using std::int32_t;
+using Floats = std::vector<float>;
+using Ints = std::vector<int32_t>;
 
 namespace {
 
@@ -89,8 +91,6 @@ TEST_CASE("The fused order rounds once where double would round twice") {
 TEST_CASE("DequantizeAccumulators refuses what its validator does") {
   const std::vector<int32_t> accumulators(6, 1);
   std::vector<float> values(6, 7);
-  using Floats = std::vector<float>;
-  using Ints = std::vector<int32_t>;
   const auto check = [&](const char* text, qm::ErrorCode code, const Floats& row_scales,
                          const Ints& zero_points, const Floats& column_scales, const Ints& sums,
                          const Floats& bias) {

@@ -1,21 +1,12 @@
-// Trained models, against the hashes that the real runtimes gave.
-
-#include <fstream>
+// Calibration and the searches on a trained model, against a search by brute force.
 #include <memory>
 
 #include "support/common.hpp"
-#include "support/engine.hpp"
+#include "support/records.hpp"
 #include "support/samples.hpp"
+#include "support/trained.hpp"
 
 namespace {
-
-std::vector<float> ReadFloats(const std::string& name, std::size_t count) {
-  std::vector<float> values(count);
-  std::ifstream file(REAL_MODELS_DIR "/" + name, std::ios::binary);
-  REQUIRE(file.read(reinterpret_cast<char*>(values.data()),
-                    static_cast<std::streamsize>(count * sizeof(float))));
-  return values;
-}
 
 /// The SNR of equal parts, each with its own scale.
 double SnrOfParts(const std::vector<float>& values, const std::vector<float>& scales,
@@ -28,49 +19,7 @@ double SnrOfParts(const std::vector<float>& values, const std::vector<float>& sc
   return Decibels(Energy(values) / error);
 }
 
-template <class Code, class Convention>
-void CheckWeights(const std::vector<float>& weights, const Row& row, const char* scheme,
-                  qm::QuantizationParams params, Convention convention) {
-  CAPTURE(row.text);
-  REQUIRE(row.words[1] == scheme);
-  CHECK(Bits(qm::FindRange(weights).min) == Bits(row.Float(2)));
-  CHECK(Bits(qm::FindRange(weights).max) == Bits(row.Float(3)));
-  CHECK(Bits(params.scale) == Bits(row.Float(4)));
-  CHECK(params.zero_point == row.Int(5));
-  std::vector<Code> codes(weights.size());
-  qm::Quantize(weights, codes, params, convention);
-  CHECK(HashOf(codes) == row.words[6]);
-  std::vector<float> restored(weights.size());
-  qm::Dequantize(codes, restored, params);
-  CHECK(HashOf(restored) == row.words[7]);
-}
-
 }  // namespace
-
-TEST_CASE("A ResNet's weights quantize as in Arm NN, ONNX Runtime and PyTorch") {
-  const std::vector<float> weights = ReadFloats("weights.f32", 77360);
-  const qm::Range range = qm::FindRange(weights);
-  const auto rows = ReadRows("weights", 6, REAL_MODELS_DIR);
-  CheckWeights<std::uint8_t>(weights, rows[0], "qasymm_u8", qm::ChooseAsymmetric(range, {0, 255}),
-                             qm::kArmNN);
-  CheckWeights<std::int8_t>(weights, rows[1], "qasymm_s8", qm::ChooseAsymmetric(range, {-128, 127}),
-                            qm::kArmNN);
-  CheckWeights<std::int8_t>(weights, rows[2], "qsymm_s8", qm::ChooseSymmetric(range, {-128, 127}),
-                            qm::kArmNN);
-  CheckWeights<std::int16_t>(weights, rows[3], "qsymm_s16",
-                             qm::ChooseSymmetric(range, {-32768, 32767}), qm::kArmNN);
-  CheckWeights<std::uint8_t>(weights, rows[4], "dynamic_uint8",
-                             qm::ChooseAsymmetric(range, {0, 255}, qm::kOnnx), qm::kOnnx);
-  CheckWeights<std::int8_t>(weights, rows[5], "affine_int8",
-                            qm::ChooseAsymmetric(range, {-128, 127}, qm::kPyTorch), qm::kPyTorch);
-}
-
-TEST_CASE("Three trained networks equal TFLite after every operator") {
-  for (const engine::Network& network : engine::kNetworks) {
-    CAPTURE(network.name);
-    CHECK(engine::Compare(network, REAL_MODELS_DIR) == "equal");
-  }
-}
 
 TEST_CASE("Activations calibrate to within 0.05 dB of the optimum") {
   for (const auto& rows : GroupRows(ReadRows("activations", 20, REAL_MODELS_DIR), 1)) {

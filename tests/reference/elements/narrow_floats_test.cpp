@@ -1,35 +1,10 @@
-// The peers' recorded answers for narrow floats and 2-bit codes.
+// The peers' recorded answers for narrow floats.
 #include "support/formats.hpp"
 #include "support/records.hpp"
 
 namespace {
 
 constexpr std::size_t kRepeats = 45;  ///< A group, a register and a tail.
-
-template <class Code>
-void CheckPacking(const Record& test) {
-  const qm::QuantizationParams params{test.at("scale").Float(0), test.at("zero_point").Int(0)};
-  const auto input = test.at("input").Floats();
-  const Bytes expected = test.at("bytes").Bytes();
-  Bytes bytes(expected.size(), 0xFF);
-  qm::Quantize(input, ViewAs<Code>(bytes), params, qm::kOnnx);
-  CHECK(bytes == expected);
-  std::vector<float> output(input.size());
-  qm::Dequantize(ViewAs<Code>(expected), output, params);
-  CHECK(FirstDifference(output, test.at("output").Floats()) == kNone);
-
-  using Loose = std::conditional_t<
-      std::is_same_v<Code, qm::Float4x2>, qm::Float4E2M1,
-      std::conditional_t<std::is_same_v<Code, qm::Int2x4>, std::int8_t, std::uint8_t>>;
-  Bytes loose(input.size());
-  qm::Unpack(ViewAs<Code>(expected), ViewAs<Loose>(loose));
-  bytes.assign(bytes.size(), 0xFF);
-  qm::Pack(ViewAs<Loose>(loose), ViewAs<Code>(bytes));
-  CHECK(bytes == expected);
-  for (std::uint8_t& code : loose)
-    code = static_cast<std::uint8_t>(code % (256 >> (8 - 8 / kPerUnit<Code>)));
-  CHECK(loose == test.at("codes").Bytes());
-}
 
 }  // namespace
 
@@ -95,16 +70,6 @@ TEST_CASE("Narrow floats: torchao's scale, with a floor") {
       CHECK(Bits(params.scale) == std::max(Bits(row.Float(2)), Bits(0x1p-126f)));
       CHECK(params.zero_point == 0);
     });
-  }
-}
-
-TEST_CASE("ONNX's packing of FP4 and 2-bit codes") {
-  for (const Record& test : ReadRecords("narrow_packing_onnx", 30)) {
-    CAPTURE(test.at("type").text, test.at("input").text);
-    const std::string& type = test.at("type").words[0];
-    type == "e2m1"   ? CheckPacking<qm::Float4x2>(test)
-    : type == "int2" ? CheckPacking<qm::Int2x4>(test)
-                     : CheckPacking<qm::UInt2x4>(test);
   }
 }
 

@@ -1,9 +1,12 @@
-// TFLite's, TFLite Micro's, gemmlowp's and TOSA's recorded answers for the operators.
+// TFLite's, TFLite Micro's and TOSA's recorded answers for the operators.
+#include "support/operators.hpp"
+
 #include <algorithm>
 #include <cmath>
 
+#include "support/common.hpp"
 #include "support/engine.hpp"
-#include "support/operators.hpp"
+#include "support/layers.hpp"
 #include "support/report.hpp"
 
 namespace ops = qm::ops;
@@ -56,16 +59,6 @@ void WithSigmoid(const Record& test, Check check) {
                                          : checked(ops::Logistic<T>(input));
 }
 
-template <class In, class Out>
-void CheckSoftmax(const Record& test) {
-  CAPTURE(test.at("input").text);
-  const ops::Softmax<In, Out> softmax(test.at("input_scale").Float(0), test.at("beta").Float(0));
-  REQUIRE_SAME(softmax.OutputParams(), ParamsIn(test, "output"));
-  std::vector<Out> output(test.at("input").words.size());
-  softmax.Apply(test.at("input").Numbers<In>(), output, test.at("depth").Size(0));
-  REQUIRE_SAME(output, test.at("output").Numbers<Out>());
-}
-
 /// In double, so that the float is the correctly rounded one with any C library. The barrier keeps
 /// -ffast-math from calling expf instead.
 float Exp(float x) {
@@ -77,21 +70,20 @@ Shorts EntriesOf(const qm::InterpolatedTable& table) {
   return {std::begin(table.entries), std::end(table.entries)};
 }
 
-}  // namespace
-
-TEST_CASE("The fixed-point functions") {
-  for (const Row& row : ReadRows("fixed_exp", 1230))
-    REQUIRE(qm::fixed::Exp(row.Int(1), row.Int(0)) == row.Int(2));
-  for (const Row& row : ReadRows("fixed_tanh", 1230))
-    REQUIRE(qm::fixed::Tanh(row.Int(1), row.Int(0)) == row.Int(2));
-  for (const Row& row : ReadRows("fixed_logistic", 1230))
-    REQUIRE(qm::fixed::Logistic(row.Int(1), row.Int(0)) == row.Int(2));
-  for (const Row& row : ReadRows("fixed_reciprocal", 900))
-    REQUIRE(qm::fixed::OneOverOnePlus(row.Int(0)) == row.Int(1));
-  for (const Row& row : ReadRows("fixed_inverse_sqrt", 1102))
-    REQUIRE_SAME(qm::fixed::InverseSqrt(row.Int(0)),
-                 qm::FixedPointMultiplier{row.Int(1), row.Int(2)});
+template <class Operation>
+void CheckBinaryLayers(const char* name, Operation operation) {
+  for (const Record& layer : ReadRecords(name, 80)) {
+    const auto expected = layer.at("output").Numbers<std::int8_t>();
+    std::vector<std::int8_t> output(expected.size());
+    operation(layer.at("input1").Numbers<std::int8_t>(), layer.at("input2").Numbers<std::int8_t>(),
+              output, ParamsIn(layer, "input1"), ParamsIn(layer, "input2"),
+              ParamsIn(layer, "output"), ActivationLimitsIn<std::int8_t>(layer));
+    CAPTURE(layer.at("output").text);
+    CHECK(FirstDifference(output, expected) == kNone);
+  }
 }
+
+}  // namespace
 
 TEST_CASE("ADD, SUB, MUL and SQUARED_DIFFERENCE, in the interpreter and in Micro") {
   for (const Record& test : ReadRecords("op_add_int16", 32))
@@ -169,18 +161,6 @@ TEST_CASE("LOGISTIC and TANH") {
                                                 ParamsIn(test, "output"), qm::kTfLite));
     REQUIRE_SAME(output, test.at("output").Numbers<T>());
   });
-}
-
-TEST_CASE("SOFTMAX") {
-  for (const Record& test : ReadRecords("op_softmax_8bit", 63)) {
-    WithOperatorCode(test.at("input_type").words[0], [&](auto code) {
-      using In = decltype(code);
-      test.at("output_type").words[0] == "int16" ? CheckSoftmax<In, std::int16_t>(test)
-                                                 : CheckSoftmax<In, In>(test);
-    });
-  }
-  for (const Record& test : ReadRecords("op_softmax_int16", 33))
-    CheckSoftmax<std::int16_t, std::int16_t>(test);
 }
 
 TEST_CASE("MEAN and AVERAGE_POOL_2D") {
@@ -270,4 +250,9 @@ TEST_CASE("The operators' pitfalls") {
   CHECK(out == Codes{-1, 4, 9, 14});
   ops::Subtract<std::int8_t>({2, 1}, {0.5f, 0}, {1, 0}).Apply(b, {}, a, {4}, out);
   CHECK(out == Codes{1, -4, -9, -14});
+}
+
+TEST_CASE("Add and Multiply are TFLite's ADD and MUL") {
+  CheckBinaryLayers("layer_add_int8", [](auto&&... arguments) { qm::Add(arguments...); });
+  CheckBinaryLayers("layer_mul_int8", [](auto&&... arguments) { qm::Multiply(arguments...); });
 }

@@ -214,3 +214,15 @@ TEST_CASE("XNNPACK and KleidiAI: dynamic rows") {
     CheckDynamicRow(row, 3 + 2 * row.Size(0), qm::kKleidiAI);
   }
 }
+
+TEST_CASE("Tools have formulas of their own") {
+  CHECK(qm::ChooseSymmetric(-1, 1, {0, 15}, qm::kPyTorch).zero_point == 7);
+  CHECK(qm::ChooseAsymmetric(-1, 1, {0, 255}, qm::kOrtQuantizer).zero_point == 128);
+
+  std::vector<std::uint8_t> codes(3);
+  qm::QuantizeDynamic(std::vector{0.0f, 0.001f, 0.004f}, codes, qm::kPyTorchDynamic);
+  CHECK(codes == std::vector<std::uint8_t>{0, 16, 66});
+
+  const auto params = qm::ChooseSymmetric(0, 0.416015625, {-127, 127}, qm::kTfLiteConverter);
+  CHECK(qm::Quantize<int8_t>(0.2080078125f, params, qm::kTfLiteConverter) == 63);
+}

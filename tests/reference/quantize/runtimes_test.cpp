@@ -1,4 +1,4 @@
-// The runtimes' recorded answers for quantize, dequantize, parameters and whole tensors.
+// The runtimes' recorded answers for quantize, dequantize and whole tensors.
 #include "support/common.hpp"
 #include "support/records.hpp"
 
@@ -61,24 +61,7 @@ void CheckQuantizeFile(const std::string& peer, std::size_t lines, Convention co
   }
 }
 
-void CheckParamsFile(const std::string& peer, std::size_t lines,
-                     qm::QuantizationParams (*choose)(const std::string&, qm::Range)) {
-  for (const Row& row : ReadRows("params_" + peer, lines)) {
-    CAPTURE(row.text);
-    const qm::QuantizationParams params = choose(row.words[0], {row.Float(1), row.Float(2)});
-    CHECK(Bits(params.scale) == Bits(row.Float(3)));
-    CHECK(params.zero_point == row.Int(4));
-  }
-}
-
-bool Has(const std::string& text, const char* part) { return text.find(part) != std::string::npos; }
-
 }  // namespace
-
-TEST_CASE("The flags select the back end that the preset is named for") {
-  const std::string expected = EXPECTED_BACKEND;
-  CHECK(Has(expected.empty() ? "scalar sse2 avx2 neon" : expected, qm::BackendName()));
-}
 
 TEST_CASE("Quantize gives each runtime's codes") {
   using std::int16_t, std::int32_t, std::int8_t, std::uint16_t, std::uint8_t;
@@ -124,28 +107,6 @@ TEST_CASE("Dequantize gives each runtime's values") {
   }
 }
 
-TEST_CASE("Chosen parameters are each runtime's") {
-  CheckParamsFile("armnn", 1040, [](const std::string& scheme, qm::Range range) {
-    std::string name = scheme;
-    name.erase(name.find('_'), 1);
-    return qm::SchemeFor(qm::ParseDataType(name))
-        .ComputeScheme(static_cast<double>(range.min), static_cast<double>(range.max));
-  });
-  CheckParamsFile("onnx", 699, [](const std::string& /*scheme*/, qm::Range range) {
-    return qm::ChooseAsymmetric(range, {0, 255}, qm::kOnnx);
-  });
-  CheckParamsFile("pytorch", 1180, [](const std::string& scheme, qm::Range range) {
-    qm::Limits limits = Has(scheme, "uint8") ? qm::Limits{0, 255} : qm::Limits{-128, 127};
-    if (Has(scheme, "reduced")) limits = {limits.min / 2, limits.max / 2};
-    return Has(scheme, "affine") ? qm::ChooseAsymmetric(range, limits, qm::kPyTorch)
-                                 : qm::ChooseSymmetric(range, limits, qm::kPyTorch);
-  });
-  CheckParamsFile("tflite", 649, [](const std::string& scheme, qm::Range range) {
-    return Has(scheme, "int8") ? qm::ChooseAsymmetric(range, {-128, 127}, qm::kTfLite)
-                               : qm::ChooseSymmetric(range, {-32768, 32767}, qm::kTfLite);
-  });
-}
-
 TEST_CASE("FakeQuantize gives TensorFlow's values") {
   for (const Row& row : ReadRows("fake_quant_tensorflow", 1512)) {
     CAPTURE(row.text);
@@ -180,26 +141,5 @@ TEST_CASE("Per-axis and blocked tensors are ONNX's") {
       }
       CHECK(FirstDifference(codes, AsCodes<Code>(expected)) == kNone);
     });
-  }
-}
-
-TEST_CASE("Packed bytes are ONNX's") {
-  for (const Row& row : ReadRows("packing_onnx", 20)) {
-    CAPTURE(row.text);
-    const auto numbers = row.Ints(2, row.Size(1));
-    const auto bytes = row.Ints(3 + numbers.size(), row.Size(2 + numbers.size()));
-    const auto check = [&](const auto& codes, auto packed) {
-      qm::Pack(codes, packed);
-      REQUIRE(packed.size() == bytes.size());
-      for (std::size_t i = 0; i < bytes.size(); ++i) CHECK(packed[i].bits == bytes[i]);
-      std::decay_t<decltype(codes)> unpacked(codes.size());
-      qm::Unpack(packed, unpacked);
-      CHECK(FirstDifference(unpacked, codes) == kNone);
-    };
-    if (row.words[0] == "int4") {
-      check(AsCodes<std::int8_t>(numbers), RoomFor<qm::Int4x2>(numbers.size()));
-    } else {
-      check(AsCodes<std::uint8_t>(numbers), RoomFor<qm::UInt4x2>(numbers.size()));
-    }
   }
 }

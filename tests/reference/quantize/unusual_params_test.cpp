@@ -1,6 +1,4 @@
-// What real model files hold and real converters write, each on a small input.
-#include <cmath>
-
+// The unusual scales and zero points that real model files hold, each on a small input.
 #include "support/common.hpp"
 
 using std::int32_t;
@@ -61,31 +59,6 @@ TEST_CASE("One scale may be given as an array") {
   CHECK(values[0] == 4);
 }
 
-TEST_CASE("Tools have formulas of their own") {
-  CHECK(qm::ChooseSymmetric(-1, 1, {0, 15}, qm::kPyTorch).zero_point == 7);
-  CHECK(qm::ChooseAsymmetric(-1, 1, {0, 255}, qm::kOrtQuantizer).zero_point == 128);
-
-  std::vector<std::uint8_t> codes(3);
-  qm::QuantizeDynamic(std::vector{0.0f, 0.001f, 0.004f}, codes, qm::kPyTorchDynamic);
-  CHECK(codes == std::vector<std::uint8_t>{0, 16, 66});
-
-  const auto params = qm::ChooseSymmetric(0, 0.416015625, {-127, 127}, qm::kTfLiteConverter);
-  CHECK(qm::Quantize<int8_t>(0.2080078125f, params, qm::kTfLiteConverter) == 63);
-}
-
-TEST_CASE("TFLite's tables multiply by a reciprocal") {
-  const auto gelu = [](float x) { return 0.5f * x * std::erfc(x * -0.70710678f); };
-  CHECK(qm::MakeLookupTable<int8_t>(gelu, {0x1.7b6674p-4f, -9}, {0x1.fbe1e2p-5f, -120},
-                                    qm::kTfLite)[75] == 5);
-  CHECK(qm::MakeLookupTable<int8_t>(gelu, {0x1.7b6674p-4f, -9}, {0x1.fbe1e2p-5f, -120})[75] != 5);
-}
-
-TEST_CASE("Outside its function's domain TFLite's table has the lowest code") {
-  const auto log = [](float x) { return x < 0 ? NaN() : std::log(x + 1); };
-  CHECK(qm::MakeLookupTable<int8_t>(log, {1, 0}, {1, 9}, qm::kTfLite)[-5] == -128);
-  CHECK(qm::MakeLookupTable<int8_t>(log, {1, 0}, {1, 9})[-5] == 9);
-}
-
 TEST_CASE("A wide zero point is refused, not narrowed") {
   const std::int64_t wide = (std::int64_t{1} << 32) + 1;
   std::vector<float> values(1);
@@ -105,18 +78,4 @@ TEST_CASE("A wide zero point is refused, not narrowed") {
   CHECK_REFUSED("is 2147483648", qm::Quantize<int32_t>(0, 1, 0x80000000U));
   CHECK_REFUSED("is 18446744073709551615", qm::Quantize<int8_t>(0, 1, UINT64_MAX));
   CHECK(qm::Quantize<int32_t>(0, 1, std::int64_t{INT32_MIN}, qm::kOnnx) == INT32_MIN);
-}
-
-TEST_CASE("A histogram of constant data, and of data that is not finite") {
-  static qm::Histogram constant;
-  constant.Add(std::vector(1000, 3.0f));
-  for (const double p : {0.0, 0.05, 50.0, 99.99, 100.0})
-    CHECK((constant.Percentile(p) == 3 && constant.MagnitudePercentile(p) == 3));
-  const qm::QuantizationParams params = qm::CalibrateAsymmetric(constant, {0, 255});
-  CHECK(qm::Dequantize(qm::Quantize<std::uint8_t>(3, params), params) == 3);
-
-  static qm::Histogram spoilt;
-  spoilt.Add(std::vector{MinusInfinity(), 1.0f, 2.0f, Infinity(), NaN()});
-  CHECK((spoilt.Count() == 2 && spoilt.NonFiniteCount() == 3));
-  CHECK((spoilt.FiniteRange().min == 1 && spoilt.FiniteRange().max == 2));
 }

@@ -1,6 +1,7 @@
 // Whole layers recorded from TFLite's reference kernels and from ONNX Runtime.
-#include "support/common.hpp"
 #include "support/layers.hpp"
+
+#include "support/common.hpp"
 
 namespace {
 
@@ -27,19 +28,6 @@ void CheckDenseLayer(const Record& layer, const Multipliers& multipliers, Rule r
                            rule, ActivationLimitsIn<Code>(layer));
   CAPTURE(layer.at("output").text);
   CHECK(FirstDifference(output, layer.at("output").Numbers<Code>()) == kNone);
-}
-
-template <class Operation>
-void CheckBinaryLayers(const char* name, Operation operation) {
-  for (const Record& layer : ReadRecords(name, 80)) {
-    const auto expected = layer.at("output").Numbers<std::int8_t>();
-    std::vector<std::int8_t> output(expected.size());
-    operation(layer.at("input1").Numbers<std::int8_t>(), layer.at("input2").Numbers<std::int8_t>(),
-              output, ParamsIn(layer, "input1"), ParamsIn(layer, "input2"),
-              ParamsIn(layer, "output"), ActivationLimitsIn<std::int8_t>(layer));
-    CAPTURE(layer.at("output").text);
-    CHECK(FirstDifference(output, expected) == kNone);
-  }
 }
 
 template <class In, class Out>
@@ -86,11 +74,6 @@ TEST_CASE("QLinearConv is float precision with a float multiplier") {
     }
     CheckDenseLayer<std::uint8_t, std::int32_t>(layer, multipliers, qm::kFloatMultiplier);
   }
-}
-
-TEST_CASE("Add and Multiply are TFLite's ADD and MUL") {
-  CheckBinaryLayers("layer_add_int8", [](auto&&... arguments) { qm::Add(arguments...); });
-  CheckBinaryLayers("layer_mul_int8", [](auto&&... arguments) { qm::Multiply(arguments...); });
 }
 
 TEST_CASE("ConvertQuantized is TFLite's QUANTIZE between integer types") {
