@@ -78,6 +78,14 @@ std::vector<Record> ReadRecords(const std::string& name, std::size_t count,
   return records;
 }
 
+std::string RuntimeNamed(const std::string& peer) {
+  const std::map<std::string, std::string> names{
+      {"acl", "Arm Compute Library"},    {"armnn", "Arm NN"},    {"onnx", "ONNX Runtime"},
+      {"onnxruntime", "ONNX Runtime"},   {"pytorch", "PyTorch"}, {"tflite", "TFLite"},
+      {"tflite_single", "TFLite Micro"}, {"xnnpack", "XNNPACK"}};
+  return names.count(peer) != 0 ? names.at(peer) : peer;
+}
+
 std::vector<std::vector<Row>> GroupRows(const std::vector<Row>& rows, std::size_t key_words) {
   std::vector<std::vector<Row>> groups;
   for (const Row& row : rows) {

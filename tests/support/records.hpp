@@ -40,6 +40,9 @@ std::vector<Row> ReadRows(const std::string& name, std::size_t count,
 std::vector<Record> ReadRecords(const std::string& name, std::size_t count,
                                 const std::string& folder = DATA_DIR);
 
+/// The full name of a runtime that a file's name or a column gives in short, such as "armnn".
+std::string RuntimeNamed(const std::string& peer);
+
 /// The 64-bit FNV-1a hash of the elements' bytes, as the data files write it.
 template <class T>
 std::string HashOf(const std::vector<T>& elements) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
+#include <map>
 #include <vector>
 
 namespace {
@@ -24,6 +25,16 @@ Stack& Living() {
   static Stack stack;
   return stack;
 }
+
+/// What tests/run reads from the end of a program's output.
+struct Summary {
+  ~Summary() {
+    std::printf("back end: %s\n", qm::BackendName());
+    for (const auto& [runtime, count] : answers)
+      std::printf("answers compared: %zu of %s\n", count, runtime.c_str());
+  }
+  std::map<std::string, std::size_t> answers;
+} summary;
 
 std::string HexAndDecimal(double value, int digits) {
   char text[64];
@@ -178,4 +189,8 @@ void RequireSameViews(const Site& site, const View& actual, const View& expected
   finding += "\n  expected " + expected.show(expected.data, first);
   finding += "\n  actual   " + actual.show(actual.data, first);
   Fail(site, finding, actual, first);
+}
+
+void CountAnswers(const std::string& runtime, std::size_t count) {
+  summary.answers[runtime] += count;
 }

@@ -132,6 +132,10 @@ void RequireSame(const Site& site, const Actual& actual, const Expected& expecte
   RequireSameViews(site, ViewOf(actual), ViewOf(expected));
 }
 
+/// Notes that lines or records of a data file are being compared with quantmath's results. When the
+/// program ends it prints the totals, which tests/run reports if no test has failed.
+void CountAnswers(const std::string& runtime, std::size_t count = 1);
+
 #define REPORT_PASTE(a, b) a##b
 #define REPORT_NAME(line) REPORT_PASTE(inputs_of_line_, line)
 

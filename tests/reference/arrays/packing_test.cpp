@@ -1,7 +1,7 @@
 // ONNX's recorded bytes for codes of under 8 bits.
-#include "support/common.hpp"
 #include "support/formats.hpp"
 #include "support/records.hpp"
+#include "support/report.hpp"
 
 using std::int8_t;
 
@@ -36,6 +36,7 @@ void CheckPacking(const Record& test) {
 
 TEST_CASE("Packed bytes are ONNX's") {
   for (const Row& row : ReadRows("packing_onnx", 20)) {
+    CountAnswers("ONNX Runtime");
     CAPTURE(row.text);
     const auto numbers = row.Ints(2, row.Size(1));
     const auto bytes = row.Ints(3 + numbers.size(), row.Size(2 + numbers.size()));
@@ -57,6 +58,7 @@ TEST_CASE("Packed bytes are ONNX's") {
 
 TEST_CASE("ONNX's packing of FP4 and 2-bit codes") {
   for (const Record& test : ReadRecords("narrow_packing_onnx", 30)) {
+    CountAnswers("ONNX Runtime");
     CAPTURE(test.at("type").text, test.at("input").text);
     const std::string& type = test.at("type").words[0];
     type == "e2m1"   ? CheckPacking<qm::Float4x2>(test)

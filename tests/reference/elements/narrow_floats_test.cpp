@@ -1,6 +1,7 @@
 // The peers' recorded answers for narrow floats.
 #include "support/formats.hpp"
 #include "support/records.hpp"
+#include "support/report.hpp"
 
 namespace {
 
@@ -10,6 +11,7 @@ constexpr std::size_t kRepeats = 45;  ///< A group, a register and a tail.
 
 TEST_CASE("Narrow floats: every code") {
   for (const Row& row : ReadRows("narrow_decode", 1424)) {
+    CountAnswers("ml_dtypes");
     CAPTURE(row.text);
     const auto check = [&](auto code) {
       code.bits = row.Bytes(1)[0];
@@ -25,6 +27,7 @@ TEST_CASE("Narrow floats: every code") {
 
 TEST_CASE("Narrow floats: rounding and overflow") {
   for (const Row& row : ReadRows("narrow_encode", 2282)) {
+    CountAnswers("ml_dtypes");
     CAPTURE(row.text);
     WithNarrowType<qm::Float4E2M1>(row.words[0], [&](auto code) {
       for (const qm::Overflow overflow : {qm::Overflow::Saturate, qm::Overflow::NonFinite}) {
@@ -36,6 +39,7 @@ TEST_CASE("Narrow floats: rounding and overflow") {
     });
   }
   for (const Row& row : ReadRows("narrow_e8m0", 218)) {
+    CountAnswers("ml_dtypes");
     CAPTURE(row.text);
     CHECK(qm::ToFloat8E8M0(row.Float(0), qm::ExponentRounding::Down).bits == row.Bytes(1)[0]);
     CHECK(qm::ToFloat8E8M0(row.Float(0), qm::ExponentRounding::Up).bits == row.Bytes(2)[0]);
@@ -45,6 +49,7 @@ TEST_CASE("Narrow floats: rounding and overflow") {
 
 TEST_CASE("Narrow floats: QuantizeLinear and DequantizeLinear") {
   for (const Row& row : ReadRows("narrow_quantize_onnx", 937)) {
+    CountAnswers("ONNX Runtime");
     CAPTURE(row.text);
     const auto overflow = row.Int(1) == 1 ? qm::Overflow::Saturate : qm::Overflow::NonFinite;
     WithNarrowType<qm::Float8E4M3>(row.words[0], [&](auto code) {
@@ -64,6 +69,7 @@ TEST_CASE("Narrow floats: QuantizeLinear and DequantizeLinear") {
 
 TEST_CASE("Narrow floats: torchao's scale, with a floor") {
   for (const Row& row : ReadRows("narrow_scale", 120)) {
+    CountAnswers("torchao");
     CAPTURE(row.text);
     WithNarrowType<qm::Float4x2>(row.words[0], [&](auto code) {
       const qm::QuantizationParams params = qm::ChooseScale<decltype(code)>({0, row.Float(1)});

@@ -4,6 +4,7 @@
 
 #include "support/formats.hpp"
 #include "support/records.hpp"
+#include "support/report.hpp"
 
 using Floats = std::vector<float>;
 
@@ -67,8 +68,9 @@ Floats Padded(Floats values, std::size_t count) {
   return values;
 }
 
-void CheckMxFile(const char* name, std::size_t count, qm::MxScale rule) {
+void CheckMxFile(const char* runtime, const char* name, std::size_t count, qm::MxScale rule) {
   for (const Record& test : ReadRecords(name, count)) {
+    CountAnswers(runtime);
     CAPTURE(test.at("format").text, test.at("input").text);
     const Microscaled result =
         ThroughMx(test.at("format").words[0], Times(kCopies, test.at("input").Floats()), rule);
@@ -82,6 +84,7 @@ void CheckMxFile(const char* name, std::size_t count, qm::MxScale rule) {
 }
 
 void CheckNbits(const Record& test) {
+  CountAnswers("ONNX Runtime");
   const qm::nbits::Layout layout{test.at("k").Size(0), test.at("n").Size(0), test.at("bits").Int(0),
                                  test.at("block_size").Size(0)};
   const bool symmetric = test.at("symmetric").Int(0) == 1;
@@ -104,10 +107,11 @@ void CheckNbits(const Record& test) {
 }  // namespace
 
 TEST_CASE("MX: torchao and microxcaling") {
-  CheckMxFile("mx_floor", 110, qm::MxScale::Floor);
-  CheckMxFile("mx_rceil", 110, qm::MxScale::RoundUp);
-  CheckMxFile("mx_int8", 21, qm::MxScale::Floor);
+  CheckMxFile("torchao", "mx_floor", 110, qm::MxScale::Floor);
+  CheckMxFile("torchao", "mx_rceil", 110, qm::MxScale::RoundUp);
+  CheckMxFile("microxcaling", "mx_int8", 21, qm::MxScale::Floor);
   for (const Row& row : ReadRows("mx_scale", 355)) {
+    CountAnswers("torchao");
     CAPTURE(row.text);
     CHECK(ThroughMx(row.words[0], Padded({row.Float(1)}, 32), qm::MxScale::Floor).scales ==
           row.Bytes(2));
@@ -115,6 +119,7 @@ TEST_CASE("MX: torchao and microxcaling") {
           row.Bytes(3));
   }
   for (const Record& test : ReadRecords("mx_decode", 25)) {
+    CountAnswers("torchao");
     CAPTURE(test.at("format").text, test.at("bytes").text);
     Floats values(32);
     MxFormatNamed(test.at("format").words[0])
@@ -125,6 +130,7 @@ TEST_CASE("MX: torchao and microxcaling") {
 
 TEST_CASE("NVFP4: torchao") {
   for (const Record& test : ReadRecords("nvfp4", 36)) {
+    CountAnswers("torchao");
     CAPTURE(test.at("input").text);
     const Floats values = Times(3, test.at("input").Floats());
     const float tensor_scale = test.at("tensor_scale").Float(0);
@@ -136,6 +142,7 @@ TEST_CASE("NVFP4: torchao") {
     CHECK(FirstDifference(result.decoded, Times(3, test.at("output").Floats())) == kNone);
   }
   for (const Row& row : ReadRows("nvfp4_scale", 256)) {
+    CountAnswers("torchao");
     CAPTURE(row.text);
     CHECK(ThroughNvfp4(Padded({row.Float(1)}, 16), row.Float(0)).scales == row.Bytes(2));
   }
@@ -149,6 +156,7 @@ TEST_CASE("ggml: the reference functions") {
       {"ggml_decode", 32}, {"ggml_decode_k", 21}};
   for (const auto& file : files) {
     for (const Record& test : ReadRecords(file.first, file.second)) {
+      CountAnswers("ggml");
       CAPTURE(file.first, test.at("bytes").text);
       const GgmlFormat& format = GgmlFormatNamed(test.at("type").words[0]);
       const Bytes bytes = Times(kCopies, test.at("bytes").Bytes());
@@ -217,6 +225,7 @@ TEST_CASE("Trained weights in every format") {
     CAPTURE(row.text);
     const std::string& peer = row.words[0];
     const std::string& name = row.words[1];
+    CountAnswers(RuntimeNamed(peer));
     if (peer == "ggml") {
       const Bytes bytes = ToGgml(GgmlFormatNamed(name), weights);
       CHECK(HashOf(bytes) == row.words[4]);

@@ -44,8 +44,10 @@ void CheckSubtract(const Record& test) {
 /// Calls check(test, a code of its type) for each case of a file.
 template <class Check>
 void ForEachCase(const char* file, std::size_t count, Check check) {
-  for (const Record& test : ReadRecords(file, count))
+  for (const Record& test : ReadRecords(file, count)) {
+    CountAnswers("TFLite");
     WithOperatorCode(test.at("type").words[0], [&](auto code) { check(test, code); });
+  }
 }
 
 template <class T, class Check>
@@ -73,6 +75,7 @@ Shorts EntriesOf(const qm::InterpolatedTable& table) {
 template <class Operation>
 void CheckBinaryLayers(const char* name, Operation operation) {
   for (const Record& layer : ReadRecords(name, 80)) {
+    CountAnswers("TFLite");
     const auto expected = layer.at("output").Numbers<std::int8_t>();
     std::vector<std::int8_t> output(expected.size());
     operation(layer.at("input1").Numbers<std::int8_t>(), layer.at("input2").Numbers<std::int8_t>(),
@@ -86,19 +89,28 @@ void CheckBinaryLayers(const char* name, Operation operation) {
 }  // namespace
 
 TEST_CASE("ADD, SUB, MUL and SQUARED_DIFFERENCE, in the interpreter and in Micro") {
-  for (const Record& test : ReadRecords("op_add_int16", 32))
+  for (const Record& test : ReadRecords("op_add_int16", 32)) {
+    CountAnswers("TFLite");
     CheckBinary<ops::Add, std::int16_t>(test, test.at("output"));
-  for (const Record& test : ReadRecords("op_sub_int16", 28)) CheckSubtract<std::int16_t>(test);
+  }
+  for (const Record& test : ReadRecords("op_sub_int16", 28)) {
+    CountAnswers("TFLite");
+    CheckSubtract<std::int16_t>(test);
+  }
   ForEachCase("op_sub_8bit", 40,
               [](const Record& test, auto code) { CheckSubtract<decltype(code)>(test); });
   for (const Record& test : ReadRecords("op_mul_int16", 32)) {
+    CountAnswers("TFLite");
     CheckBinary<ops::Multiply, std::int16_t>(test, test.at("output"));
     CheckBinary<ops::Multiply, std::int16_t>(test, MicroOutput(test), qm::Precision::Double);
   }
-  for (const Record& test : ReadRecords("op_squared_difference_int8", 32))
+  for (const Record& test : ReadRecords("op_squared_difference_int8", 32)) {
+    CountAnswers("TFLite");
     CheckBinary<ops::SquaredDifference, std::int8_t>(test, test.at("output"));
+  }
   // The interpreter's special case is not provided, and Micro does not have it.
   for (const Record& test : ReadRecords("op_add_sub_power_of_two", 24)) {
+    CountAnswers("TFLite Micro");
     test.at("op").words[0] == "add"
         ? CheckBinary<ops::Add, std::int16_t>(test, MicroOutput(test))
         : CheckBinary<ops::Subtract, std::int16_t>(test, MicroOutput(test), qm::Precision::Float);
@@ -128,6 +140,7 @@ TEST_CASE("PRELU, LEAKY_RELU, HARD_SWISH and RSQRT") {
                 test.at("output"), EveryCode<T>());
   });
   for (const Record& test : ReadRecords("op_rsqrt_int8", 28)) {
+    CountAnswers("TFLite");
     const qm::QuantizationParams input = ParamsIn(test, "input");
     CheckOutput(ops::Rsqrt<std::int8_t>(input, ParamsIn(test, "output")), test.at("output"),
                 EveryCode<std::int8_t>(input.zero_point));
@@ -137,10 +150,12 @@ TEST_CASE("PRELU, LEAKY_RELU, HARD_SWISH and RSQRT") {
 TEST_CASE("LOGISTIC and TANH") {
   for (const Record& test : ReadRecords("op_logistic_tanh_int8_micro", 24))
     WithSigmoid<std::int8_t>(test, [&](const auto& op) {
+      CountAnswers("TFLite Micro");
       CheckOutput(op, test.at("output"), EveryCode<std::int8_t>());
     });
   const Shorts codes = EveryCode<std::int16_t>();
   for (const Record& test : ReadRecords("op_logistic_tanh_int16", 32)) {
+    CountAnswers("TFLite");
     WithSigmoid<std::int16_t>(test, [&](const auto& op) {
       CheckOutput(op, test.at("output"), test.at("input").Numbers<std::int16_t>());
       CHECK(HashOf(Applied(op, codes)) == test.at("hash").words[0]);
@@ -150,6 +165,7 @@ TEST_CASE("LOGISTIC and TANH") {
   const Row table = ReadRecords("op_sigmoid_table", 1)[0].at("output");
   for (std::size_t i = 0; i < 256; ++i)
     REQUIRE(on_knots(static_cast<std::int16_t>(128 * i)) + 32768 == table.Int(i));
+  CountAnswers("TFLite");
 
   ForEachCase("op_logistic_tanh_8bit", 24, [](const Record& test, auto code) {
     using T = std::conditional_t<std::is_signed_v<decltype(code)>, std::int8_t, std::uint8_t>;
@@ -183,6 +199,7 @@ TEST_CASE("Interpolated tables") {
                tables[0].at("output").Numbers<std::int16_t>());
   REQUIRE_SAME(EntriesOf(qm::detail::kReciprocalTable<double>),
                tables[1].at("output").Numbers<std::int16_t>());
+  CountAnswers("TFLite Micro", 2);
   std::size_t in_float = 0;
   for (const Record& test : tables) {
     if (test.at("precision").words[0] != "float") continue;
@@ -196,6 +213,7 @@ TEST_CASE("Interpolated tables") {
                  test.at("output").Numbers<std::int16_t>());
   }
   CHECK(in_float == 11);
+  CountAnswers("TFLite Micro", in_float);
 
   std::size_t unfused = 0;
   for (const Record& test : ReadRecords("op_exp_int16", 16)) {
@@ -208,10 +226,12 @@ TEST_CASE("Interpolated tables") {
     CHECK(HashOf(codes) == test.at("hash").words[0]);
   }
   CHECK(unfused == 12);
+  CountAnswers("TFLite", unfused);
 }
 
 TEST_CASE("TOSA's TABLE") {
   for (const Record& test : ReadRecords("op_tosa_table", 4)) {
+    CountAnswers("TOSA");
     const Shorts entries = test.at("table").Numbers<std::int16_t>();
     if (test.at("type").words[0] == "int8") {
       auto codes = test.at("input").Numbers<std::int8_t>();

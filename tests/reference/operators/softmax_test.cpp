@@ -22,12 +22,15 @@ void CheckSoftmax(const Record& test) {
 
 TEST_CASE("SOFTMAX") {
   for (const Record& test : ReadRecords("op_softmax_8bit", 63)) {
+    CountAnswers("TFLite");
     WithOperatorCode(test.at("input_type").words[0], [&](auto code) {
       using In = decltype(code);
       test.at("output_type").words[0] == "int16" ? CheckSoftmax<In, std::int16_t>(test)
                                                  : CheckSoftmax<In, In>(test);
     });
   }
-  for (const Record& test : ReadRecords("op_softmax_int16", 33))
+  for (const Record& test : ReadRecords("op_softmax_int16", 33)) {
+    CountAnswers("TFLite");
     CheckSoftmax<std::int16_t, std::int16_t>(test);
+  }
 }

@@ -1,12 +1,13 @@
 // The runtimes' recorded choices of a scale and a zero point.
-#include "support/common.hpp"
 #include "support/records.hpp"
+#include "support/report.hpp"
 
 namespace {
 
 void CheckParamsFile(const std::string& peer, std::size_t lines,
                      qm::QuantizationParams (*choose)(const std::string&, qm::Range)) {
   for (const Row& row : ReadRows("params_" + peer, lines)) {
+    CountAnswers(RuntimeNamed(peer));
     CAPTURE(row.text);
     const qm::QuantizationParams params = choose(row.words[0], {row.Float(1), row.Float(2)});
     CHECK(Bits(params.scale) == Bits(row.Float(3)));

@@ -1,7 +1,7 @@
 // What converters and quantization tools wrote: parameters and codes. Lines of the variants that
 // quantmath does not provide are counted out.
-#include "support/common.hpp"
 #include "support/records.hpp"
+#include "support/report.hpp"
 
 using std::int32_t;
 using std::int8_t;
@@ -62,7 +62,7 @@ void CheckDynamicRow(const Row& row, std::size_t first_code, Convention conventi
 }  // namespace
 
 TEST_CASE("TFLite's converter: per-channel int8 weights") {
-  int covered = 0;
+  std::size_t covered = 0;
   for (const Row& row : ReadRows("tool_tflite_weights", 290)) {
     if (row.words[0] != "int8" || row.words[1] != "channel") continue;
     CAPTURE(row.text);
@@ -75,14 +75,17 @@ TEST_CASE("TFLite's converter: per-channel int8 weights") {
     CheckCodes<int8_t>(weights, row.Ints(4 + n, n), params, qm::kTfLiteConverter, {-127, 127});
   }
   CHECK(covered == 140);
+  CountAnswers("TFLite", covered);
 }
 
 TEST_CASE("ONNX Runtime's quantizer: parameters and weights") {
   for (const Row& row : ReadRows("tool_ort_params", 768)) {
+    CountAnswers("ONNX Runtime");
     CAPTURE(row.text);
     CheckParams(ChooseAsOrt(row, {row.Float(5), row.Float(6)}), row.Float(7), row.Int(8));
   }
   for (const Row& row : ReadRows("tool_ort_weights", 144)) {
+    CountAnswers("ONNX Runtime");
     CAPTURE(row.text);
     const std::size_t n = row.Size(5);
     const auto weights = row.Floats(6, n);
@@ -97,7 +100,7 @@ TEST_CASE("ONNX Runtime's quantizer: parameters and weights") {
 }
 
 TEST_CASE("PyTorch: symmetric observers") {
-  int covered = 0;
+  std::size_t covered = 0;
   for (const Row& row : ReadRows("tool_pytorch_symmetric", 129)) {
     CAPTURE(row.text);
     const qm::Limits limits{row.Int(3), row.Int(4)};
@@ -114,10 +117,12 @@ TEST_CASE("PyTorch: symmetric observers") {
     }
   }
   CHECK(covered == 111);
+  CountAnswers("PyTorch", covered);
 }
 
 TEST_CASE("PyTorch: dynamic parameters") {
   for (const Row& row : ReadRows("tool_pytorch_dynamic", 640)) {
+    CountAnswers("PyTorch");
     CAPTURE(row.text);
     CheckParams(qm::ChooseAsymmetric(qm::Range{row.Float(2), row.Float(3)},
                                      {row.Int(0), row.Int(1)}, qm::kPyTorchDynamic),
@@ -126,7 +131,7 @@ TEST_CASE("PyTorch: dynamic parameters") {
 }
 
 TEST_CASE("PyTorch: decomposed operators and fake quantization") {
-  int covered = 0;
+  std::size_t covered = 0;
   for (const Row& row : ReadRows("tool_pytorch_quantize", 840)) {
     CAPTURE(row.text);
     const qm::QuantizationParams params{row.Float(1), row.Int(2)};
@@ -157,10 +162,11 @@ TEST_CASE("PyTorch: decomposed operators and fake quantization") {
     CHECK(FirstDifference(codes, AsCodes<int8_t>(Repeated(row.Ints(4 + n, n)))) == kNone);
   }
   CHECK(covered == 690);
+  CountAnswers("PyTorch", covered);
 }
 
 TEST_CASE("ONNX Runtime: blocks of 16-bit values with 16-bit scales") {
-  int covered = 0;
+  std::size_t covered = 0;
   for (const Row& row : ReadRows("tool_onnx_half", 544)) {
     if (row.words[0] != "ort_blocked") continue;
     CAPTURE(row.text);
@@ -180,10 +186,12 @@ TEST_CASE("ONNX Runtime: blocks of 16-bit values with 16-bit scales") {
     });
   }
   CHECK(covered == 48);
+  CountAnswers("ONNX Runtime", covered);
 }
 
 TEST_CASE("Negative and zero scales") {
   for (const Row& row : ReadRows("tool_signed_scales", 256)) {
+    CountAnswers(RuntimeNamed(row.words[1] == "all" ? "onnx" : row.words[1]));
     CAPTURE(row.text);
     const qm::QuantizationParams params{row.Float(3), row.Int(4)};
     const auto check = [&](auto code) {
@@ -209,6 +217,8 @@ TEST_CASE("Negative and zero scales") {
 
 TEST_CASE("XNNPACK and KleidiAI: dynamic rows") {
   for (const Row& row : ReadRows("tool_dynamic_rows", 270)) {
+    CountAnswers("KleidiAI");
+    CountAnswers("XNNPACK");
     CAPTURE(row.text);
     CheckDynamicRow(row, 3 + row.Size(0), qm::kXnnpack);
     CheckDynamicRow(row, 3 + 2 * row.Size(0), qm::kKleidiAI);

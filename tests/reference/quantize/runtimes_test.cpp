@@ -1,6 +1,6 @@
 // The runtimes' recorded answers for quantize, dequantize and whole tensors.
-#include "support/common.hpp"
 #include "support/records.hpp"
+#include "support/report.hpp"
 
 namespace {
 
@@ -40,6 +40,7 @@ template <class... Codes, class Convention>
 void CheckQuantizeFile(const std::string& peer, std::size_t lines, Convention convention) {
   for (const auto& rows : GroupRows(ReadRows("quantize_" + peer, lines), 3)) {
     CAPTURE(peer, rows[0].text);
+    CountAnswers(RuntimeNamed(peer), rows.size());
     for (const Row& row : rows) {
       CAPTURE(row.text);
       CHECK(qm::Quantize(row.Float(3), row.Float(1), row.Int(2), row.words[0], convention) ==
@@ -81,6 +82,7 @@ TEST_CASE("Dequantize gives each runtime's values") {
   for (const auto& file : files) {
     for (const auto& rows : GroupRows(ReadRows("dequantize_" + file.first, file.second), 3)) {
       CAPTURE(file.first, rows[0].text);
+      CountAnswers(RuntimeNamed(file.first), rows.size());
       const qm::QuantizationParams params{rows[0].Float(1), rows[0].Int(2)};
       std::vector<std::int32_t> codes;
       std::vector<float> expected;
@@ -109,6 +111,7 @@ TEST_CASE("Dequantize gives each runtime's values") {
 
 TEST_CASE("FakeQuantize gives TensorFlow's values") {
   for (const Row& row : ReadRows("fake_quant_tensorflow", 1512)) {
+    CountAnswers("TensorFlow");
     CAPTURE(row.text);
     const qm::TensorScale scale{row.Float(0), row.Float(1), row.Int(2), row.Int(3) != 0};
     std::vector<float> values(3, row.Float(4));
@@ -120,6 +123,7 @@ TEST_CASE("FakeQuantize gives TensorFlow's values") {
 
 TEST_CASE("Per-axis and blocked tensors are ONNX's") {
   for (const Row& row : ReadRows("tensors_onnx", 84)) {
+    CountAnswers("ONNX Runtime");
     CAPTURE(row.text);
     const std::size_t rank = row.Size(1);
     const auto shape = row.Ints(2, rank);

@@ -1,6 +1,6 @@
 // A trained model's weights, against the hashes that the runtimes gave.
-#include "support/common.hpp"
 #include "support/records.hpp"
+#include "support/report.hpp"
 #include "support/trained.hpp"
 
 namespace {
@@ -10,6 +10,7 @@ void CheckWeights(const std::vector<float>& weights, const Row& row, const char*
                   qm::QuantizationParams params, Convention convention) {
   CAPTURE(row.text);
   REQUIRE(row.words[1] == scheme);
+  CountAnswers(RuntimeNamed(row.words[0]));
   CHECK(Bits(qm::FindRange(weights).min) == Bits(row.Float(2)));
   CHECK(Bits(qm::FindRange(weights).max) == Bits(row.Float(3)));
   CHECK(Bits(params.scale) == Bits(row.Float(4)));

@@ -1,8 +1,8 @@
 // What converters and newer runtimes gave for a layer: its bias, and its epilogues.
 #include <algorithm>
 
-#include "support/common.hpp"
 #include "support/records.hpp"
+#include "support/report.hpp"
 
 using std::int32_t;
 using std::int64_t;
@@ -43,6 +43,7 @@ void CheckTosaRescale(const Row& row, const std::vector<qm::tosa::Scale>& scales
 // In both files the weight scale is the tool's own, which it raises for a large bias.
 TEST_CASE("TFLite's converter: bias") {
   for (const Row& row : ReadRows("tool_tflite_bias", 432)) {
+    CountAnswers("TFLite");
     CAPTURE(row.text);
     // When it does, it chooses the bias's scale first, and the product of the scales may miss that.
     const bool missed =
@@ -74,6 +75,7 @@ TEST_CASE("ONNX Runtime's quantizer: bias") {
     };
     if (Refusal([&] { quantize(code); }) == "accepted") {
       CHECK(code[0] == row.Int(6));
+      CountAnswers("ONNX Runtime");
     } else {  // The tool saturates.
       CHECK(row.Int(6) == (row.Float(2) < 0 ? INT32_MIN : INT32_MAX));
       quantize(wide);
@@ -88,6 +90,8 @@ TEST_CASE("ONNX Runtime's quantizer: bias") {
 
 TEST_CASE("XNNPACK and KleidiAI: the float epilogue") {
   for (const Row& row : ReadRows("tool_dynamic_epilogue", 298)) {
+    CountAnswers("KleidiAI");
+    CountAnswers("XNNPACK");
     CAPTURE(row.text);
     for (const std::size_t count : {std::size_t{1}, kColumns}) {
       const auto check = [&](auto convention, float expected) {
@@ -106,6 +110,7 @@ TEST_CASE("XNNPACK and KleidiAI: the float epilogue") {
 
 TEST_CASE("LiteRT: FULLY_CONNECTED") {
   for (const Row& row : ReadRows("tool_litert_fully_connected", 400)) {
+    CountAnswers("TFLite");
     CAPTURE(row.text);
     const double multiplier = qm::EffectiveScale(row.Float(1), row.Float(2), row.Float(3));
     const auto check = [&](auto code, auto sum) {
@@ -125,6 +130,7 @@ TEST_CASE("LiteRT: FULLY_CONNECTED") {
 
 TEST_CASE("TOSA: RESCALE") {
   for (const Row& row : ReadRows("tool_tosa_rescale", 108)) {
+    CountAnswers("TOSA");
     CAPTURE(row.text);
     const std::size_t channels = row.Size(5);
     std::vector<qm::tosa::Scale> scales;

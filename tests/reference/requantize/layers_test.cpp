@@ -1,7 +1,7 @@
 // Whole layers recorded from TFLite's reference kernels and from ONNX Runtime.
 #include "support/layers.hpp"
 
-#include "support/common.hpp"
+#include "support/report.hpp"
 
 namespace {
 
@@ -44,10 +44,12 @@ void CheckConversion(const Record& layer) {
 
 TEST_CASE("FULLY_CONNECTED is mixed precision with double rounding") {
   for (const Record& layer : ReadRecords("layer_fully_connected_int8", 48)) {
+    CountAnswers("TFLite");
     CheckDenseLayer<std::int8_t, std::int32_t>(layer, MultipliersIn(layer, qm::Precision::Mixed),
                                                qm::kDoubleRounding);
   }
   for (const Record& layer : ReadRecords("layer_fully_connected_uint8", 48)) {
+    CountAnswers("TFLite");
     CheckDenseLayer<std::uint8_t, std::int32_t>(
         layer, MultipliersIn(layer, qm::Precision::Mixed)[0], qm::kDoubleRounding);
   }
@@ -55,10 +57,12 @@ TEST_CASE("FULLY_CONNECTED is mixed precision with double rounding") {
 
 TEST_CASE("CONV_2D is double precision, with wide accumulators for int16") {
   for (const Record& layer : ReadRecords("layer_conv_int8", 48)) {
+    CountAnswers("TFLite");
     CheckDenseLayer<std::int8_t, std::int32_t>(layer, MultipliersIn(layer, qm::Precision::Double),
                                                qm::kDoubleRounding);
   }
   for (const Record& layer : ReadRecords("layer_conv_int16", 48)) {
+    CountAnswers("TFLite");
     CheckDenseLayer<std::int16_t, std::int64_t>(layer, MultipliersIn(layer, qm::Precision::Double),
                                                 qm::kWideAccumulator);
   }
@@ -66,6 +70,7 @@ TEST_CASE("CONV_2D is double precision, with wide accumulators for int16") {
 
 TEST_CASE("QLinearConv is float precision with a float multiplier") {
   for (const Record& layer : ReadRecords("layer_onnx_conv_uint8", 32)) {
+    CountAnswers("ONNX Runtime");
     std::vector<float> multipliers = layer.at("weights_scale").Floats();
     for (float& scale : multipliers) {
       scale = static_cast<float>(qm::EffectiveScale(ParamsIn(layer, "input").scale, scale,
@@ -84,6 +89,7 @@ TEST_CASE("ConvertQuantized is TFLite's QUANTIZE between integer types") {
       {"int16 int8", CheckConversion<std::int16_t, std::int8_t>},
       {"int16 int16", CheckConversion<std::int16_t, std::int16_t>}};
   for (const Record& layer : ReadRecords("layer_requantize", 80)) {
+    CountAnswers("TFLite");
     checks.at(layer.at("input_type").words[0] + " " + layer.at("output_type").words[0])(layer);
   }
 }

@@ -1,6 +1,6 @@
 // The runtimes' recorded answers for making a multiplier.
-#include "support/common.hpp"
 #include "support/records.hpp"
+#include "support/report.hpp"
 
 namespace {
 
@@ -13,6 +13,7 @@ void CheckMultiplierFile(const std::string& peer, std::size_t lines) {
       CHECK_REFUSED("at most 30", qm::QuantizeMultiplier(real));
       continue;
     }
+    CountAnswers(RuntimeNamed(peer));
     const bool flushed = row.Int(2) < -31;
     const qm::FixedPointMultiplier pair = qm::QuantizeMultiplier(real);
     CHECK(pair.multiplier == (flushed ? 0 : row.Int(1)));
@@ -30,6 +31,7 @@ TEST_CASE("QuantizeMultiplier gives TFLite's and gemmlowp's pairs") {
 
 TEST_CASE("MakeRescaleParams gives the Compute Library's") {
   for (const Row& row : ReadRows("multiplier_acl", 1156)) {
+    CountAnswers("Arm Compute Library");
     CAPTURE(row.text);
     const qm::RescaleParams params =
         qm::MakeRescaleParams({row.Float(0), 0}, {row.Float(1), 0}, {row.Float(2), 0});
@@ -43,6 +45,7 @@ TEST_CASE("MakeRescaleParams gives the Compute Library's") {
 TEST_CASE("TOSA's scales are MLIR's") {
   const auto check = [](const char* name, std::size_t lines, qm::tosa::Scale (*compute)(double)) {
     for (const Row& row : ReadRows(name, lines)) {
+      CountAnswers("TOSA");
       CAPTURE(row.text);
       CHECK(compute(row.Double(0)).multiplier == row.Int(1));
       CHECK(compute(row.Double(0)).right_shift == 31 - row.Int(2));

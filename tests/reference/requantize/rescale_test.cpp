@@ -1,19 +1,20 @@
 // The runtimes' recorded answers for applying a multiplier.
 #include <algorithm>
 
-#include "support/common.hpp"
 #include "support/records.hpp"
+#include "support/report.hpp"
 
 namespace {
 
 template <class Accumulator, class Rule>
-void CheckRescaleFile(const std::string& name, std::size_t lines, Rule rule) {
+void CheckRescaleFile(const char* runtime, const std::string& name, std::size_t lines, Rule rule) {
   const std::vector<Row> all_rows = ReadRows("rescale_" + name, lines);
   std::vector<qm::FixedPointMultiplier> multipliers;
   std::vector<Accumulator> all_values;
   std::vector<std::int32_t> all_expected;
   for (const auto& rows : GroupRows(all_rows, 2)) {
     CAPTURE(name, rows[0].text);
+    CountAnswers(runtime, rows.size());
     const qm::FixedPointMultiplier multiplier{rows[0].Int(0), rows[0].Int(1)};
     std::vector<Accumulator> values;
     std::vector<std::int32_t> expected;
@@ -40,10 +41,11 @@ void CheckRescaleFile(const std::string& name, std::size_t lines, Rule rule) {
 }  // namespace
 
 TEST_CASE("Rescale and Requantize give each rule's results") {
-  CheckRescaleFile<std::int32_t>("double_rounding", 3168, qm::kDoubleRounding);
-  CheckRescaleFile<std::int32_t>("single_rounding", 3168, qm::kSingleRounding);
-  CheckRescaleFile<std::int32_t>("double_half_up", 2304, qm::kDoubleRoundingUp);
-  CheckRescaleFile<std::int64_t>("int64", 2448, qm::kWideAccumulator);
+  CheckRescaleFile<std::int32_t>("TFLite", "double_rounding", 3168, qm::kDoubleRounding);
+  CheckRescaleFile<std::int32_t>("TOSA", "single_rounding", 3168, qm::kSingleRounding);
+  CheckRescaleFile<std::int32_t>("NEON instructions", "double_half_up", 2304,
+                                 qm::kDoubleRoundingUp);
+  CheckRescaleFile<std::int64_t>("TFLite", "int64", 2448, qm::kWideAccumulator);
 }
 
 TEST_CASE("TOSA's apply_scale is reproduced") {
@@ -60,6 +62,7 @@ TEST_CASE("TOSA's apply_scale is reproduced") {
     }
   }
   for (const Row& row : ReadRows("rescale_tosa16", 2736)) {
+    CountAnswers("TOSA");
     CAPTURE(row.text);
     CHECK(qm::tosa::ApplyScale16(row.Long(2), {row.Int(0), 31 - row.Int(1)}) == row.Int(3));
   }
@@ -68,6 +71,7 @@ TEST_CASE("TOSA's apply_scale is reproduced") {
 TEST_CASE("A float multiplier gives ONNX Runtime's and XNNPACK's codes") {
   for (const auto& rows : GroupRows(ReadRows("requantize_float", 2304), 3)) {
     CAPTURE(rows[0].text);
+    CountAnswers("ONNX Runtime", rows.size());
     const float multiplier = rows[0].Float(1);
     const std::int32_t zero_point = rows[0].Int(2);
     const auto check = [&](auto code) {
