@@ -172,6 +172,22 @@ TEST_CASE("ggml: the reference functions") {
   }
 }
 
+TEST_CASE("ggml: blocks of one sign, in every type that quantmath writes") {
+  std::size_t written = 0;
+  for (const Record& test : ReadRecords("ckpt_ggml_plain", 18)) {
+    for (const GgmlFormat& format : kGgmlFormats) {
+      const auto bytes = test.find(std::string("bytes_") + format.name);
+      if (!format.is_written || bytes == test.end()) continue;
+      CAPTURE(test.at("case").text, format.name);
+      ++written;
+      CHECK(FirstDifference(ToGgml(format, Times(kCopies, test.at("input").Floats())),
+                            Times(kCopies, bytes->second.Bytes())) == kNone);
+    }
+  }
+  CHECK(written == 60);
+  CountAnswers("ggml", written);
+}
+
 TEST_CASE("MatMulNBits: ONNX Runtime's default quantizer") {
   for (const Record& test : ReadRecords("nbits_4", 16)) CheckNbits(test);
   for (const Record& test : ReadRecords("nbits_8", 16)) CheckNbits(test);
