@@ -1,6 +1,7 @@
 set(QUANTMATH_TEST_SUITES "reference;properties;contract;usage" CACHE STRING
-    "Any of: reference, properties, contract, usage, libraries, toolchains, sweeps")
-set(QUANTMATH_TEST_SKIP "" CACHE STRING "Test files to leave out, named without _test.cpp")
+    "Any of: reference, properties, contract, usage, libraries, peers, toolchains, sweeps")
+set(QUANTMATH_TEST_PROPERTIES_FLAGS "" CACHE STRING
+    "More flags for the properties suite, which is slow to run without optimization")
 set(QUANTMATH_TEST_BACKEND "" CACHE STRING "The back end that the flags must select")
 set(QUANTMATH_REAL_MODELS_DIR "" CACHE PATH "A folder with the trained models of docs/test-data.md")
 
@@ -10,7 +11,7 @@ if(NOT QUANTMATH_TEST_SUITES STREQUAL "toolchains")
                                             support/report.cpp)
   target_include_directories(quantmath_test_support PUBLIC .)
   target_link_libraries(quantmath_test_support PUBLIC quantmath::quantmath)
-  target_compile_definitions(quantmath_test_support PUBLIC
+  target_compile_definitions(quantmath_test_support PUBLIC CATCH_CONFIG_FAST_COMPILE
     DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data" EXPECTED_BACKEND="${QUANTMATH_TEST_BACKEND}")
   if(QUANTMATH_REAL_MODELS_DIR)
     target_compile_definitions(quantmath_test_support PUBLIC
@@ -28,9 +29,6 @@ if(NOT QUANTMATH_TEST_SUITES STREQUAL "toolchains")
   endif()
 endif()
 
-# CMake would mark the precompiled headers as the system's, and so silence their warnings.
-set(CMAKE_PCH_PROLOGUE "")
-
 # The files that match a pattern. Those named trained_* need the trained models.
 function(quantmath_find_tests result pattern)
   file(GLOB files CONFIGURE_DEPENDS ${pattern})
@@ -41,21 +39,13 @@ function(quantmath_find_tests result pattern)
 endfunction()
 
 # One program from <suite>/<job>/<subject>_test.cpp, and one CTest test for each of those files.
+# Catch2 picks a file's cases by its name alone, so CMake refuses a name that a suite has twice.
 function(quantmath_add_suite suite)
   quantmath_find_tests(sources ${suite}/*/*_test.cpp)
-  foreach(name IN LISTS QUANTMATH_TEST_SKIP)
-    list(FILTER sources EXCLUDE REGEX "/${name}_test.cpp")
-  endforeach()
   quantmath_add_program(quantmath_${suite} ${sources})
   target_link_libraries(quantmath_${suite} PRIVATE quantmath_test_support)
   # Catch2 v2's TEMPLATE_TEST_CASE needs one.
   target_compile_options(quantmath_${suite} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-c++20-extensions>)
-  if(TARGET quantmath_reference AND NOT suite STREQUAL "reference")
-    target_precompile_headers(quantmath_${suite} REUSE_FROM quantmath_reference)
-  else()
-    target_precompile_headers(quantmath_${suite} PRIVATE <algorithm> <cmath> <functional> <map>
-                              support/common.hpp)
-  endif()
   foreach(source IN LISTS sources)
     string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" name "${source}")
     add_test(NAME ${suite}.${name} COMMAND quantmath_${suite} "-#" "[#${name}_test]")
@@ -69,6 +59,10 @@ foreach(suite reference properties contract peers sweeps)
     quantmath_add_suite(${suite})
   endif()
 endforeach()
+
+if("properties" IN_LIST QUANTMATH_TEST_SUITES)
+  target_compile_options(quantmath_properties PRIVATE ${QUANTMATH_TEST_PROPERTIES_FLAGS})
+endif()
 
 if("libraries" IN_LIST QUANTMATH_TEST_SUITES)
   find_package(Eigen3 REQUIRED)

@@ -32,6 +32,6 @@ jobs:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - run: cmake -S tests/usage/consumer -B build -DHOW=subdirectory -DLOCATION="$GITHUB_WORKSPACE"
+      - run: cmake -S tests/toolchains/consumer -B build -DHOW=subdirectory -DLOCATION="$GITHUB_WORKSPACE"
       - run: cmake --build build --config Release
       - run: ctest --test-dir build --build-config Release --output-on-failure --no-tests=error

@@ -15,6 +15,9 @@ agrees() {
 IGNORED='^halves' agrees avx512 avx512 -O1
 agrees helium cortex-m55 -ffast-math -flax-vector-conversions=none
 agrees wasm wasm -ffast-math -flax-vector-conversions=none
+agrees neon aarch64 -O3 -ffast-math
+agrees neon aarch64 -O0
+agrees avx2 clang-avx2 -O3 -ffast-math
 agrees scalar cortex-m4 -Os -fsingle-precision-constant
 agrees neon cortex-a7 -O0
 agrees scalar s390x -O0

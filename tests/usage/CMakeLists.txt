@@ -1,4 +1,4 @@
-# The library as users meet it: the examples, the manual's snippets, and a project of their own.
+# The library as users meet it: the examples and the manual's snippets.
 foreach(example quantize_weights fully_connected gemm explain)
   quantmath_add_program(${example} "${PROJECT_SOURCE_DIR}/docs/examples/${example}.cpp")
 endforeach()
@@ -9,8 +9,6 @@ add_test(NAME usage.quantize_weights
                  $<TARGET_FILE:quantize_weights> "${QUANTMATH_REAL_MODELS_DIR}")
 add_test(NAME usage.explain
          COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/explain.sh" $<TARGET_FILE:explain>)
-add_test(NAME usage.consumer
-         COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/consumer.sh" "${PROJECT_SOURCE_DIR}")
 
 # Each ```cpp block of the manual becomes the body of a function, which is run with its asserts on.
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")

@@ -1,6 +1,6 @@
 # Builds a project outside the checkout, taking quantmath in each way.
-source_dir=$1
 source "$(dirname "$0")/../support/common.sh"
+source_dir=$here/../..
 
 # A repository of the working tree, so that uncommitted changes are tested too.
 mkdir repository
@@ -41,6 +41,6 @@ for flags in "$(pkg-config --cflags 'quantmath >= 1.1')" "-I single"; do
   g++ -std=c++17 $flags project/main.cpp -o plain
   ./plain || fail "wrong result with $flags"
 done
-printf '%s\n' "#include \"$here/../toolchains/use_everything.hpp\"" 'int main() { return !UseEverything(1); }' |
+printf '%s\n' "#include \"$here/use_everything.hpp\"" 'int main() { return !UseEverything(1); }' |
   g++ -std=c++17 -Wall -Wextra -Werror -I single -x c++ - -o everything
 ./everything || fail "wrong results from the single header"
