@@ -4,6 +4,8 @@
 #include "support/report.hpp"
 #include "support/samples.hpp"
 
+using Floats = std::vector<float>;
+
 namespace {
 
 /// Tries 32 scales an octave downwards, and for each walks from zero point to zero point.
@@ -322,7 +324,6 @@ TEST_CASE("A search takes each channel or block of any shape, and 16-bit values"
 }
 
 TEST_CASE("MeasureError gives the largest error, its mean square and the SNR") {
-  using Floats = std::vector<float>;
   const qm::ErrorStats stats = qm::MeasureError(Floats{6, -8, 0, 0}, Floats{6, -7, 0, 0});
   CHECK((stats.largest == 1 && stats.mean_squared == 0.25 && std::abs(stats.snr_db - 20) < 1e-13));
 
