@@ -19,6 +19,7 @@
 #include "quantmath/quantize/schemes.hpp"
 #include "quantmath/requantize/multiplier.hpp"
 #include "quantmath/requantize/rescale.hpp"
+#include "quantmath/requantize/rescale_params.hpp"
 #include "quantmath/requantize/tosa_scale.hpp"
 #include "quantmath/version.hpp"
 // This one last.

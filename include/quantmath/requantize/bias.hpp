@@ -8,7 +8,7 @@
 #include "quantmath/core/arithmetic.hpp"
 #include "quantmath/core/rounding.hpp"
 #include "quantmath/core/unflushed.hpp"
-#include "quantmath/requantize/detail/weight_scales.hpp"
+#include "quantmath/requantize/layer_multipliers.hpp"
 
 namespace quantmath {
 namespace detail {

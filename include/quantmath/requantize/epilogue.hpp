@@ -5,58 +5,10 @@
 #include <cstdint>
 #include <cstring>
 
-#include "quantmath/requantize/detail/epilogue_lanes.hpp"
-#include "quantmath/requantize/detail/epilogue_plain.hpp"
+#include "quantmath/requantize/detail/panel.hpp"
 #include "quantmath/requantize/requantizer.hpp"
 
 namespace quantmath {
-
-namespace detail {
-inline namespace QUANTMATH_DETAIL_TARGET {
-
-/// Requires a panel of zeros.
-template <class Code, std::size_t kChannels, class Rule>
-void FillPanel(Panel<Code, kChannels, Rule>& panel,
-               const Layer<MultiplierFor<Rule>, std::int32_t>& layer, std::size_t first_channel) {
-  const std::size_t count = IsUniform(layer.channels) ? SIZE_MAX : layer.channels.count;
-  kEnforce(first_channel < count, ErrorCode::SizeMismatch, "first_channel", " is ", first_channel,
-           "; it must be below the ", count, " channels");
-  for (std::int16_t& lane : panel.zero_point) lane = static_cast<std::int16_t>(layer.zero_point);
-  for (Code& lane : panel.low) lane = static_cast<Code>(layer.limits.min);
-  for (Code& lane : panel.high) lane = static_cast<Code>(layer.limits.max);
-  for (std::size_t c = 0; c < Panel<Code, kChannels, Rule>::kPadded; ++c) {
-    if (c < Min(kChannels, count - first_channel)) {
-      SetChannel(panel, c, MultiplierOf(layer.channels, first_channel + c),
-                 BiasOf(layer.channels, first_channel + c));
-    } else {
-      SetChannel(panel, c, {}, 0);
-    }
-  }
-}
-
-/// For the multipliers that PanelRegisters does not take.
-template <std::size_t kRows, class Code, std::size_t kChannels, class Rule>
-QUANTMATH_DETAIL_KERNEL void StoreFromMemory(const Panel<Code, kChannels, Rule>& panel,
-                                             const void* sums, Code* codes,
-                                             std::size_t stride) noexcept {
-  std::int32_t words[kRows * kChannels];
-  std::memcpy(words, sums, sizeof(words));
-  Channels<MultiplierFor<Rule>, std::int32_t> channels{};
-  channels.count = kChannels;
-  channels.bias = panel.bias;
-  if constexpr (std::is_same_v<MultiplierFor<Rule>, FixedPointMultiplier>) {
-    channels.multipliers = panel.scaling.multipliers;
-    channels.shifts = panel.scaling.shifts;
-  } else {
-    channels.each = panel.scaling.multipliers;
-  }
-  kernels::RequantizeTile<Rule>(
-      Tile<std::int32_t, Code>{words, kChannels, codes, stride, kRows, kChannels, 0}, channels,
-      panel.zero_point[0], {panel.low[0], panel.high[0]});
-}
-
-}  // namespace QUANTMATH_DETAIL_TARGET
-}  // namespace detail
 
 /// kChannels neighbouring channels of a Requantizer to int8_t or uint8_t, prepared once. Make one
 /// for each panel of a layer, and keep them where you like: it is trivially copyable, views

@@ -1,4 +1,11 @@
-// The definitions of applying a multiplier to an integer. Where the runtimes wrap, these saturate.
+// Multiplying an integer by a layer's multiplier and shift, which turns an accumulator into a code:
+//
+//     code = clamp(round(accumulator * multiplier * 2^(shift - 31)) + zero_point)
+//
+// Runtimes agree on this formula but not on `round`, so their codes can differ by one. Some round
+// the product once. Others round it to 32 bits, and again after the shift. Each way is a rule, such
+// as kDoubleRounding, and has one overload of Rescaled below. Those are the definitions, whose bits
+// every vector loop gives. Where a runtime wraps around, they saturate.
 #pragma once
 
 #include <cstdint>
@@ -29,35 +36,6 @@ constexpr Int DivideByPOTTiesAway(Int value, int exponent) noexcept {
 constexpr std::int64_t RoundingDoublingHighMul(std::int32_t a, std::int32_t b) noexcept {
   return DivideByPOTTiesUp(std::int64_t{a} * b, 31);
 }
-
-}  // namespace QUANTMATH_DETAIL_TARGET
-}  // namespace detail
-
-inline namespace QUANTMATH_DETAIL_TARGET {
-
-/// Returns a * b / 2^31 with ties up; INT32_MIN squared saturates. One lane of Arm's SQRDMULH.
-constexpr std::int32_t SaturatingRoundingDoublingHighMul(IntegerArg<std::int32_t> a,
-                                                         IntegerArg<std::int32_t> b) {
-  return detail::Saturate(detail::RoundingDoublingHighMul(a.Value("a"), b.Value("b")));
-}
-
-/// gemmlowp divides two int16_t by 2^15, so they must not get the 32-bit answer.
-template <class Short, std::enable_if_t<std::is_same_v<Short, std::int16_t>, int> = 0>
-void SaturatingRoundingDoublingHighMul(Short, Short) = delete;  // Pass 32-bit fixed-point numbers.
-
-/// Returns value / 2^exponent with ties away from zero. An exponent outside [0, 31] is an error.
-constexpr std::int32_t RoundingDivideByPOT(IntegerArg<std::int32_t> value,
-                                           IntegerArg<int> exponent) {
-  const std::int64_t x = value.Value("value");
-  const int shift = exponent.Value("exponent");
-  detail::CheckWithin(detail::kEnforce, ErrorCode::BadMultiplier, "exponent", shift, {0, 31});
-  return static_cast<std::int32_t>(shift == 0 ? x : detail::DivideByPOTTiesAway(x, shift));
-}
-
-}  // namespace QUANTMATH_DETAIL_TARGET
-
-namespace detail {
-inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Returns value * multiplier / 2^right_shift, rounded with ties up and saturated.
 /// Requires 0 <= multiplier < 2^15 and -15 <= right_shift <= 62.
@@ -152,6 +130,25 @@ constexpr std::int32_t Rescale(Int value, Multiplier multiplier, Rule rule = {})
   } else {
     return {};
   }
+}
+
+/// Returns a * b / 2^31 with ties up; INT32_MIN squared saturates. One lane of Arm's SQRDMULH.
+constexpr std::int32_t SaturatingRoundingDoublingHighMul(IntegerArg<std::int32_t> a,
+                                                         IntegerArg<std::int32_t> b) {
+  return detail::Saturate(detail::RoundingDoublingHighMul(a.Value("a"), b.Value("b")));
+}
+
+/// gemmlowp divides two int16_t by 2^15, so they must not get the 32-bit answer.
+template <class Short, std::enable_if_t<std::is_same_v<Short, std::int16_t>, int> = 0>
+void SaturatingRoundingDoublingHighMul(Short, Short) = delete;  // Pass 32-bit fixed-point numbers.
+
+/// Returns value / 2^exponent with ties away from zero. An exponent outside [0, 31] is an error.
+constexpr std::int32_t RoundingDivideByPOT(IntegerArg<std::int32_t> value,
+                                           IntegerArg<int> exponent) {
+  const std::int64_t x = value.Value("value");
+  const int shift = exponent.Value("exponent");
+  detail::CheckWithin(detail::kEnforce, ErrorCode::BadMultiplier, "exponent", shift, {0, 31});
+  return static_cast<std::int32_t>(shift == 0 ? x : detail::DivideByPOTTiesAway(x, shift));
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

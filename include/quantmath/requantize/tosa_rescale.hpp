@@ -79,12 +79,11 @@ QUANTMATH_DETAIL_OWN_FRAME void RescaleTiles(const In* in, Out* out, std::size_t
     const std::size_t width = Min(kMostChannels, Min(stride, count) - first);
     FixedPointMultiplier pairs[kMostChannels];
     std::int32_t bias[kMostChannels];
-    Channels<FixedPointMultiplier, std::int32_t> channels{width, pairs, nullptr, nullptr,
-                                                          {},    bias,  true};
+    LayerFor<Rule> layer{width, bias, output_zero_point, LimitsOf<Out>(), true, {}, {}, pairs, {}};
     for (std::size_t c = 0; c < width; ++c) {
       pairs[c] = AsPair(scales[first + c]);
       bias[c] = -input_zero_point;
-      channels.all_below_quarter = channels.all_below_quarter && IsBelowQuarter(pairs[c]);
+      layer.all_below_quarter = layer.all_below_quarter && IsBelowQuarter(pairs[c]);
     }
     for (std::size_t start = first; start < count;) {
       const std::size_t columns = Min(width, count - start);
@@ -94,7 +93,7 @@ QUANTMATH_DETAIL_OWN_FRAME void RescaleTiles(const In* in, Out* out, std::size_t
       for (std::size_t row = 0; row < rows; ++row)
         kernels::CopyCodes(in + start + row * stride, widened + row * columns, 0, columns);
       const Tile<std::int32_t, Out> tile{widened, columns, out + start, stride, rows, columns, 0};
-      kernels::RequantizeTile<Rule>(tile, channels, output_zero_point, LimitsOf<Out>());
+      kernels::RequantizeTile<Rule>(tile, layer);
       start += rows * stride;
     }
   }
@@ -105,12 +104,11 @@ void RescaleCodes(const In* in, Out* out, std::size_t count, Span<const tosa::Sc
                   std::int32_t input_zero_point, std::int32_t output_zero_point) noexcept {
   if (scales.size() != 1)
     return RescaleTiles<Rule>(in, out, count, scales, input_zero_point, output_zero_point);
-  const FixedPointMultiplier pair = AsPair(scales[0]);
+  const OutputStage<> stage{AsPair(scales[0]), output_zero_point, LimitsOf<Out>()};
   if constexpr (kIsInt32<In>) {  // Its zero point is 0.
-    kernels::Requantize<Rule>(in, out, 0, count, pair, output_zero_point, LimitsOf<Out>());
+    kernels::Requantize<Rule>(in, out, count, stage);
   } else {
-    kernels::Convert<Rule>(in, out, 0, count,
-                           {input_zero_point, {pair, output_zero_point, LimitsOf<Out>()}});
+    kernels::Convert<Rule>(in, out, count, {input_zero_point, stage});
   }
 }
 
@@ -147,10 +145,10 @@ void Rescale(const CodesIn& codes_in, CodesOut&& codes_out, ZeroPointArg input_z
     detail::CheckRowMajor(detail::kEnforce, "codes_in", in, each.size());
     detail::CheckRowMajor(detail::kEnforce, "codes_out", out, each.size());
     detail::EnforceApart("scales", each, "codes_out", out);
+    if (mode == Mode::DoubleRound)
+      return detail::RescaleCodes<DoubleRounding>(in.data(), out.data(), count, each, from, to);
     // With a short multiplier, apply_scale_16 is a single rounding too.
-    mode == Mode::DoubleRound
-        ? detail::RescaleCodes<DoubleRounding>(in.data(), out.data(), count, each, from, to)
-        : detail::RescaleCodes<SingleRounding>(in.data(), out.data(), count, each, from, to);
+    detail::RescaleCodes<SingleRounding>(in.data(), out.data(), count, each, from, to);
   }
 }
 

@@ -1,25 +1,33 @@
-// Converting codes to other parameters. requantize/convert.hpp has the definition.
+// Converting codes to the codes of the same real numbers with other parameters.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
-#include "quantmath/requantize/convert.hpp"
-#include "quantmath/requantize/detail/byte_conversion.hpp"
 #include "quantmath/requantize/detail/requantize_loops.hpp"
 #include "quantmath/simd/byte_loop.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+/// The function from a code to its converted code.
+template <class Rule>
+struct Conversion {
+  constexpr std::int32_t operator()(std::int32_t code) const noexcept {
+    return Requantized(code - zero_point, output, Rule{});
+  }
+
+  std::int32_t zero_point;  ///< Of the input.
+  OutputStage<> output;
+};
+
 namespace plain {
 
 template <class Rule, class In, class Out>
-QUANTMATH_DETAIL_KERNEL void Convert(const In* in, Out* out, std::size_t begin, std::size_t end,
-                                     Conversion conversion) noexcept {
-  for (std::size_t i = begin; i < end; ++i)
-    Element<Out>::Write(out, i, ConvertCode(in[i], conversion, Rule{}));
+void Convert(const In* in, Out* out, std::size_t count,
+             const Conversion<Rule>& conversion) noexcept {
+  Map(in, out, 0, count, conversion);
 }
 
 }  // namespace plain
@@ -27,84 +35,133 @@ QUANTMATH_DETAIL_KERNEL void Convert(const In* in, Out* out, std::size_t begin, 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
 
-template <class Rule, Magnitude kMagnitude, class Source, class Code>
-struct ConvertKernel : CodeOutput<Code> {
-  using In = Source;
-
-  template <std::size_t N>
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<I32, N> Compute(std::size_t i) const noexcept {
-    Group<I32, N> lanes = LoadCodes<N>(in, i);
-    QUANTMATH_DETAIL_UNROLL
-    for (std::size_t r = 0; r < N; ++r)
-      lanes.at[r] = rescale(ShiftLeft(lanes.at[r] - conversion.zero_point, left_shift));
-    return lanes;
-  }
-  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
-    plain::Convert<Rule>(in, this->out, i, stop, conversion);
-  }
-
-  const Source* in;
-  Conversion conversion;
-  std::int32_t left_shift;  ///< Done to the input, and taken off the multiplier's shift.
-  RescalerFor<Rule, kMagnitude> rescale = MakeRescaler<Rule, kMagnitude>(
-      {conversion.output.multiplier.multiplier, conversion.output.multiplier.shift - left_shift});
-};
-
-/// Without a right shift every rule rounds once, so it is the same to shift the input, which has
-/// 15 bits to spare, and round once. That leaves a multiplier below a half, which is faster.
 template <class Rule, class In, class Out>
-QUANTMATH_DETAIL_KERNEL void ConvertSteadily(const In* in, Out* out, std::size_t begin,
-                                             std::size_t end,
-                                             const Conversion& conversion) noexcept {
-  constexpr std::int32_t kSpareBits = 15;
-  const CodeOutput<Out> output{out, conversion.output.zero_point, conversion.output.limits};
-  const std::int32_t shift = conversion.output.multiplier.shift;
-  if (shift < 0) {
-    const ConvertKernel<Rule, Magnitude::BelowHalf, In, Out> kernel{output, in, conversion, 0};
-    VectorLoop(kernel, begin, end);
-  } else if (shift < kSpareBits) {
-    const ConvertKernel<SingleRounding, Magnitude::BelowHalf, In, Out> kernel{
-        output, in, conversion, shift + 1};
-    VectorLoop(kernel, begin, end);
-  } else {
-    const ConvertKernel<SingleRounding, Magnitude::Any, In, Out> kernel{output, in, conversion, 0};
-    VectorLoop(kernel, begin, end);
-  }
+QUANTMATH_DETAIL_KERNEL void ConvertGeneral(const In* in, Out* out, std::size_t count,
+                                            Conversion<Rule> conversion) noexcept {
+  const auto loop = [&](const auto& rescale, std::int32_t left) {
+    CodeOutput<Out> output{out, conversion.output.zero_point, conversion.output.limits};
+    const auto lanes = [&](I32 x) { return rescale(ShiftLeft(x - conversion.zero_point, left)); };
+    auto kernel = MakeMapKernel(in, output, lanes, conversion);
+    VectorLoop(kernel, 0, count);
+  };
+  const FixedPointMultiplier pair = conversion.output.multiplier;
+  if (IsBelowHalf(pair)) return loop(MakeRescaler<Rule, Magnitude::BelowHalf>(pair), 0);
+  // Fast path for a left shift: it is done to the input, which leaves a multiplier below a half. It
+  // gives up beyond the 15 bits that a code has to spare. 2.1 times as fast on AVX2, for int16. It
+  // is exact because every rule rounds only once where there is no right shift.
+  if (pair.shift < 15)
+    return loop(MakeRescaler<SingleRounding, Magnitude::BelowHalf>({pair.multiplier, -1}),
+                pair.shift + 1);
+  loop(MakeRescaler<SingleRounding, Magnitude::Any>(pair), 0);
 }
 
-/// Converts by the first shortcut that gives the definition's result for all 256 codes, if any.
+/// Fast path for 8-bit codes: the rule's steps in 16-bit lanes, with the multiplier cut to 15 bits.
+/// It gives up if that changes any of the 256 codes, as it does for about one ratio of scales in
+/// twenty. 3.0 times as fast as the general path on AVX2.
+///
+/// The second step is a product too: a factor a little too great sends its ties away from zero, and
+/// the greatest one changes nothing that is not clamped.
+template <class Rule, class In, class Out>
+class CoarseConversion {
+ public:
+  explicit CoarseConversion(const Conversion<Rule>& conversion) noexcept
+      : zero_point_(Bytes(conversion.zero_point - kLowering<In>)),
+        out_zero_point_(Shorts(conversion.output.zero_point - kLowering<Out>)) {
+    const FixedPointMultiplier pair = conversion.output.multiplier;
+    const int right = Max<int>(-pair.shift, 0);
+    const bool rounds_again = kRoundsTwice<Rule> && right > 0;
+    left_ = Max<int>(pair.shift, 0);
+    first_ = Shorts(Min<std::int64_t>(
+        DivideByPOTTiesUp(pair.multiplier, rounds_again ? 16 : 16 + right), INT16_MAX));
+    second_ =
+        Shorts(rounds_again ? (32768 >> right) + (std::is_same_v<Rule, DoubleRounding> ? 1 : 0)
+                            : INT16_MAX);
+  }
+
+  QUANTMATH_DETAIL_INLINE ShortCodes operator()(I8 codes, I8 /*same*/) const noexcept {
+    const auto convert = [this](I16 x) {
+      return RoundingDoublingHighMul(
+                 RoundingDoublingHighMul(BitCast<I16>(BitCast<U16>(x) << left_), first_), second_) +
+             out_zero_point_;
+    };
+    const Group<I16, 2> steps = WideDifference(codes, zero_point_);
+    return {{{convert(steps.at[0]), convert(steps.at[1])}}};
+  }
+
+ private:
+  I8 zero_point_;
+  I16 out_zero_point_, first_, second_;
+  int left_;
+};
+
+/// Fast path for where CoarseConversion gives up: the merged steps of rescale_lanes.hpp, with the
+/// multiplier cut to 23 bits. It gives up in the same way, but rarely. 2.0 times as fast as the
+/// general path on AVX2.
+template <class Rule, class In, class Out>
+class FineConversion {
+ public:
+  explicit FineConversion(const Conversion<Rule>& conversion) noexcept
+      : zero_point_(Bytes(conversion.zero_point - kLowering<In>)),
+        shift_(7 - Max<int>(conversion.output.multiplier.shift, 0)) {
+    const int right = Max<int>(-conversion.output.multiplier.shift, 0);
+    const std::int64_t factor =
+        DivideByPOTTiesUp(conversion.output.multiplier.multiplier, 8 + right);
+    const std::int64_t whole = DivideByPOTTiesUp(factor, 16);
+    whole_ = Shorts(whole);
+    fraction_ = Shorts(Max<std::int64_t>(factor - whole * 65536, -INT16_MAX));
+    const int nudge = kRoundsTwice<Rule> && right > 0 ? 64 >> right : 0;
+    const std::int32_t out_zero_point = conversion.output.zero_point - kLowering<Out>;
+    offset_ = Shorts((2 * out_zero_point + 1) * (1 << (shift_ - 1)) + nudge);
+    two_nudges_ = Shorts(nudge + nudge);
+  }
+
+  QUANTMATH_DETAIL_INLINE ShortCodes operator()(I8 codes, I8 /*same*/) const noexcept {
+    const auto convert = [this](I16 x) {
+      const I16 offset =
+          std::is_same_v<Rule, DoubleRounding> ? offset_ - ((x >> 15) & two_nudges_) : offset_;
+      return AddSaturating(x * whole_ + MultiplyHigh(x, fraction_), offset) >> shift_;
+    };
+    const Group<I16, 2> steps = WideDifference(codes, zero_point_);
+    return {{{convert(steps.at[0]), convert(steps.at[1])}}};
+  }
+
+ private:
+  I8 zero_point_;
+  I16 whole_, fraction_, offset_, two_nudges_;
+  int shift_;
+};
+
+/// Converts by the first of those two that gives the general path's result for all 256 codes, which
+/// is why they are exact. Returns whether one did.
 template <class Rule, class In, class Out>
 bool TryByteConversions(const In* in, Out* out, std::size_t count,
-                        const Conversion& conversion) noexcept {
+                        const Conversion<Rule>& conversion) noexcept {
+  constexpr std::size_t kCodesToRepayTrial = 1024;
+  constexpr Limits kShiftsThatFit{-15, 6};
+  if (count < kCodesToRepayTrial || !Contains(kShiftsThatFit, conversion.output.multiplier.shift))
+    return false;
   In every_code[256];
   for (int byte = 0; byte < 256; ++byte) every_code[byte] = static_cast<In>(byte);
   Out expected[256];
-  ConvertSteadily<Rule>(every_code, expected, 0, 256, conversion);
-  const auto converts = [&](const auto& shortcut, auto bounds) {
+  ConvertGeneral(every_code, expected, 256, conversion);
+  const auto converts = [&](const auto& fast_path) {
     Out found[256];
-    ByteLoop(shortcut, every_code, every_code, found, 256, bounds);
+    ByteLoop(fast_path, every_code, every_code, found, 256, conversion.output.limits);
     if (std::memcmp(expected, found, 256) != 0) return false;
-    ByteLoop(shortcut, in, in, out, count, bounds);
+    ByteLoop(fast_path, in, in, out, count, conversion.output.limits);
     return true;
   };
-  const Limits limits = conversion.output.limits;
-  const CoarseConversion<Rule, In, Out> coarse(conversion);
-  return (IsWholeType<Out>(limits) ? converts(coarse, WholeType{}) : converts(coarse, limits)) ||
-         converts(FineConversion<Rule, In, Out>(conversion), limits);
+  return converts(CoarseConversion<Rule, In, Out>(conversion)) ||
+         converts(FineConversion<Rule, In, Out>(conversion));
 }
 
 template <class Rule, class In, class Out>
-void Convert(const In* in, Out* out, std::size_t begin, std::size_t end,
-             const Conversion& conversion) noexcept {
+void Convert(const In* in, Out* out, std::size_t count,
+             const Conversion<Rule>& conversion) noexcept {
   if constexpr (kIsByteCode<In> && kIsByteCode<Out>) {
-    constexpr std::size_t kCodesToRepayTrial = 1024;
-    if (end - begin >= kCodesToRepayTrial &&
-        Contains(kByteConversionShifts, conversion.output.multiplier.shift) &&
-        TryByteConversions<Rule>(in + begin, out + begin, end - begin, conversion)) {
-      return;
-    }
+    if (TryByteConversions(in, out, count, conversion)) return;
   }
-  ConvertSteadily<Rule>(in, out, begin, end, conversion);
+  ConvertGeneral(in, out, count, conversion);
 }
 
 }  // namespace vectors
