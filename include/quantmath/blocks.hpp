@@ -5,7 +5,8 @@
 // The parts, in any order.
 #include "quantmath/formats/ggml/ggml.hpp"
 #include "quantmath/formats/matmul_nbits.hpp"
-#include "quantmath/formats/microscaled.hpp"
+#include "quantmath/formats/mx.hpp"
+#include "quantmath/formats/nvfp4.hpp"
 #include "quantmath/scalar.hpp"
 // This one last.
 #include "quantmath/core/leave.hpp"

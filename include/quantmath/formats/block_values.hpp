@@ -27,10 +27,6 @@ float Peak(const Value* values, std::size_t count) noexcept {
   return FloatFromBits(peak);
 }
 
-/// Rounding never doubles a value, so only a block with a greater magnitude than this can have a
-/// code whose value overflows a float.
-inline constexpr float kTopBinadeOfFloat = 0x1p127f;
-
 inline bool AreAllZero(const void* bytes, std::size_t count) noexcept {
   std::uint8_t any = 0;
   for (std::size_t i = 0; i < count; ++i) any |= static_cast<const std::uint8_t*>(bytes)[i];
@@ -46,7 +42,7 @@ class FiniteValues {
     for (std::size_t i = 0; i < count; ++i) {
       const float value = Element<Value>::Read(values, i * stride);
       if (IsFinite(value)) {
-        greatest_ = Max(greatest_, MagnitudeBits(value));
+        max_abs_ = Max(max_abs_, MagnitudeBits(value));
       } else {
         all_finite_ = false;
       }
@@ -56,15 +52,15 @@ class FiniteValues {
   float operator[](std::size_t i) const noexcept {
     const float value = Element<Value>::Read(values_, i * stride_);
     if (IsFinite(value)) return value;
-    return FloatFromBits(IsNaN(value) ? 0 : greatest_ | (BitsOf(value) & Format<float>::kSign));
+    return FloatFromBits(IsNaN(value) ? 0 : max_abs_ | (BitsOf(value) & Format<float>::kSign));
   }
-  [[nodiscard]] float Greatest() const noexcept { return FloatFromBits(greatest_); }
+  [[nodiscard]] float MaxAbs() const noexcept { return FloatFromBits(max_abs_); }
   [[nodiscard]] bool WereAllFinite() const noexcept { return all_finite_; }
 
  private:
   const Value* values_;
   std::size_t stride_;
-  std::uint32_t greatest_ = 0;
+  std::uint32_t max_abs_ = 0;
   bool all_finite_ = true;
 };
 
@@ -86,12 +82,12 @@ inline float Width(float low, float high) noexcept {
   return IsFinite(width) ? Absolute(width) : 0x1.FFFFFEp127f;
 }
 
-/// steps / reach, with no exception for a reach of 0. Requires |steps| >= 4, so that any reach
+/// steps / length, with no exception for a length of 0. Requires |steps| >= 4, so that any length
 /// below the normal floats gives infinity.
-inline float StepsPerUnit(float steps, float reach) noexcept {
-  if (MagnitudeBits(reach) >= Format<float>::kLeadingOne) return Quotient(steps, reach);
+inline float StepsPerUnit(float steps, float length) noexcept {
+  if (MagnitudeBits(length) >= Format<float>::kLeadingOne) return Quotient(steps, length);
   return FloatFromBits(Format<float>::kInfinity |
-                       ((BitsOf(steps) ^ BitsOf(reach)) & Format<float>::kSign));
+                       ((BitsOf(steps) ^ BitsOf(length)) & Format<float>::kSign));
 }
 
 /// A block's scale, and the reciprocal by which its values are multiplied; that of 0 is 0.
@@ -100,8 +96,8 @@ struct BlockScale {
   bool is_too_small;  ///< The reciprocal would overflow, so both are those of a block of zeros.
 };
 
-inline BlockScale ScaleFor(float reach, float steps) noexcept {
-  const float scale = UnflushedQuotient(reach, steps);
+inline BlockScale ScaleFor(float length, float steps) noexcept {
+  const float scale = UnflushedQuotient(length, steps);
   const float reciprocal = IsZero(scale) ? 0 : UnflushedQuotient(1.0f, scale);
   if (IsFinite(reciprocal)) return {scale, reciprocal, false};
   return {Quotient(0.0f, steps), 0, true};

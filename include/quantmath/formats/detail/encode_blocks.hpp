@@ -1,19 +1,19 @@
 // The loop that drives every vector encoder of blocks.
 //
-// It finds the peaks of kLanes parts at once, so that their scales are worked out in one register,
-// and then writes the codes of a few dozen parts while they are in cache. An encoder has:
+// A sub-block is the values that share a scale, and may be a whole block. The loop finds the peaks
+// of kLanes of them at once, so that their scales are worked out in one register, and then writes
+// the codes of a few dozen while they are in cache. An encoder has:
 //
-//     kPart, kParts                 the values that share a scale, and the parts of a block
-//     kSigned                       whether it needs the peak, or only its magnitude
-//     Greatest()                    the greatest magnitude for which it is exact and counts nothing
-//     Prepare(peaks)                the PartScales of kLanes parts
-//     Store(part, stored, factor)   writes one part
-//     Scalar(block)                   writes a block by the definition; returns whether to count it
+//     kSubBlock, kSubBlocks        the values of a sub-block, and the sub-blocks of a block
+//     kSigned                      whether it needs the peak, or only its magnitude
+//     MaxAbs()                     the greatest magnitude for which it is exact and counts nothing
+//     Prepare(peaks)               the ScaleLanes of kLanes sub-blocks
+//     Store(sub, stored, factor)   writes one sub-block
+//     Scalar(block)                writes a block by the definition; returns whether to count it
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "quantmath/arrays/detail/run_maxima.hpp"
 #include "quantmath/formats/block_values.hpp"
@@ -25,26 +25,27 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
-struct PartScales {
-  I32 stored;     ///< The bits of the scale, as the format has them.
-  F32 factor;     ///< What the codes are worked out with.
-  I32 unusual{};  ///< Set for a part that must take the definition.
+struct ScaleLanes {
+  I32 stored;            ///< The bits of the scale, as the format has them.
+  F32 factor;            ///< What the codes are worked out with.
+  I32 needs_fallback{};  ///< Set for a sub-block that must take the definition.
 };
 
 /// From this peak up, scales and their reciprocals are normal, and a subnormal value is too small
 /// for any code but zero. So it is no matter if subnormals are flushed.
 inline constexpr float kLeastPeak = 0x1p-64f;
 
-/// The bits of Peak, or of its magnitude, for each of `count` parts. Further lanes repeat the last.
-template <std::size_t kPart, bool kSigned, class Value>
+/// The bits of Peak, or of its magnitude, for each of `count` sub-blocks.
+template <std::size_t kSubBlock, bool kSigned, class Value>
 QUANTMATH_DETAIL_INLINE I32 FindPeaks(const Value* values, std::size_t count) noexcept {
-  const auto [above, below] = FindRunMaxima<kPart, kSigned>(values, count);
+  const auto [above, below] = FindRunMaxima<kSubBlock, kSigned>(values, count);
   if constexpr (!kSigned) return above;
   I32 peaks = below > Max(above, I32{}) ? below | INT32_MIN : Max(above, I32{});
   if (const I32 tied = Mask(above == below) & Mask(above != 0);
       __builtin_expect(Any(BitCast<I8>(tied)), 0)) {
     for (std::size_t lane = 0; lane < count; ++lane) {
-      if (tied[lane] != 0) peaks[lane] = BitCast<std::int32_t>(Peak(values + lane * kPart, kPart));
+      if (tied[lane] != 0)
+        peaks[lane] = BitCast<std::int32_t>(Peak(values + lane * kSubBlock, kSubBlock));
     }
   }
   return peaks;
@@ -54,35 +55,35 @@ QUANTMATH_DETAIL_INLINE I32 FindPeaks(const Value* values, std::size_t count) no
 template <class Encoder, class Value>
 QUANTMATH_DETAIL_INLINE std::size_t EncodeBlocks(const Encoder& encoder, const Value* values,
                                                  std::size_t blocks) noexcept {
-  constexpr std::size_t kPart = Encoder::kPart;
-  constexpr std::size_t kParts = Encoder::kParts;
-  constexpr std::size_t kChunk = Max<std::size_t>(1024 / kPart, kLanes);
+  constexpr std::size_t kSubBlock = Encoder::kSubBlock;
+  constexpr std::size_t kSubBlocks = Encoder::kSubBlocks;
+  constexpr std::size_t kStrip = Max<std::size_t>(1024 / kSubBlock, kLanes);
   std::size_t counted = 0;
-  for (std::size_t first = 0; first < blocks * kParts; first += kChunk) {
-    const std::size_t count = Min(kChunk, blocks * kParts - first);
-    std::int32_t stored[kChunk];
-    float factors[kChunk];
-    std::int32_t unusual[kChunk];
-    I32 any_unusual{};
+  for (std::size_t first = 0; first < blocks * kSubBlocks; first += kStrip) {
+    const std::size_t count = Min(kStrip, blocks * kSubBlocks - first);
+    std::int32_t stored[kStrip];
+    float factors[kStrip];
+    std::int32_t needs_fallback[kStrip];
+    I32 any_fallback{};
     for (std::size_t i = 0; i < count; i += kLanes) {
-      const I32 peaks =
-          FindPeaks<kPart, Encoder::kSigned>(values + (first + i) * kPart, Min(kLanes, count - i));
+      const I32 peaks = FindPeaks<kSubBlock, Encoder::kSigned>(values + (first + i) * kSubBlock,
+                                                               Min(kLanes, count - i));
       const I32 magnitudes = peaks & INT32_MAX;
       const I32 outside =
           (Mask(magnitudes < BitCast<std::int32_t>(kLeastPeak)) & Mask(magnitudes != 0)) |
-          Mask(magnitudes > BitCast<std::int32_t>(encoder.Greatest()));
-      const PartScales scales = encoder.Prepare(BitCast<F32>(peaks & ~outside));
+          Mask(magnitudes > BitCast<std::int32_t>(encoder.MaxAbs()));
+      const ScaleLanes scales = encoder.Prepare(BitCast<F32>(peaks & ~outside));
       StoreFirst<sizeof(I32)>(stored + i, scales.stored);
       StoreFirst<sizeof(I32)>(factors + i, scales.factor);
-      StoreFirst<sizeof(I32)>(unusual + i, scales.unusual | outside);
-      any_unusual |= scales.unusual | outside;
+      StoreFirst<sizeof(I32)>(needs_fallback + i, scales.needs_fallback | outside);
+      any_fallback |= scales.needs_fallback | outside;
     }
-    // The unusual parts are written too, and then redone, so that this loop has no branch.
+    // What needs the fallback is written too, and then redone, so that this loop has no branch.
     for (std::size_t i = 0; i < count; ++i) encoder.Store(first + i, stored[i], Splat(factors[i]));
-    if (!Any(BitCast<I8>(any_unusual))) continue;
-    for (std::size_t i = 0; i < count; i += kParts) {
-      if (!AreAllZero(unusual + i, kParts * sizeof(unusual[0])) &&
-          encoder.Scalar((first + i) / kParts))
+    if (!Any(BitCast<I8>(any_fallback))) continue;
+    for (std::size_t i = 0; i < count; i += kSubBlocks) {
+      if (!AreAllZero(needs_fallback + i, kSubBlocks * sizeof(needs_fallback[0])) &&
+          encoder.Scalar((first + i) / kSubBlocks))
         ++counted;
     }
   }
@@ -99,12 +100,12 @@ QUANTMATH_DETAIL_INLINE I32 RoundFinite(F32 a) noexcept {
   }
 }
 
-/// `lanes`, but +0 for a part whose peak is 0.
+/// `lanes`, but +0 for a sub-block whose peak is 0.
 QUANTMATH_DETAIL_INLINE F32 UnlessZero(F32 peaks, F32 lanes) noexcept {
   return BitCast<F32>(BitCast<I32>(lanes) & Mask(BitCast<I32>(peaks) != 0));
 }
 
-/// a / b, but +0 and no exception for a part whose peak is 0.
+/// a / b, but +0 and no exception for a sub-block whose peak is 0.
 QUANTMATH_DETAIL_INLINE F32 QuotientUnlessZero(F32 peaks, float a, F32 b) noexcept {
   const auto b_or_nan = BitCast<F32>(BitCast<I32>(b) | Mask(BitCast<I32>(peaks) == 0));
   return UnlessZero(peaks, Quotient(Splat(a), b_or_nan));

@@ -1,39 +1,38 @@
-// The loops that decode MatMulNBits. formats/nbits_layout.hpp has the definition.
+// The loops that decode MatMulNBits. `Weights` is the NbitsMatrix of formats/matmul_nbits.hpp.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "quantmath/arrays/detail/range_loops.hpp"
-#include "quantmath/formats/nbits_layout.hpp"
 #include "quantmath/simd/ordinary_scales.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// The rows [top, bottom), which lie in one block, of the columns [left, right).
-struct NbitsPatch {
+struct NbitsTile {
   std::size_t top, bottom, left, right;
 };
 
 namespace plain {
 
-template <class Scale, class Value>
-QUANTMATH_DETAIL_KERNEL void DecodePatch(const NbitsMatrix<Scale>& matrix, Value* values,
-                                         NbitsPatch patch) noexcept {
-  for (std::size_t column = patch.left; column < patch.right; ++column) {
-    const QuantizationParams params = matrix.ParamsAt(patch.top / matrix.shape.block_size, column);
-    for (std::size_t row = patch.top; row < patch.bottom; ++row)
+template <class Weights, class Value>
+QUANTMATH_DETAIL_KERNEL void DecodeNbitsTile(const Weights& matrix, Value* values,
+                                             NbitsTile tile) noexcept {
+  for (std::size_t column = tile.left; column < tile.right; ++column) {
+    const QuantizationParams params = matrix.ParamsAt(tile.top / matrix.shape.block_size, column);
+    for (std::size_t row = tile.top; row < tile.bottom; ++row)
       Element<Value>::Write(values, row * matrix.shape.n + column,
                             matrix.Decode(row, column, params));
   }
 }
 
-template <class Scale, class Value>
-void DecodeNbits(const NbitsMatrix<Scale>& matrix, Value* values) noexcept {
-  const NbitsShape& shape = matrix.shape;
+template <class Weights, class Value>
+void DecodeNbits(const Weights& matrix, Value* values) noexcept {
+  const auto& shape = matrix.shape;
   for (std::size_t top = 0; top < shape.k; top += shape.block_size)
-    DecodePatch(matrix, values, {top, Min(top + shape.block_size, shape.k), 0, shape.n});
+    DecodeNbitsTile(matrix, values, {top, Min(top + shape.block_size, shape.k), 0, shape.n});
 }
 
 }  // namespace plain
@@ -44,7 +43,7 @@ namespace vectors {
 /// The codes go down the columns and the values along the rows. So each lane takes a 32-bit word of
 /// one column, and each of its fields makes a register of a row. A row of VectorLoopOverRows is one
 /// such word.
-template <int kBits, class Scale, class Value>
+template <int kBits, class Weights, class Value>
 struct NbitsKernel {
   using In = std::uint8_t;
   using Out = Value;
@@ -96,38 +95,39 @@ struct NbitsKernel {
     states += N;
   }
   QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
-    plain::DecodePatch(*matrix, values, {top, Bottom(), left + i, left + stop});
+    plain::DecodeNbitsTile(*matrix, values, {top, Bottom(), left + i, left + stop});
   }
   [[nodiscard]] std::size_t Bottom() const noexcept { return Min(top + kPerWord, matrix->shape.k); }
 
-  const NbitsMatrix<Scale>* matrix;
+  const Weights* matrix;
   Value* values;
   std::size_t block, top, left = 0;
   const State* states = nullptr;
 };
 
-template <int kBits, class Scale, class Value>
-QUANTMATH_DETAIL_KERNEL void DecodeNbitsOf(const NbitsMatrix<Scale>& matrix,
-                                           Value* values) noexcept {
-  const NbitsShape& shape = matrix.shape;
+template <int kBits, class Weights, class Value>
+QUANTMATH_DETAIL_KERNEL void DecodeNbitsOf(const Weights& matrix, Value* values) noexcept {
+  const auto& shape = matrix.shape;
   for (std::size_t block = 0; block < shape.blocks; ++block) {
-    const NbitsKernel<kBits, Scale, Value> kernel{&matrix, values, block, block * shape.block_size};
+    const NbitsKernel<kBits, Weights, Value> kernel{&matrix, values, block,
+                                                    block * shape.block_size};
     VectorLoopOverRows(
         kernel, DivideRoundingUp(Min(shape.block_size, shape.k - kernel.top), kernel.kPerWord),
         shape.n);
   }
 }
 
-template <class Scale, class Value>
-void DecodeNbits(const NbitsMatrix<Scale>& matrix, Value* values) noexcept {
+template <class Weights, class Value>
+void DecodeNbits(const Weights& matrix, Value* values) noexcept {
   // With finite scales there is no NaN.
   const std::size_t count = matrix.shape.n * matrix.shape.blocks;
   const Range range = ToRange(FindExtremes(matrix.scales, 0, count));
   bool usual = IsFinite(range.min) && IsFinite(range.max);
   for (std::size_t i = 0; kIsa.flushes_subnormals && i < count; ++i)
-    usual = usual && SurvivesFlushing({Element<Scale>::Read(matrix.scales, i), 0});
+    usual = usual && SurvivesFlushing({matrix.ScaleAt(i), 0});
   if (!usual) return plain::DecodeNbits(matrix, values);
-  matrix.shape.bits == 4 ? DecodeNbitsOf<4>(matrix, values) : DecodeNbitsOf<8>(matrix, values);
+  if (matrix.shape.bits == 4) return DecodeNbitsOf<4>(matrix, values);
+  DecodeNbitsOf<8>(matrix, values);
 }
 
 }  // namespace vectors

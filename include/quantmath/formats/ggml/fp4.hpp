@@ -1,5 +1,5 @@
-// ggml's FP4 types. They are not those of QuantizeMx and QuantizeNvfp4: ties go toward zero, there
-// is no -0 and no tensor scale, and the nibbles are in another order.
+// ggml's MXFP4 and NVFP4. They are not those of QuantizeMx and QuantizeNvfp4: ties go toward zero,
+// there is no -0 and no tensor scale, and the nibbles are in another order.
 #pragma once
 
 #include <cstddef>
@@ -72,12 +72,13 @@ constexpr int FloorOfRoundedLog2(float x) noexcept {
 }
 
 template <>
-struct Codec<ggml::MXFP4> : InGroupsOf<32> {
+struct Codec<ggml::MXFP4> : InSubBlocksOf<32> {
+  static constexpr BlockId kId{ggml::Type::MXFP4, "MXFP4"};
   static bool IsFinite(const ggml::MXFP4& /*b*/) noexcept { return true; }
   static bool IsTiny(const ggml::MXFP4& b) noexcept {
     return b.e < 26 && !AreAllZero(b.q, sizeof(b.q));
   }
-  static Line LineOf(const ggml::MXFP4& b, std::size_t /*group*/) noexcept {
+  static ScaleAndOffset ParamsOf(const ggml::MXFP4& b, std::size_t /*sub*/) noexcept {
     return {
         BitCast<float>(b.e < 2 ? std::uint32_t{0x200000} << b.e : (b.e - std::uint32_t{1}) << 23)};
   }
@@ -88,23 +89,24 @@ struct Codec<ggml::MXFP4> : InGroupsOf<32> {
 
   static ggml::MXFP4 Encode(const float* x) noexcept {
     ggml::MXFP4 b{};
-    const float greatest = Absolute(Peak(x, 32));
-    if (IsLess(greatest, 0x1p-125f)) return b;
-    b.e = static_cast<std::uint8_t>(FloorOfRoundedLog2(greatest) + 125);
+    const float max_abs = Absolute(Peak(x, 32));
+    if (IsLess(max_abs, 0x1p-125f)) return b;
+    b.e = static_cast<std::uint8_t>(FloorOfRoundedLog2(max_abs) + 125);
     for (std::size_t i = 0; i < 32; ++i)
-      SetField<4, 16>(b.q, i, NearestFp4(x[i], LineOf(b, 0).scale));
+      SetField<4, 16>(b.q, i, NearestFp4(x[i], ParamsOf(b, 0).scale));
     return b;
   }
 };
 
 template <>
-struct Codec<ggml::NVFP4> : InGroupsOf<16> {
+struct Codec<ggml::NVFP4> : InSubBlocksOf<16> {
+  static constexpr BlockId kId{ggml::Type::NVFP4, "NVFP4"};
   static bool IsFinite(const ggml::NVFP4& /*b*/) noexcept { return true; }
-  static bool Holds(const ggml::NVFP4& /*b*/, float greatest) noexcept {
-    return !IsLess(6 * 448, greatest);
+  static bool Holds(const ggml::NVFP4& /*b*/, float max_abs) noexcept {
+    return !IsLess(6 * 448, max_abs);
   }
-  static Line LineOf(const ggml::NVFP4& b, std::size_t group) noexcept {
-    const int magnitude = b.u[group] == 0x7F ? 0 : b.u[group] & 0x7F;
+  static ScaleAndOffset ParamsOf(const ggml::NVFP4& b, std::size_t sub) noexcept {
+    const int magnitude = b.u[sub] == 0x7F ? 0 : b.u[sub] & 0x7F;
     return {magnitude < 8 ? static_cast<float>(magnitude) * 0x1p-10f
                           : BitCast<float>((magnitude + (119 << 3)) << 20)};
   }
@@ -124,10 +126,10 @@ struct Codec<ggml::NVFP4> : InGroupsOf<16> {
 
   static ggml::NVFP4 Encode(const float* x) noexcept {
     ggml::NVFP4 b{};
-    for (std::size_t group = 0; group < 4; ++group)
-      b.u[group] = ScaleByte(Quotient(Absolute(Peak(x + 16 * group, 16)), 6.0f));
+    for (std::size_t sub = 0; sub < 4; ++sub)
+      b.u[sub] = ScaleByte(Quotient(Absolute(Peak(x + 16 * sub, 16)), 6.0f));
     for (std::size_t i = 0; i < 64; ++i)
-      SetField<4, 8>(b.q, i, NearestFp4(x[i], LineOf(b, i / 16).scale));
+      SetField<4, 8>(b.q, i, NearestFp4(x[i], ParamsOf(b, i / 16).scale));
     return b;
   }
 };

@@ -1,4 +1,5 @@
-// The block types of ggml and of GGUF files. formats/ggml_*.hpp has their structs and definitions.
+// Quantizing to the block types of ggml and of GGUF files, and back. The other files of this folder
+// have each type's struct and definition.
 #pragma once
 
 #include <cstddef>
@@ -6,63 +7,39 @@
 
 #include "quantmath/checks/arguments.hpp"
 #include "quantmath/formats/ggml/detail/ggml_loops.hpp"
+#include "quantmath/formats/ggml/q2_k_q3_k_iq4.hpp"
 
 namespace quantmath {
-namespace ggml {
-
-/// GGUF's numbers for the types.
-enum class Type {
-  Q4_0 = 2,
-  Q4_1 = 3,
-  Q5_0 = 6,
-  Q5_1 = 7,
-  Q8_0 = 8,
-  Q8_1 = 9,
-  Q2_K = 10,
-  Q3_K = 11,
-  Q4_K = 12,
-  Q5_K = 13,
-  Q6_K = 14,
-  Q8_K = 15,
-  IQ4_NL = 20,
-  IQ4_XS = 23,
-  MXFP4 = 39,
-  NVFP4 = 40,
-};
-
-}  // namespace ggml
-
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Returns visit(Block{}, name), which checks something about the type.
-template <class Check, class Visit>
-constexpr bool VisitBlockType(Check& check, ggml::Type type, Visit visit) {
-  switch (type) {
-    case ggml::Type::Q4_0: return visit(ggml::Q4_0{}, "Q4_0");
-    case ggml::Type::Q4_1: return visit(ggml::Q4_1{}, "Q4_1");
-    case ggml::Type::Q5_0: return visit(ggml::Q5_0{}, "Q5_0");
-    case ggml::Type::Q5_1: return visit(ggml::Q5_1{}, "Q5_1");
-    case ggml::Type::Q8_0: return visit(ggml::Q8_0{}, "Q8_0");
-    case ggml::Type::Q8_1: return visit(ggml::Q8_1{}, "Q8_1");
-    case ggml::Type::Q2_K: return visit(ggml::Q2_K{}, "Q2_K");
-    case ggml::Type::Q3_K: return visit(ggml::Q3_K{}, "Q3_K");
-    case ggml::Type::Q4_K: return visit(ggml::Q4_K{}, "Q4_K");
-    case ggml::Type::Q5_K: return visit(ggml::Q5_K{}, "Q5_K");
-    case ggml::Type::Q6_K: return visit(ggml::Q6_K{}, "Q6_K");
-    case ggml::Type::Q8_K: return visit(ggml::Q8_K{}, "Q8_K");
-    case ggml::Type::IQ4_NL: return visit(ggml::IQ4_NL{}, "IQ4_NL");
-    case ggml::Type::IQ4_XS: return visit(ggml::IQ4_XS{}, "IQ4_XS");
-    case ggml::Type::MXFP4: return visit(ggml::MXFP4{}, "MXFP4");
-    case ggml::Type::NVFP4: return visit(ggml::NVFP4{}, "NVFP4");
+template <class... Blocks>
+struct BlockList {
+  /// Returns whether one of the blocks has this number, after calling visit(Block{}) for it.
+  template <class Visit>
+  static constexpr bool Find(ggml::Type type, Visit visit) {
+    return ((Codec<Blocks>::kId.number == type && (visit(Blocks{}), true)) || ...);
   }
-  const auto number = static_cast<int>(type);
-  return check(
-      false, ErrorCode::BadType, "ggml type", " is ", number,
-      number == 0 || number == 1 || number == 30
-          ? ", which is plain floats; Cast them from an AnySpan of Float32, Float16 or BFloat16"
-          : "; it must be 2, 3, 6 to 15, 20, 23, 39 or 40");
-}
+
+  /// Writes their numbers into a message, as in "2, 3, 6 to 15 or 20".
+  QUANTMATH_DETAIL_COLD static void AppendTo(Message& message) noexcept {
+    constexpr int kNumbers[] = {static_cast<int>(Codec<Blocks>::kId.number)...};
+    for (std::size_t i = 0, count = sizeof...(Blocks); i < count; ++i) {
+      std::size_t last = i;
+      while (last + 1 < count && kNumbers[last + 1] == kNumbers[last] + 1) ++last;
+      if (last == i + 1) last = i;
+      if (i != 0) message.Append(last + 1 == count ? " or " : ", ");
+      message.Append(kNumbers[i]);
+      if (last != i) message.AppendAll(" to ", kNumbers[last]);
+      i = last;
+    }
+  }
+};
+
+/// Every type, in the order of their numbers.
+using GgmlBlocks = BlockList<ggml::Q4_0, ggml::Q4_1, ggml::Q5_0, ggml::Q5_1, ggml::Q8_0, ggml::Q8_1,
+                             ggml::Q2_K, ggml::Q3_K, ggml::Q4_K, ggml::Q5_K, ggml::Q6_K, ggml::Q8_K,
+                             ggml::IQ4_NL, ggml::IQ4_XS, ggml::MXFP4, ggml::NVFP4>;
 
 template <class Block, class = void>
 inline constexpr bool kIsWritten = false;
@@ -71,7 +48,7 @@ inline constexpr bool kIsWritten<Block, std::void_t<decltype(&Codec<Block>::Enco
 
 template <class Value, class Block, bool kWrites>
 constexpr bool AssertBlocks() noexcept {
-  constexpr bool kIsBlock = Codec<Block>::kGroup != 0;
+  constexpr bool kIsBlock = Codec<Block>::kSubBlock != 0;
   static_assert(!AssertArrays<Block>() || kIsBlock,
                 "quantmath: use an array of ggml blocks, or pass their ggml::Type and bytes");
   static_assert(!kIsBlock || !kWrites || kIsWritten<Block>,
@@ -80,28 +57,32 @@ constexpr bool AssertBlocks() noexcept {
   return false;
 }
 
-template <class Block, class Check>
-bool CheckWholeBlocks(Check& check, const char* name, std::size_t count) {
-  return check(count % Block::kCount == 0, ErrorCode::SizeMismatch, name, " is ", count,
-               "; it must be a multiple of the block's ", Block::kCount);
+template <class Check>
+bool CheckWholeBlocks(Check& check, const char* name, std::size_t count, std::size_t per_block) {
+  return check(count % per_block == 0, ErrorCode::SizeMismatch, name, " is ", count,
+               "; it must be a multiple of the block's ", per_block);
 }
 
 template <class Check>
-std::size_t GgmlByteCount(Check& check, ggml::Type type, Integer given,
-                          const char* name = "count") {
-  const auto count = static_cast<std::size_t>(given.magnitude);
-  std::size_t bytes = 0;
-  VisitBlockType(check, type, [&](auto block, const char* /*type_name*/) {
-    using Block = decltype(block);
-    bytes = count / Block::kCount * sizeof(Block);
-    return check(!given.negative && count == given.magnitude, ErrorCode::BadShape, name,
-                 given.negative ? " is -" : " is ", given.magnitude,
-                 "; it must not be negative, and must fit size_t") &&
-           CheckWholeBlocks<Block>(check, name, count) &&
-           check(count / Block::kCount <= SIZE_MAX / sizeof(Block), ErrorCode::BadShape, name,
-                 " is ", count, "; its bytes must not overflow");
+std::size_t GgmlByteCount(Check& check, ggml::Type type, Integer given, const char* name) {
+  std::size_t per_block = 1;
+  std::size_t block_bytes = 1;
+  const bool is_known = GgmlBlocks::Find(type, [&](auto block) {
+    per_block = decltype(block)::kCount;
+    block_bytes = sizeof(block);
   });
-  return bytes;
+  const auto number = static_cast<int>(type);
+  const auto count = static_cast<std::size_t>(given.magnitude);
+  check(number != 0 && number != 1 && number != 30, ErrorCode::BadType, "ggml type", " is ", number,
+        ", which is plain floats; Cast them from an AnySpan of Float32, Float16 or BFloat16");
+  check(is_known, ErrorCode::BadType, "ggml type", " is ", number, "; it must be ", GgmlBlocks{});
+  check(!given.negative && count == given.magnitude, ErrorCode::BadShape, name,
+        given.negative ? " is -" : " is ", given.magnitude,
+        "; it must not be negative, and must fit size_t");
+  CheckWholeBlocks(check, name, count, per_block);
+  check(count / per_block <= SIZE_MAX / block_bytes, ErrorCode::BadShape, name, " is ", count,
+        "; its bytes must not overflow");
+  return count / per_block * block_bytes;
 }
 
 /// `size` is what the blocks' array must have, in its own units.
@@ -123,24 +104,24 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// How many bytes `count` values take. A count that is negative or not whole blocks is an error, as
 /// is an unknown type.
 inline std::size_t ByteCount(Type type, SizeArg count) {
-  return detail::GgmlByteCount(detail::kEnforce, type, count);
+  return detail::GgmlByteCount(detail::kEnforce, type, count, "count");
 }
 
 /// Whether ByteCount and Dequantize take this type and count. Quantize takes them if the type also
 /// IsWritable.
 [[nodiscard]] inline ErrorCode Validate(Type type, SizeArg count) noexcept {
   detail::Verdict verdict;
-  detail::GgmlByteCount(verdict, type, count);
+  detail::GgmlByteCount(verdict, type, count, "count");
   return verdict.Code();
 }
 
 /// Whether Quantize takes this type. It is false for those that are only read, and for an unknown
 /// number.
 [[nodiscard]] constexpr bool IsWritable(Type type) noexcept {
-  detail::Verdict verdict;
-  return detail::VisitBlockType(verdict, type, [](auto block, const char* /*name*/) {
-    return detail::kIsWritten<decltype(block)>;
-  });
+  bool is_written = false;
+  detail::GgmlBlocks::Find(type,
+                           [&](auto block) { is_written = detail::kIsWritten<decltype(block)>; });
+  return is_written;
 }
 
 /// Writes whole blocks with the bytes of ggml's reference quantizer, unfused and with no importance
@@ -155,7 +136,7 @@ template <class Values = detail::NotAnArray, class Blocks = detail::NotAnArray>
   if constexpr (detail::AssertBlocks<detail::ElementOf<const Values>, Block, true>()) {
     const auto in = detail::Input(values);
     const auto out = detail::Output(blocks);
-    detail::CheckWholeBlocks<Block>(detail::kEnforce, detail::kValueCount, in.size());
+    detail::CheckWholeBlocks(detail::kEnforce, detail::kValueCount, in.size(), Block::kCount);
     detail::EnforceBlockArrays(in, "blocks", out, in.size() / Block::kCount);
     return detail::kernels::EncodeGgml(in.data(), out.data(), out.size());
   } else {
@@ -170,7 +151,7 @@ void Dequantize(const Blocks& blocks, Values&& values) {
   if constexpr (detail::AssertBlocks<detail::ElementOf<Values>, Block, false>()) {
     const auto in = detail::Input(blocks);
     const auto out = detail::Output(values);
-    detail::CheckWholeBlocks<Block>(detail::kEnforce, detail::kValueCount, out.size());
+    detail::CheckWholeBlocks(detail::kEnforce, detail::kValueCount, out.size(), Block::kCount);
     detail::EnforceBlockArrays(out, "blocks", in, out.size() / Block::kCount);
     detail::kernels::DecodeGgml(in.data(), out.data(), in.size());
   }
@@ -185,13 +166,13 @@ template <class Values = detail::NotAnArray>
     detail::EnforceBlockArrays(
         in, "bytes", bytes,
         detail::GgmlByteCount(detail::kEnforce, type, in.size(), detail::kValueCount));
-    detail::VisitBlockType(detail::kEnforce, type, [&](auto block, const char* name) {
+    detail::GgmlBlocks::Find(type, [&](auto block) {
       using Block = decltype(block);
       if constexpr (detail::kIsWritten<Block>)
         counted = detail::kernels::EncodeGgml(in.data(), reinterpret_cast<Block*>(bytes.data()),
                                               in.size() / Block::kCount);
-      return detail::kEnforce(detail::kIsWritten<Block>, ErrorCode::BadType, "ggml type", " is ",
-                              name, ", which is read but not written");
+      detail::kEnforce(detail::kIsWritten<Block>, ErrorCode::BadType, "ggml type", " is ",
+                       detail::Codec<Block>::kId.name, ", which is read but not written");
     });
   }
   return counted;
@@ -205,11 +186,10 @@ void Dequantize(Type type, ArrayArg<const std::uint8_t> bytes, Values&& values) 
     detail::EnforceBlockArrays(
         out, "bytes", bytes,
         detail::GgmlByteCount(detail::kEnforce, type, out.size(), detail::kValueCount));
-    detail::VisitBlockType(detail::kEnforce, type, [&](auto block, const char* /*name*/) {
+    detail::GgmlBlocks::Find(type, [&](auto block) {
       using Block = decltype(block);
       detail::kernels::DecodeGgml(reinterpret_cast<const Block*>(bytes.data()), out.data(),
                                   out.size() / Block::kCount);
-      return true;
     });
   }
 }

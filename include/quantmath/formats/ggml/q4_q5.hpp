@@ -57,6 +57,12 @@ struct Q5_1 {
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+template <int kBits, class Block, class At>
+QUANTMATH_DETAIL_INLINE auto CodeAt(const Block& block, At i) noexcept {
+  if constexpr (kBits == 5) return Joined<4>(Field<4, 16>(block.q, i), Field<1, 1>(block.high, i));
+  if constexpr (kBits == 4) return Field<4, 16>(block.q, i);
+}
+
 /// Stores min(trunc(steps), 2^kBits - 1), for steps that are not negative.
 template <int kBits, class Block>
 void SetTruncated(Block& block, std::size_t i, float steps) noexcept {
@@ -68,9 +74,11 @@ void SetTruncated(Block& block, std::size_t i, float steps) noexcept {
 
 /// The peak gets the lowest code, so a positive peak gives a negative scale.
 template <class Block, int kBits>
-struct SignedScaleCodec : InGroupsOf<32> {
-  static bool IsFinite(const Block& b) noexcept { return IsFiniteHalf(b.d); }
-  static Line LineOf(const Block& b, std::size_t /*group*/) noexcept { return {ReadHalf(b.d)}; }
+struct SignedScaleCodec : OneHalfScale {
+  template <class At>
+  static auto StepsAt(const Block& b, At i) noexcept {
+    return CodeAt<kBits>(b, i) - (1 << (kBits - 1));
+  }
 
   static Block Encode(const float* x) noexcept {
     constexpr float kMiddle = 1 << (kBits - 1);
@@ -85,10 +93,13 @@ struct SignedScaleCodec : InGroupsOf<32> {
 
 /// The least value is the offset.
 template <class Block, int kBits>
-struct OffsetCodec : InGroupsOf<32, Offsets::Added> {
-  static bool IsFinite(const Block& b) noexcept { return IsFiniteHalf(b.d) && IsFiniteHalf(b.m); }
-  static Line LineOf(const Block& b, std::size_t /*group*/) noexcept {
+struct OffsetCodec : InSubBlocksOf<32, Offsets::Added> {
+  static ScaleAndOffset ParamsOf(const Block& b, std::size_t /*sub*/) noexcept {
     return {ReadHalf(b.d), ReadHalf(b.m)};
+  }
+  template <class At>
+  static auto StepsAt(const Block& b, At i) noexcept {
+    return CodeAt<kBits>(b, i);
   }
 
   static Block Encode(const float* x) noexcept {
@@ -106,34 +117,19 @@ struct OffsetCodec : InGroupsOf<32, Offsets::Added> {
 
 template <>
 struct Codec<ggml::Q4_0> : SignedScaleCodec<ggml::Q4_0, 4> {
-  template <class At>
-  static auto StepsAt(const ggml::Q4_0& b, At i) noexcept {
-    return Field<4, 16>(b.q, i) - 8;
-  }
+  static constexpr BlockId kId{ggml::Type::Q4_0, "Q4_0"};
 };
-
 template <>
 struct Codec<ggml::Q4_1> : OffsetCodec<ggml::Q4_1, 4> {
-  template <class At>
-  static auto StepsAt(const ggml::Q4_1& b, At i) noexcept {
-    return Field<4, 16>(b.q, i);
-  }
+  static constexpr BlockId kId{ggml::Type::Q4_1, "Q4_1"};
 };
-
 template <>
 struct Codec<ggml::Q5_0> : SignedScaleCodec<ggml::Q5_0, 5> {
-  template <class At>
-  static auto StepsAt(const ggml::Q5_0& b, At i) noexcept {
-    return Joined<4>(Field<4, 16>(b.q, i), Field<1, 1>(b.high, i)) - 16;
-  }
+  static constexpr BlockId kId{ggml::Type::Q5_0, "Q5_0"};
 };
-
 template <>
 struct Codec<ggml::Q5_1> : OffsetCodec<ggml::Q5_1, 5> {
-  template <class At>
-  static auto StepsAt(const ggml::Q5_1& b, At i) noexcept {
-    return Joined<4>(Field<4, 16>(b.q, i), Field<1, 1>(b.high, i));
-  }
+  static constexpr BlockId kId{ggml::Type::Q5_1, "Q5_1"};
 };
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -51,9 +51,9 @@ inline std::int32_t SumOf(const std::int8_t* codes, std::size_t count) noexcept 
   return sum;
 }
 
-template <class Block>
-struct ByteCodec : InGroupsOf<Block::kCount> {
-  template <class At>
+template <class Base>
+struct ByteCodec : Base {
+  template <class Block, class At>
   static auto StepsAt(const Block& b, At i) noexcept {
     return SignedByte(b.q, i);
   }
@@ -70,11 +70,8 @@ float EncodeQ8(const float* x, Block& b) noexcept {
 }
 
 template <>
-struct Codec<ggml::Q8_0> : ByteCodec<ggml::Q8_0> {
-  static bool IsFinite(const ggml::Q8_0& b) noexcept { return IsFiniteHalf(b.d); }
-  static Line LineOf(const ggml::Q8_0& b, std::size_t /*group*/) noexcept {
-    return {ReadHalf(b.d)};
-  }
+struct Codec<ggml::Q8_0> : ByteCodec<OneHalfScale> {
+  static constexpr BlockId kId{ggml::Type::Q8_0, "Q8_0"};
 
   static ggml::Q8_0 Encode(const float* x) noexcept {
     ggml::Q8_0 b{};
@@ -84,12 +81,10 @@ struct Codec<ggml::Q8_0> : ByteCodec<ggml::Q8_0> {
 };
 
 template <>
-struct Codec<ggml::Q8_1> : ByteCodec<ggml::Q8_1> {
+struct Codec<ggml::Q8_1> : ByteCodec<OneHalfScale> {
+  static constexpr BlockId kId{ggml::Type::Q8_1, "Q8_1"};
   static bool IsFinite(const ggml::Q8_1& b) noexcept {
     return IsFiniteHalf(b.d) && IsFiniteHalf(b.sum);
-  }
-  static Line LineOf(const ggml::Q8_1& b, std::size_t /*group*/) noexcept {
-    return {ReadHalf(b.d)};
   }
 
   static ggml::Q8_1 Encode(const float* x) noexcept {
@@ -101,27 +96,27 @@ struct Codec<ggml::Q8_1> : ByteCodec<ggml::Q8_1> {
 };
 
 template <>
-struct Codec<ggml::Q8_K> : ByteCodec<ggml::Q8_K> {
+struct Codec<ggml::Q8_K> : ByteCodec<InSubBlocksOf<256>> {
+  static constexpr BlockId kId{ggml::Type::Q8_K, "Q8_K"};
   static bool IsFinite(const ggml::Q8_K& b) noexcept {
-    return detail::IsFinite(LineOf(b, 0).scale);
+    return detail::IsFinite(ParamsOf(b, 0).scale);
   }
-  static Line LineOf(const ggml::Q8_K& b, std::size_t /*group*/) noexcept {
+  static ScaleAndOffset ParamsOf(const ggml::Q8_K& b, std::size_t /*sub*/) noexcept {
     return {FloatFromBits(ReadLittleEndian(b.d, 4))};
   }
 
   static bool IsTiny(const ggml::Q8_K& b) noexcept {
-    return MagnitudeBits(LineOf(b, 0).scale) - 1 < BitCast<std::uint32_t>(0x1p-102f) - 1;
+    return MagnitudeBits(ParamsOf(b, 0).scale) - 1 < BitCast<std::uint32_t>(0x1p-102f) - 1;
   }
 
   /// Near FLT_MAX, d can be rounded up so far that the peak comes back infinite.
-  static bool Holds(const ggml::Q8_K& b, float /*greatest*/) noexcept {
-    return detail::IsFinite(Product(127.0f, LineOf(b, 0).scale));
+  static bool Holds(const ggml::Q8_K& b, float /*max_abs*/) noexcept {
+    return detail::IsFinite(Product(127.0f, ParamsOf(b, 0).scale));
   }
 
   static void WriteSums(ggml::Q8_K& b) noexcept {
-    for (std::size_t group = 0; group < 16; ++group)
-      WriteLittleEndian(b.sums + 2 * group, 2,
-                        static_cast<std::uint32_t>(SumOf(b.q + 16 * group, 16)));
+    for (std::size_t i = 0; i < 16; ++i)
+      WriteLittleEndian(b.sums + 2 * i, 2, static_cast<std::uint32_t>(SumOf(b.q + 16 * i, 16)));
   }
 
   static ggml::Q8_K Encode(const float* x) noexcept {

@@ -24,7 +24,7 @@ using ByteRegisters = Group<I8, DivideRoundingUp(kCount, kGroupSize)>;
 template <std::size_t kCount, class Value, class ToInteger>
 QUANTMATH_DETAIL_INLINE ByteRegisters<kCount> ToBytes(const Value* values, std::size_t i,
                                                       ToInteger to_integer) noexcept {
-  constexpr std::size_t kRegisters = Min(kCount, kGroupSize) / kLanes;
+  constexpr std::size_t kRegisters = Min(kCount, kShortChunk) / kLanes;
   ByteRegisters<kCount> all;
   QUANTMATH_DETAIL_UNROLL
   for (I8& bytes : all.at) {
@@ -41,8 +41,8 @@ QUANTMATH_DETAIL_INLINE ByteRegisters<kCount> ToBytes(const Value* values, std::
 QUANTMATH_DETAIL_INLINE void StoreBytes(std::int8_t* target,
                                         const ByteRegisters<32>& codes) noexcept {
   QUANTMATH_DETAIL_UNROLL
-  for (std::size_t i = 0; i < 32; i += kGroupSize)
-    StoreFirst<Min<std::size_t>(32, kGroupSize)>(target + i, codes.at[i / kGroupSize]);
+  for (std::size_t i = 0; i < 32; i += kShortChunk)
+    StoreFirst<kShortChunk>(target + i, codes.at[i / kShortChunk]);
 }
 
 /// Stores 32 codes as S(4, 16).
@@ -56,8 +56,8 @@ QUANTMATH_DETAIL_INLINE void StoreNibbles(std::uint8_t* target,
 /// What the encoders share. The types that specialize GgmlEncoder have a vector path.
 template <class Block, class Value>
 struct GgmlArrays {
-  static constexpr std::size_t kPart = Codec<Block>::kGroup;
-  static constexpr std::size_t kParts = Block::kCount / kPart;
+  static constexpr std::size_t kSubBlock = Codec<Block>::kSubBlock;
+  static constexpr std::size_t kSubBlocks = Block::kCount / kSubBlock;
   static constexpr bool kSigned = false;
 
   [[nodiscard]] QUANTMATH_DETAIL_KERNEL bool Scalar(std::size_t block) const noexcept {
@@ -70,28 +70,28 @@ struct GgmlArrays {
 
 template <class Block, class Value>
 struct GgmlEncoder {
-  static constexpr std::size_t kPart = 0;
+  static constexpr std::size_t kSubBlock = 0;
 };
 
 /// No half overflows for a peak up to this.
-inline constexpr float kGreatestUnderHalf = 0x1p18f;
+inline constexpr float kMaxAbsUnderHalf = 0x1p18f;
 
-QUANTMATH_DETAIL_INLINE PartScales HalfScales(F32 peaks, float steps) noexcept {
+QUANTMATH_DETAIL_INLINE ScaleLanes HalfScales(F32 peaks, float steps) noexcept {
   const F32 scales = Quotient(peaks, Splat(steps));
   return {ToHalfBits(scales), QuotientUnlessZero(peaks, 1, scales)};
 }
 
 template <class Value>
 struct GgmlEncoder<ggml::Q8_0, Value> : GgmlArrays<ggml::Q8_0, Value> {
-  static constexpr float Greatest() noexcept { return kGreatestUnderHalf; }
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+  static constexpr float MaxAbs() noexcept { return kMaxAbsUnderHalf; }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE ScaleLanes Prepare(F32 peaks) const noexcept {
     return HalfScales(peaks, 127);
   }
-  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t half,
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t sub, std::int32_t half,
                                      F32 factor) const noexcept {
     const auto round = [factor](F32 x) { return RoundFinite<Ties::Away>(Product(x, factor)); };
-    StoreBytes(this->blocks[part].q, ToBytes<32>(this->values, 32 * part, round));
-    std::memcpy(this->blocks[part].d, &half, 2);
+    StoreBytes(this->blocks[sub].q, ToBytes<32>(this->values, 32 * sub, round));
+    std::memcpy(this->blocks[sub].d, &half, 2);
   }
 };
 
@@ -99,19 +99,19 @@ template <class Value>
 struct GgmlEncoder<ggml::Q4_0, Value> : GgmlArrays<ggml::Q4_0, Value> {
   static constexpr bool kSigned = true;
 
-  static constexpr float Greatest() noexcept { return kGreatestUnderHalf; }
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+  static constexpr float MaxAbs() noexcept { return kMaxAbsUnderHalf; }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE ScaleLanes Prepare(F32 peaks) const noexcept {
     return HalfScales(peaks, -8);
   }
-  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t half,
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t sub, std::int32_t half,
                                      F32 factor) const noexcept {
-    auto codes = ToBytes<32>(this->values, 32 * part, [factor](F32 x) {
+    auto codes = ToBytes<32>(this->values, 32 * sub, [factor](F32 x) {
       return Truncate(Sum(Product(x, factor), Splat(8.5f)));
     });
     QUANTMATH_DETAIL_UNROLL
     for (I8& bytes : codes.at) bytes = BitCast<I8>(Min(BitCast<U8>(bytes), U8{} + 15));
-    StoreNibbles(this->blocks[part].q, codes);
-    std::memcpy(this->blocks[part].d, &half, 2);
+    StoreNibbles(this->blocks[sub].q, codes);
+    std::memcpy(this->blocks[sub].d, &half, 2);
   }
 };
 
@@ -119,16 +119,16 @@ template <class Value>
 struct GgmlEncoder<ggml::Q8_K, Value> : GgmlArrays<ggml::Q8_K, Value> {
   static constexpr bool kSigned = true;
 
-  static constexpr float Greatest() noexcept { return 0x1p64f; }
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+  static constexpr float MaxAbs() noexcept { return 0x1p64f; }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE ScaleLanes Prepare(F32 peaks) const noexcept {
     const F32 factors = QuotientUnlessZero(peaks, -127, peaks);
     return {BitCast<I32>(QuotientUnlessZero(peaks, 1, factors)), factors};
   }
-  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t scale,
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t sub, std::int32_t scale,
                                      F32 factor) const noexcept {
-    ggml::Q8_K& block = this->blocks[part];
+    ggml::Q8_K& block = this->blocks[sub];
     for (std::size_t i = 0; i < 256; i += 32) {
-      StoreBytes(block.q + i, ToBytes<32>(this->values, 256 * part + i, [factor](F32 x) {
+      StoreBytes(block.q + i, ToBytes<32>(this->values, 256 * sub + i, [factor](F32 x) {
                    return RoundFinite<Ties::Even>(Product(x, factor));
                  }));
     }
@@ -160,8 +160,8 @@ QUANTMATH_DETAIL_INLINE Group<I8, N> Fp4Codes(Group<I8, N> half_steps) noexcept 
 
 template <class Value>
 struct GgmlEncoder<ggml::MXFP4, Value> : GgmlArrays<ggml::MXFP4, Value> {
-  static constexpr float Greatest() noexcept { return 0x1p64f; }
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+  static constexpr float MaxAbs() noexcept { return 0x1p64f; }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE ScaleLanes Prepare(F32 peaks) const noexcept {
     const I32 exponents = BitCast<I32>(peaks) >> 23;
     const I32 near_power =
         Mask((BitCast<I32>(peaks) + std::int32_t{kMostRoundedUp}) >> 23 != exponents);
@@ -169,18 +169,18 @@ struct GgmlEncoder<ggml::MXFP4, Value> : GgmlArrays<ggml::MXFP4, Value> {
     const auto factors = BitCast<F32>(((258 - Max(exponents, Splat(4))) << 23) - 1);
     return {Max(exponents - 2, I32{}), UnlessZero(peaks, factors), near_power};
   }
-  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t exponent,
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t sub, std::int32_t exponent,
                                      F32 factor) const noexcept {
     const auto truncate = [factor](F32 x) { return Truncate(Product(x, factor)); };
-    StoreNibbles(this->blocks[part].q, Fp4Codes(ToBytes<32>(this->values, 32 * part, truncate)));
-    this->blocks[part].e = static_cast<std::uint8_t>(exponent);
+    StoreNibbles(this->blocks[sub].q, Fp4Codes(ToBytes<32>(this->values, 32 * sub, truncate)));
+    this->blocks[sub].e = static_cast<std::uint8_t>(exponent);
   }
 };
 
 template <class Value>
 struct GgmlEncoder<ggml::NVFP4, Value> : GgmlArrays<ggml::NVFP4, Value> {
-  static constexpr float Greatest() noexcept { return 6 * 247; }
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE PartScales Prepare(F32 peaks) const noexcept {
+  static constexpr float MaxAbs() noexcept { return 6 * 247; }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE ScaleLanes Prepare(F32 peaks) const noexcept {
     const F32 wanted = Quotient(peaks, Splat(6.0f));
     const I32 is_subnormal = Mask(BitCast<I32>(wanted) < BitCast<std::int32_t>(0x1p-6f));
     const I32 subnormal = Min(Truncate(Sum(Product(wanted, Splat(512.0f)), Splat(0.5f))), Splat(7));
@@ -193,17 +193,17 @@ struct GgmlEncoder<ggml::NVFP4, Value> : GgmlArrays<ggml::NVFP4, Value> {
             BitCast<F32>(is_subnormal ? small_half_step : (normal - (2 << 3)) << 20)};
   }
   /// A midpoint is a float, so the quotient is on it only if the value is.
-  QUANTMATH_DETAIL_INLINE void Store(std::size_t part, std::int32_t scale,
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t sub, std::int32_t scale,
                                      F32 half_step) const noexcept {
-    const auto codes = Fp4Codes(ToBytes<16>(this->values, 16 * part, [half_step](F32 x) {
+    const auto codes = Fp4Codes(ToBytes<16>(this->values, 16 * sub, [half_step](F32 x) {
       return Truncate(Product(Quotient(x, half_step), Splat(kJustBelowOne)));
     }));
     const auto words = BitCast<I64>(codes.at[0]);
     const std::uint64_t nibbles =
         static_cast<std::uint64_t>(words[0]) | static_cast<std::uint64_t>(words[1]) << 4;
-    ggml::NVFP4& block = this->blocks[part / 4];
-    std::memcpy(block.q + part % 4 * 8, &nibbles, 8);
-    block.u[part % 4] = static_cast<std::uint8_t>(scale);
+    ggml::NVFP4& block = this->blocks[sub / 4];
+    std::memcpy(block.q + sub % 4 * 8, &nibbles, 8);
+    block.u[sub % 4] = static_cast<std::uint8_t>(scale);
   }
 };
 

@@ -1,17 +1,11 @@
-// The loops over ggml's blocks. formats/ggml_*.hpp has the definitions.
+// The loops over ggml's blocks. The Codec of each type has its definition.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "quantmath/formats/ggml/detail/ggml_encoders.hpp"
-#include "quantmath/formats/ggml/fp4.hpp"
 #include "quantmath/formats/ggml/q4_k_q5_k_q6_k.hpp"
-#include "quantmath/formats/ggml/q4_q5.hpp"
-#include "quantmath/formats/ggml/q8.hpp"
-#include "quantmath/formats/ggml/read_only.hpp"
-#include "quantmath/simd/vector_loop.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -42,20 +36,20 @@ namespace vectors {
 /// Unless IsTiny, that is exact.
 inline constexpr float kPerSpreadStep = 0x1p-24f;
 
-/// The lines of a block's groups, with such scales. The overloads of ReadLines all give what LineOf
-/// does.
-template <std::size_t kGroups>
-struct GroupLines {
-  float scales[kGroups], offsets[kGroups];
+/// What ParamsOf gives for each sub-block, with such scales.
+template <std::size_t kSubBlocks>
+struct SubBlockParams {
+  float scales[kSubBlocks], offsets[kSubBlocks];
 };
 
-template <class Block, std::size_t kGroups>
-QUANTMATH_DETAIL_INLINE void ReadLines(const Block& block, GroupLines<kGroups>& lines) noexcept {
+template <class Block, std::size_t kSubBlocks>
+QUANTMATH_DETAIL_INLINE void ReadParams(const Block& block,
+                                        SubBlockParams<kSubBlocks>& all) noexcept {
 #pragma GCC unroll 16
-  for (std::size_t group = 0; group < kGroups; ++group) {
-    const Line line = Codec<Block>::LineOf(block, group);
-    lines.scales[group] = Product(line.scale, kPerSpreadStep);
-    lines.offsets[group] = line.offset;
+  for (std::size_t sub = 0; sub < kSubBlocks; ++sub) {
+    const ScaleAndOffset params = Codec<Block>::ParamsOf(block, sub);
+    all.scales[sub] = Product(params.scale, kPerSpreadStep);
+    all.offsets[sub] = params.offset;
   }
 }
 
@@ -77,14 +71,16 @@ QUANTMATH_DETAIL_INLINE void StoreMultiples(void* target, I8 bytes, F32 first,
   }
 }
 
-QUANTMATH_DETAIL_INLINE void ReadLines(const ggml::Q6_K& block, GroupLines<16>& lines) noexcept {
+/// Fast path for Q6_K, which never gives up: works out all sixteen scales in registers. Reading is
+/// 1.3 times as fast with it on AVX2.
+QUANTMATH_DETAIL_INLINE void ReadParams(const ggml::Q6_K& block, SubBlockParams<16>& all) noexcept {
   const F32 factor = FactorFrom(block.d, kPerSpreadStep);
-  StoreMultiples(lines.scales, SignedByte(block.s, Sixteen{0}), factor, factor);
+  StoreMultiples(all.scales, SignedByte(block.s, Sixteen{0}), factor, factor);
 }
 
-/// SixBits::Read for four bytes at a time.
+/// The same for Q4_K and Q5_K, with SixBits::Read for four bytes at a time: 1.3 times as fast.
 template <class Block, std::enable_if_t<kIsOneOf<Block, ggml::Q4_K, ggml::Q5_K>, int> = 0>
-QUANTMATH_DETAIL_INLINE void ReadLines(const Block& block, GroupLines<8>& lines) noexcept {
+QUANTMATH_DETAIL_INLINE void ReadParams(const Block& block, SubBlockParams<8>& all) noexcept {
   using Words = std::uint32_t __attribute__((vector_size(16)));
   const auto s = LoadRegister<std::uint32_t>(block.scales);
   const auto m = LoadRegister<std::uint32_t>(block.scales + 4);
@@ -94,27 +90,27 @@ QUANTMATH_DETAIL_INLINE void ReadLines(const Block& block, GroupLines<8>& lines)
   };
   const Words bytes{s & 0x3F3F3F3F, last_four(nibbles, s), m & 0x3F3F3F3F,
                     last_four(nibbles >> 4, m)};
-  StoreMultiples(&lines, Repeated(BitCast<I8x16>(bytes)), FactorFrom(block.d, kPerSpreadStep),
+  StoreMultiples(&all, Repeated(BitCast<I8x16>(bytes)), FactorFrom(block.d, kPerSpreadStep),
                  FactorFrom(block.d_min, 1));
 }
 
 template <class Block, class Value>
 QUANTMATH_DETAIL_INLINE void DecodeLanes(const Block& block, Value* values) noexcept {
   using Type = Codec<Block>;
-  constexpr bool kHasOneHalf = kIsOneOf<Block, ggml::Q5_0, ggml::Q8_0, ggml::Q8_1, ggml::IQ4_NL>;
-  GroupLines<Block::kCount / Type::kGroup> lines;
+  SubBlockParams<Block::kCount / Type::kSubBlock> all;
   F32 scale{};
-  if constexpr (kHasOneHalf) {
+  if constexpr (Type::kHasOneHalf) {
+    // Fast path for a lone scale, which stays in a register: Q8_0 is 1.1 times as fast on AVX2.
     scale = Product(SplatHalf(HalfAt(block.d)), Splat(kPerSpreadStep));
   } else {
-    ReadLines(block, lines);
-    __asm__("" : "+m"(lines));  // From memory, a splat costs only a load.
+    ReadParams(block, all);
+    __asm__("" : "+m"(all));  // From memory, a splat costs only a load.
   }
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < Block::kCount; i += 16) {
-    if constexpr (!kHasOneHalf) scale = Splat(lines.scales[i / Type::kGroup]);
+    if constexpr (!Type::kHasOneHalf) scale = Splat(all.scales[i / Type::kSubBlock]);
     const F32 offset =
-        Type::kOffsets == Offsets::None ? F32{} : Splat(lines.offsets[i / Type::kGroup]);
+        Type::kOffsets == Offsets::None ? F32{} : Splat(all.offsets[i / Type::kSubBlock]);
     const Group<I32, kPerSixteen> steps = SpreadSixteen(Type::StepsAt(block, Sixteen{i}));
     Group<F32, kPerSixteen> lanes;
     QUANTMATH_DETAIL_UNROLL
@@ -124,8 +120,10 @@ QUANTMATH_DETAIL_INLINE void DecodeLanes(const Block& block, Value* values) noex
   }
 }
 
-/// The commonest type saves a step. Flipping the top bit of a nibble makes it q - 8 in two's
-/// complement, so either nibble at the top of a lane is 2^28 times the steps.
+/// Fast path for Q4_0, which never gives up: spreads each byte once for both its nibbles. 1.05
+/// times as fast as the general path on AVX2, and by llvm-mca 1.1 to 1.3 times on a Cortex-A55.
+/// Flipping the top bit of a nibble makes it q - 8, so at the top of a lane it is 2^28 times the
+/// steps.
 template <class Value>
 QUANTMATH_DETAIL_INLINE void DecodeLanes(const ggml::Q4_0& block, Value* values) noexcept {
   const F32 scale = Product(SplatHalf(HalfAt(block.d)), Splat(0x1p-28f));
@@ -159,7 +157,7 @@ QUANTMATH_DETAIL_KERNEL void DecodeGgml(const Block* blocks, Value* values,
 template <class Value, class Block>
 QUANTMATH_DETAIL_KERNEL std::size_t EncodeGgml(const Value* values, Block* blocks,
                                                std::size_t count) noexcept {
-  if constexpr (GgmlEncoder<Block, Value>::kPart == 0) {
+  if constexpr (GgmlEncoder<Block, Value>::kSubBlock == 0) {
     return plain::EncodeGgml(values, blocks, count);
   } else {
     return EncodeBlocks(GgmlEncoder<Block, Value>{{values, blocks}}, values, count);

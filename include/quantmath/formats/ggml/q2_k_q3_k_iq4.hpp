@@ -1,4 +1,4 @@
-// The types of ggml that are read, but not written.
+// ggml's Q2_K, Q3_K, IQ4_NL and IQ4_XS, which are read but not written.
 #pragma once
 
 #include <cstddef>
@@ -65,11 +65,8 @@ inline constexpr std::int8_t kNonLinear[16] = {-127, -104, -83, -65, -49, -35, -
                                                1,    13,   25,  38,  53,  69,  89,  113};
 
 template <>
-struct Codec<ggml::IQ4_NL> : InGroupsOf<32> {
-  static bool IsFinite(const ggml::IQ4_NL& b) noexcept { return IsFiniteHalf(b.d); }
-  static Line LineOf(const ggml::IQ4_NL& b, std::size_t /*group*/) noexcept {
-    return {ReadHalf(b.d)};
-  }
+struct Codec<ggml::IQ4_NL> : OneHalfScale {
+  static constexpr BlockId kId{ggml::Type::IQ4_NL, "IQ4_NL"};
   template <class At>
   static auto StepsAt(const ggml::IQ4_NL& b, At i) noexcept {
     return Level(kNonLinear, Field<4, 16>(b.q, i));
@@ -77,10 +74,10 @@ struct Codec<ggml::IQ4_NL> : InGroupsOf<32> {
 };
 
 template <>
-struct Codec<ggml::IQ4_XS> : InGroupsOf<32> {
-  static bool IsFinite(const ggml::IQ4_XS& b) noexcept { return IsFiniteHalf(b.d); }
-  static Line LineOf(const ggml::IQ4_XS& b, std::size_t group) noexcept {
-    return {HalfTimes(b.d, Joined<4>(Field<4, 1>(b.s, group), Field<2, 1>(b.s_high, group)) - 32)};
+struct Codec<ggml::IQ4_XS> : InSubBlocksOf<32> {
+  static constexpr BlockId kId{ggml::Type::IQ4_XS, "IQ4_XS"};
+  static ScaleAndOffset ParamsOf(const ggml::IQ4_XS& b, std::size_t sub) noexcept {
+    return {HalfTimes(b.d, Joined<4>(Field<4, 1>(b.s, sub), Field<2, 1>(b.s_high, sub)) - 32)};
   }
   template <class At>
   static auto StepsAt(const ggml::IQ4_XS& b, At i) noexcept {
@@ -89,12 +86,10 @@ struct Codec<ggml::IQ4_XS> : InGroupsOf<32> {
 };
 
 template <>
-struct Codec<ggml::Q2_K> : InGroupsOf<16, Offsets::Subtracted> {
-  static bool IsFinite(const ggml::Q2_K& b) noexcept {
-    return IsFiniteHalf(b.d) && IsFiniteHalf(b.d_min);
-  }
-  static Line LineOf(const ggml::Q2_K& b, std::size_t group) noexcept {
-    return {HalfTimes(b.d, b.scales[group] % 16), HalfTimes(b.d_min, b.scales[group] / 16)};
+struct Codec<ggml::Q2_K> : InSubBlocksOf<16, Offsets::Subtracted> {
+  static constexpr BlockId kId{ggml::Type::Q2_K, "Q2_K"};
+  static ScaleAndOffset ParamsOf(const ggml::Q2_K& b, std::size_t sub) noexcept {
+    return {HalfTimes(b.d, b.scales[sub] % 16), HalfTimes(b.d_min, b.scales[sub] / 16)};
   }
   template <class At>
   static auto StepsAt(const ggml::Q2_K& b, At i) noexcept {
@@ -103,10 +98,10 @@ struct Codec<ggml::Q2_K> : InGroupsOf<16, Offsets::Subtracted> {
 };
 
 template <>
-struct Codec<ggml::Q3_K> : InGroupsOf<16> {
-  static bool IsFinite(const ggml::Q3_K& b) noexcept { return IsFiniteHalf(b.d); }
-  static Line LineOf(const ggml::Q3_K& b, std::size_t group) noexcept {
-    return {HalfTimes(b.d, Joined<4>(Field<4, 8>(b.s, group), Field<2, 4>(b.s_high, group)) - 32)};
+struct Codec<ggml::Q3_K> : InSubBlocksOf<16> {
+  static constexpr BlockId kId{ggml::Type::Q3_K, "Q3_K"};
+  static ScaleAndOffset ParamsOf(const ggml::Q3_K& b, std::size_t sub) noexcept {
+    return {HalfTimes(b.d, Joined<4>(Field<4, 8>(b.s, sub), Field<2, 4>(b.s_high, sub)) - 32)};
   }
   template <class At>
   static auto StepsAt(const ggml::Q3_K& b, At i) noexcept {
