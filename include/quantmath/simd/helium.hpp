@@ -28,7 +28,6 @@ inline F32 Barrier(F32 a) noexcept {
 inline F32 Sum(F32 a, F32 b) noexcept { return Barrier(F32(vaddq_f32(a, b))); }
 inline F32 Difference(F32 a, F32 b) noexcept { return Barrier(F32(vsubq_f32(a, b))); }
 inline F32 Product(F32 a, F32 b) noexcept { return Barrier(F32(vmulq_f32(a, b))); }
-inline F32 Quotient(F32 a, F32 b) noexcept { return recipes::Quotient(a, b); }
 inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Barrier(F32(vfmaq_f32(c, a, b))); }
 inline F32 ToFloats(I32 a) noexcept { return vcvtq_f32_s32(a); }
 
@@ -36,16 +35,9 @@ inline I32 Truncate(F32 a) noexcept { return vcvtq_s32_f32(a); }
 inline I32 RoundEven(F32 a) noexcept { return vcvtnq_s32_f32(a); }
 inline I32 RoundAway(F32 a) noexcept { return vcvtaq_s32_f32(a); }
 
-template <Ties kTies>
-QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
-  return kTies == Ties::Even ? RoundEven(a) : RoundAway(a);
-}
-
-using SaturatingAdder = recipes::InstructionAdder;
+using SaturatingAdder = InstructionAdder;
 inline I32 AddSaturating(I32 a, I32 b) noexcept { return vqaddq_s32(a, b); }
 inline I16 AddSaturating(I16 a, I16 b) noexcept { return vqaddq_s16(a, b); }
-inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
-inline I32 ShiftRight(I32 a, I32 counts) noexcept { return a >> counts; }
 
 inline std::int32_t ReduceMin(I32 a) noexcept { return vminvq_s32(INT32_MAX, a); }
 inline std::int32_t ReduceMax(I32 a) noexcept { return vmaxvq_s32(INT32_MIN, a); }
@@ -60,14 +52,6 @@ inline I16 Narrow(I32 a, I32 b) noexcept {
 inline I8 Narrow(I16 a, I16 b) noexcept { return vqmovntq_s16(vqmovnbq_s16(BitCast<I8>(a), a), b); }
 inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
   return vqmovuntq_s16(vqmovunbq_s16(BitCast<U8>(a), a), b);
-}
-
-inline I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept {
-  return recipes::NarrowToSigns(a, b, c, d);
-}
-template <int kShift>
-QUANTMATH_DETAIL_INLINE I16 NarrowAddingHalves(I32 a, I32 b) noexcept {
-  return recipes::NarrowAddingHalves<kShift>(a, b);
 }
 
 inline U8 LookUp(const std::uint8_t* table, U8 indices) noexcept {
@@ -112,13 +96,7 @@ inline I32 LoadWidened(const std::int16_t* source) noexcept { return vldrhq_s32(
 inline I32 LoadWidened(const std::uint16_t* source) noexcept {
   return BitCast<I32>(vldrhq_u32(source));
 }
-template <class Byte>
-Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
-  return recipes::LoadWidenedGroup(source);
-}
-inline I32 LoadNibbles(const std::uint8_t* source) noexcept { return recipes::LoadNibbles(source); }
 
-inline I8 Repeated(I8x16 a) noexcept { return a; }
 inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
   Group<I32, 4> lanes = LoadWidenedGroup(reinterpret_cast<const std::uint8_t*>(&repeated));
   QUANTMATH_DETAIL_UNROLL
@@ -126,29 +104,24 @@ inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
   return lanes;
 }
 
-inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
-  const auto a = LoadRegister<I32>(source);
-  const auto b = LoadRegister<I32>(source + 2);
-  return {{__builtin_shufflevector(a, b, 0, 2, 4, 6), __builtin_shufflevector(a, b, 1, 3, 5, 7)}};
-}
-
 // A Wide holds the even lanes, then the odd ones.
 inline Wide MultiplyWide(I32 a, I32 b) noexcept {
   return {vmullbq_int_s32(a, b), vmulltq_int_s32(a, b)};
 }
-inline I32 EvenLanes(I32 a, I32 b) noexcept { return __builtin_shufflevector(a, b, 0, 4, 2, 6); }
-inline I32 OddLanes(I32 a, I32 b) noexcept { return __builtin_shufflevector(a, b, 1, 5, 3, 7); }
+inline I32 InterleaveEvens(I32 a, I32 b) noexcept {
+  return __builtin_shufflevector(a, b, 0, 4, 2, 6);
+}
+inline I32 InterleaveOdds(I32 a, I32 b) noexcept {
+  return __builtin_shufflevector(a, b, 1, 5, 3, 7);
+}
 inline Wide Join(I32 low, I32 high) noexcept {
-  return {BitCast<I64>(EvenLanes(low, high)), BitCast<I64>(OddLanes(low, high))};
+  return {BitCast<I64>(InterleaveEvens(low, high)), BitCast<I64>(InterleaveOdds(low, high))};
 }
 inline I32 LowWords(Wide a) noexcept {
-  return EvenLanes(BitCast<I32>(a.first), BitCast<I32>(a.second));
+  return InterleaveEvens(BitCast<I32>(a.first), BitCast<I32>(a.second));
 }
 inline I32 HighWords(Wide a) noexcept {
-  return OddLanes(BitCast<I32>(a.first), BitCast<I32>(a.second));
-}
-inline I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept {
-  return sign < 0 ? if_negative : otherwise;
+  return InterleaveOdds(BitCast<I32>(a.first), BitCast<I32>(a.second));
 }
 
 inline I32 DoublingHighMul(I32 a, I32 b) noexcept { return vqdmulhq_s32(a, b); }

@@ -16,16 +16,9 @@ inline F32 Product(F32 a, F32 b) noexcept { return Barrier<F32>(vmulq_f32(a, b))
 inline F32 ToFloats(I32 a) noexcept { return vcvtq_f32_s32(a); }
 inline I32 Truncate(F32 a) noexcept { return vcvtq_s32_f32(a); }
 
-template <Ties kTies>
-QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
-  return kTies == Ties::Even ? RoundEven(a) : RoundAway(a);
-}
-
-using SaturatingAdder = recipes::InstructionAdder;
+using SaturatingAdder = InstructionAdder;
 inline I32 AddSaturating(I32 a, I32 b) noexcept { return vqaddq_s32(a, b); }
 inline I16 AddSaturating(I16 a, I16 b) noexcept { return vqaddq_s16(a, b); }
-inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
-inline I32 ShiftRight(I32 a, I32 counts) noexcept { return a >> counts; }
 inline bool Any(I8 mask) noexcept { return (BitCast<I64>(mask)[0] | BitCast<I64>(mask)[1]) != 0; }
 
 inline I16 Narrow(I32 a, I32 b) noexcept { return vcombine_s16(vqmovn_s32(a), vqmovn_s32(b)); }
@@ -44,9 +37,6 @@ inline I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept {
   };
   return vuzpq_s8(high_halves(a, b), high_halves(c, d)).val[1];
 }
-inline U8 InOrder(U8 a) noexcept { return a; }
-inline U16 InOrder(U16 a) noexcept { return a; }
-inline U8 InOrderAfterTwo(U8 a) noexcept { return a; }
 
 template <class Byte>
 QUANTMATH_DETAIL_INLINE int16x8_t WidenBytes(uint8x8_t bytes) noexcept {
@@ -91,11 +81,6 @@ inline Group<I32, 2> MultiplyWidening(I16 a, I16 b) noexcept {
       {vmull_s16(vget_low_s16(a), vget_low_s16(b)), vmull_s16(vget_high_s16(a), vget_high_s16(b))}};
 }
 
-inline I8 Repeated(I8x16 a) noexcept { return a; }
-inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
-  return recipes::SpreadSixteen(repeated);
-}
-
 inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
   const uint8x16x2_t shorts = vzipq_u8(bytes, vdupq_n_u8(0));
   const uint16x8x2_t low = vzipq_u16(vreinterpretq_u16_u8(shorts.val[0]), vdupq_n_u16(0x4B00));
@@ -103,8 +88,6 @@ inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
   return {{BitCast<F32>(low.val[0]), BitCast<F32>(low.val[1]), BitCast<F32>(high.val[0]),
            BitCast<F32>(high.val[1])}};
 }
-
-inline I32 LoadNibbles(const std::uint8_t* source) noexcept { return recipes::LoadNibbles(source); }
 
 inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
   const int32x4x2_t parts = vuzpq_s32(LoadRegister<I32>(source), LoadRegister<I32>(source + 2));

@@ -53,7 +53,7 @@ inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
 }
 
 inline U8 LookUp(const std::uint8_t* table, U8 indices) noexcept {
-  // An instruction reaches 64 entries, and leaves alone the lanes whose index is beyond them.
+  // An instruction takes 64 entries, and leaves alone the lanes whose index is beyond them.
   uint8x16_t result = vqtbl4q_u8(vld1q_u8_x4(table), indices);
   result = vqtbx4q_u8(result, vld1q_u8_x4(table + 64), indices ^ 64);
   result = vqtbx4q_u8(result, vld1q_u8_x4(table + 128), indices ^ 128);

@@ -16,9 +16,6 @@ inline constexpr Capabilities kIsa = [] {
   return isa;
 }();
 
-inline F32 Quotient(F32 a, F32 b) noexcept { return recipes::Quotient(a, b); }
-inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Sum(Product(a, b), c); }
-
 inline I32 RoundUnchecked(F32 a) noexcept { return RoundEven(a); }
 inline I32 RoundAway(F32 a) noexcept { return vcvtq_s32_f32(AwayByHalf(a)); }
 inline I32 RoundEven(F32 a) noexcept {

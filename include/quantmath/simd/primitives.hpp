@@ -3,6 +3,9 @@
 // Registers are GNU vector types, so integer arithmetic, shifts, comparisons and ?: work lane by
 // lane and need no primitive; a comparison that is used as a number goes through Mask. Float
 // arithmetic never uses operators: see core/arithmetic.hpp.
+//
+// A primitive that is only declared here, but as a template, has a default in recipes.hpp. A set
+// that has a better way writes an overload for the exact types, before its own first use of it.
 #pragma once
 
 #include <cstddef>
@@ -67,7 +70,7 @@ struct Wide {
 /// Each set defines `kIsa`. An optional primitive needs a body only where its flag is set.
 struct Capabilities {
   bool fused_multiply_add;
-  bool saturating_round;  ///< RoundSmall is so cheap that no attempt would save anything.
+  bool saturating_round;  ///< RoundSmall is so cheap that no fast path would save anything.
   bool rounding_multiply;
   bool float_extremes;  ///< A range is found faster on floats than on their bits.
   bool widening_load;   ///< LoadWidened is one instruction.
@@ -143,16 +146,20 @@ template <class Count>
 QUANTMATH_DETAIL_INLINE I32 ShiftRightLogical(I32 a, Count count) noexcept {
   return BitCast<I32>(BitCast<U32>(a) >> count);
 }
+template <class = void>
 I32 ShiftRight(I32 a, std::int32_t count) noexcept;
+template <class = void>
 I32 ShiftRight(I32 a, I32 counts) noexcept;
 
 // Float arithmetic. Each rounds once, to nearest even, behind a barrier.
 F32 Sum(F32 a, F32 b) noexcept;
 F32 Difference(F32 a, F32 b) noexcept;
 F32 Product(F32 a, F32 b) noexcept;
+template <class = void>
 F32 Quotient(F32 a, F32 b) noexcept;
 F32 ToFloats(I32 a) noexcept;
 /// a * b + c, rounded once with fused_multiply_add and twice without.
+template <class = void>
 F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept;
 
 // To the nearest integer. These saturate, and NaN gives 0.
@@ -160,8 +167,8 @@ I32 RoundEven(F32 a) noexcept;
 I32 RoundAway(F32 a) noexcept;
 /// As those up to 2^22; beyond, any number of the same sign from 2^22 up, which is all that codes
 /// of up to 16 bits need.
-template <Ties kTies>
-I32 RoundSmall(F32 a) noexcept;
+template <Ties kTies, class Floats>
+I32 RoundSmall(Floats a) noexcept;
 /// RoundEven, except that NaN and overflow may give INT32_MIN. Needed without saturating_round.
 I32 RoundUnchecked(F32 a) noexcept;
 
@@ -182,6 +189,7 @@ Floats AwayByHalf(Floats a) noexcept {
 I32 AddSaturating(I32 a, I32 b) noexcept;
 I16 AddSaturating(I16 a, I16 b) noexcept;
 
+template <class = void>
 std::int32_t ReduceMin(I32 a) noexcept;
 std::int32_t ReduceMax(I32 a) noexcept;
 /// Lane i is the greatest lane of register i.
@@ -195,12 +203,16 @@ I16 Narrow(I32 a, I32 b) noexcept;
 I8 Narrow(I16 a, I16 b) noexcept;
 U8 NarrowUnsigned(I16 a, I16 b) noexcept;
 /// Narrows the high half of each lane plus its low half times 2^kShift. Requires sums below 2^15.
-template <int kShift>
-I16 NarrowAddingHalves(I32 a, I32 b) noexcept;
+template <int kShift, class Words>
+I16 NarrowAddingHalves(Words a, Words b) noexcept;
 /// Two narrowings that keep only the signs.
+template <class = void>
 I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept;
+template <class = void>
 U8 InOrder(U8 a) noexcept;
+template <class = void>
 U16 InOrder(U16 a) noexcept;
+template <class = void>
 U8 InOrderAfterTwo(U8 a) noexcept;
 
 /// Each byte as the high byte of 16 bits. The lanes may come out permuted, which FromHalves undoes.
@@ -224,8 +236,10 @@ U16 Average(U16 a, U16 b) noexcept;
 Group<I32, 2> MultiplyWidening(I16 a, I16 b) noexcept;
 
 /// Fills a register with copies of the sixteen bytes.
+template <class = void>
 I8 Repeated(I8x16 a) noexcept;
 /// Each of the sixteen as the top byte of a lane, in order.
+template <class = void>
 Group<I32, kPerSixteen> SpreadSixteen(I8 repeated) noexcept;
 /// table[index] for each byte, from a repeated table. Requires indices in [0, 15].
 I8 LookUpNibbles(I8 table, I8 indices) noexcept;
@@ -235,11 +249,13 @@ I32 LoadWidened(const std::int8_t* source) noexcept;
 I32 LoadWidened(const std::uint8_t* source) noexcept;
 I32 LoadWidened(const std::int16_t* source) noexcept;
 I32 LoadWidened(const std::uint16_t* source) noexcept;
-template <class Byte>
-Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept;
+template <class BytePointer>
+Group<I32, 4> LoadWidenedGroup(BytePointer source) noexcept;
 /// Lane i has nibble i as its top four bits; the others are unspecified.
+template <class = void>
 I32 LoadNibbles(const std::uint8_t* source) noexcept;
 /// The multipliers of kLanes pairs, then their shifts.
+template <class = void>
 Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept;
 
 // With registers of more than 16 bytes: four lanes from each address; LoadPairs of four, repeated.
@@ -256,6 +272,7 @@ Wide MultiplyWide(I32 a, I32 b) noexcept;
 Wide Join(I32 low, I32 high) noexcept;
 I32 LowWords(Wide a) noexcept;
 I32 HighWords(Wide a) noexcept;
+template <class = void>
 I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept;
 
 // With rounding_multiply: a * b / 2^31, rounded down or with ties up; a * 2^shifts with ties up.

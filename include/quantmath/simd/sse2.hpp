@@ -17,8 +17,6 @@ inline constexpr Capabilities kIsa = [] {
   return isa;
 }();
 
-inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Sum(Product(a, b), c); }
-inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return a >> count; }
 inline I32 ShiftRight(I32 a, I32 counts) noexcept {
   // An instruction shifts all lanes alike, so shift four times and take the diagonal.
   const auto shifted = [a](std::int32_t count) { return BitCast<F32>(a >> count); };
@@ -33,10 +31,6 @@ inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
   return MaxOfFourInEach128(a.at);
 }
 inline bool Any(I8 mask) noexcept { return _mm_movemask_epi8(Raw(mask)) != 0; }
-
-inline U8 InOrder(U8 a) noexcept { return a; }
-inline U16 InOrder(U16 a) noexcept { return a; }
-inline U8 InOrderAfterTwo(U8 a) noexcept { return a; }
 
 /// Widens the elements of type T that sit at the top of each lane.
 template <class T>
@@ -88,7 +82,6 @@ inline I16 RoundingDoublingHighMul(I16 a, I16 b) noexcept {
   return BitCast<I16>(high + high + Average((BitCast<U16>(a) * BitCast<U16>(b)) >> 14, U16{}));
 }
 
-inline I8 Repeated(I8x16 a) noexcept { return a; }
 inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
   const auto low = [](I16 a) { return BitCast<I32>(_mm_unpacklo_epi16(__m128i{}, Raw(a))); };
   const auto high = [](I16 a) { return BitCast<I32>(_mm_unpackhi_epi16(__m128i{}, Raw(a))); };

@@ -34,7 +34,6 @@ inline F32 Quotient(F32 a, F32 b) noexcept {
   __asm__ volatile("" : "+r"(zero));
   return Barrier(a / BitCast<F32>(BitCast<I32>(b) ^ zero));
 }
-inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Sum(Product(a, b), c); }
 inline F32 ToFloats(I32 a) noexcept { return __builtin_convertvector(a, F32); }
 
 inline I32 Truncate(F32 a) noexcept { return wasm_i32x4_trunc_sat_f32x4(Raw(a)); }
@@ -58,14 +57,13 @@ QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
          is_number;
 }
 
-using SaturatingAdder = recipes::ClampingAdder;
+using SaturatingAdder = ClampingAdder;
 inline I16 AddSaturating(I16 a, I16 b) noexcept {
   return BitCast<I16>(wasm_i16x8_add_sat(Raw(a), Raw(b)));
 }
 inline I32 ShiftRight(I32 a, std::int32_t count) noexcept {
   return wasm_i32x4_shr(a, static_cast<std::uint32_t>(count));
 }
-inline I32 ShiftRight(I32 a, I32 counts) noexcept { return a >> counts; }
 
 inline I32 EvenLanes(I32 a, I32 b) noexcept { return __builtin_shufflevector(a, b, 0, 2, 4, 6); }
 inline I32 OddLanes(I32 a, I32 b) noexcept { return __builtin_shufflevector(a, b, 1, 3, 5, 7); }
@@ -75,7 +73,6 @@ inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
   return two(two(a.at[0], a.at[1]), two(a.at[2], a.at[3]));
 }
 inline std::int32_t ReduceMax(I32 a) noexcept { return ReduceMaxOfEach(Repeat<kLanes>(a))[0]; }
-inline std::int32_t ReduceMin(I32 a) noexcept { return ~ReduceMax(~a); }
 inline bool Any(I8 mask) noexcept { return wasm_v128_any_true(Raw(mask)); }
 
 inline I16 Narrow(I32 a, I32 b) noexcept { return BitCast<I16>(wasm_i16x8_narrow_i32x4(a, b)); }
@@ -85,16 +82,6 @@ inline I8 Narrow(I16 a, I16 b) noexcept {
 inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
   return BitCast<U8>(wasm_u8x16_narrow_i16x8(Raw(a), Raw(b)));
 }
-inline I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept {
-  return recipes::NarrowToSigns(a, b, c, d);
-}
-template <int kShift>
-QUANTMATH_DETAIL_INLINE I16 NarrowAddingHalves(I32 a, I32 b) noexcept {
-  return recipes::NarrowAddingHalves<kShift>(a, b);
-}
-inline U8 InOrder(U8 a) noexcept { return a; }
-inline U16 InOrder(U16 a) noexcept { return a; }
-inline U8 InOrderAfterTwo(U8 a) noexcept { return a; }
 
 inline Group<I16, 2> Widened(I8 a) noexcept {
   return {{BitCast<I16>(wasm_i16x8_extend_low_i8x16(Raw(a))),
@@ -131,13 +118,9 @@ inline I16 RoundingDoublingHighMul(I16 a, I16 b) noexcept {
 }
 inline U16 Average(U16 a, U16 b) noexcept { return BitCast<U16>(wasm_u16x8_avgr(Raw(a), Raw(b))); }
 
-inline I8 Repeated(I8x16 a) noexcept { return a; }
 /// An index beyond the table gives 0.
 inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   return BitCast<I8>(wasm_i8x16_swizzle(Raw(table), Raw(indices)));
-}
-inline Group<I32, 4> SpreadSixteen(I8 repeated) noexcept {
-  return recipes::SpreadSixteen(repeated);
 }
 
 inline I32 LoadWidened(const std::int8_t* source) noexcept {
@@ -148,18 +131,6 @@ inline I32 LoadWidened(const std::uint8_t* source) noexcept {
 }
 inline I32 LoadWidened(const std::int16_t* source) noexcept { return wasm_i32x4_load16x4(source); }
 inline I32 LoadWidened(const std::uint16_t* source) noexcept { return wasm_u32x4_load16x4(source); }
-
-template <class Byte>
-Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
-  return recipes::LoadWidenedGroup(source);
-}
-inline I32 LoadNibbles(const std::uint8_t* source) noexcept { return recipes::LoadNibbles(source); }
-
-inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
-  const auto a = LoadRegister<I32>(source);
-  const auto b = LoadRegister<I32>(source + 2);
-  return {{EvenLanes(a, b), OddLanes(a, b)}};
-}
 
 inline Wide MultiplyWide(I32 a, I32 b) noexcept {
   return {BitCast<I64>(wasm_i64x2_extmul_low_i32x4(a, b)),
@@ -174,9 +145,6 @@ inline I32 LowWords(Wide a) noexcept {
 }
 inline I32 HighWords(Wide a) noexcept {
   return OddLanes(BitCast<I32>(a.first), BitCast<I32>(a.second));
-}
-inline I64 SelectBySign(I64 sign, I64 if_negative, I64 otherwise) noexcept {
-  return sign < 0 ? if_negative : otherwise;
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -56,8 +56,7 @@ inline I32 MendConversion(I32 converted, F32 a) noexcept {
   return (converted ^ too_big) & is_number;
 }
 
-/// The bits of min(a, 2^22), and 0 for NaN. What is too negative converts to INT32_MIN as it
-/// should.
+/// The bits of min(a, 2^22), and 0 for NaN. What is too negative rightly converts to INT32_MIN.
 inline I32 CappedNumber(F32 a) noexcept {
   I32 is_number;
   I32 capped;
@@ -77,7 +76,7 @@ QUANTMATH_DETAIL_INLINE I32 RoundSmall(F32 a) noexcept {
   return RoundUnchecked(BitCast<F32>(CappedNumber(a) | (kTies == Ties::Away ? 1 : 0)));
 }
 
-using SaturatingAdder = recipes::ClampingAdder;
+using SaturatingAdder = ClampingAdder;
 inline I16 AddSaturating(I16 a, I16 b) noexcept {
   return BitCast<I16>(QUANTMATH_DETAIL_MM(adds_epi16)(Raw(a), Raw(b)));
 }
@@ -101,9 +100,6 @@ inline I8 Narrow(I16 a, I16 b) noexcept {
 inline U8 NarrowUnsigned(I16 a, I16 b) noexcept {
   return BitCast<U8>(QUANTMATH_DETAIL_MM(packus_epi16)(Raw(a), Raw(b)));
 }
-inline I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept {
-  return recipes::NarrowToSigns(a, b, c, d);
-}
 template <int kShift>
 QUANTMATH_DETAIL_INLINE I16 NarrowAddingHalves(I32 a, I32 b) noexcept {
   const auto weights = Raw(Splat(0x10000 + (1 << kShift)));
@@ -116,8 +112,7 @@ inline Group<I16, 2> Spread(I8 a) noexcept {
            BitCast<I16>(QUANTMATH_DETAIL_MM(unpackhi_epi8)(RawRegister{}, Raw(a)))}};
 }
 
-/// ReduceMaxOfEach for four registers. Each step merges two, which leaves half as many lanes to
-/// each.
+/// ReduceMaxOfEach for four registers. Each step merges two, and halves the lanes of each.
 inline I32 MaxOfFourInEach128(const I32* a) noexcept {
   const auto two = [](I32 x, I32 y) {
     return Raw(Max(BitCast<I32>(QUANTMATH_DETAIL_MM(unpacklo_epi32)(Raw(x), Raw(y))),

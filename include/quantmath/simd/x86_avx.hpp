@@ -26,8 +26,6 @@ inline I32 ShiftRight(I32 a, I32 counts) noexcept {
 /// A count for each lane is faster than one for all.
 inline I32 ShiftRight(I32 a, std::int32_t count) noexcept { return ShiftRight(a, Splat(count)); }
 
-inline std::int32_t ReduceMin(I32 a) noexcept { return ~ReduceMax(~a); }
-
 /// Sums the products of each two neighbouring bytes.
 template <class Unsigned, class Signed>
 QUANTMATH_DETAIL_INLINE I16 MultiplyPairs(Unsigned a, Signed b) noexcept {
@@ -47,11 +45,6 @@ inline Group<I16, 2> WeightedSum(I8 a, I8 a_weight, I8 b, I8 b_weight) noexcept 
 }
 inline I16 RoundingDoublingHighMul(I16 a, I16 b) noexcept {
   return BitCast<I16>(QUANTMATH_DETAIL_MM(mulhrs_epi16)(Raw(a), Raw(b)));
-}
-
-template <class Byte>
-Group<I32, 4> LoadWidenedGroup(const Byte* source) noexcept {
-  return recipes::LoadWidenedGroup(source);
 }
 
 // A Wide holds the even lanes, then the odd ones.
@@ -92,7 +85,7 @@ inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   return BitCast<I8>(QUANTMATH_DETAIL_MM(shuffle_epi8)(Raw(table), Raw(indices)));
 }
 
-/// A shuffle reaches 16 entries; each higher bit of the index then picks one of two results.
+/// A shuffle takes 16 entries; each higher bit of the index then picks one of two results.
 template <int kBits>
 QUANTMATH_DETAIL_INLINE U8 LookUpLowBits(const std::uint8_t* table, U8 indices) noexcept {
   if constexpr (kBits == 4) {
