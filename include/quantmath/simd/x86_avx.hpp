@@ -85,6 +85,8 @@ inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   return BitCast<I8>(QUANTMATH_DETAIL_MM(shuffle_epi8)(Raw(table), Raw(indices)));
 }
 
+inline I8 Repeated(I8x16 a) noexcept;  // Each of the two sets has its own.
+
 /// A shuffle takes 16 entries; each higher bit of the index then picks one of two results.
 template <int kBits>
 QUANTMATH_DETAIL_INLINE U8 LookUpLowBits(const std::uint8_t* table, U8 indices) noexcept {
