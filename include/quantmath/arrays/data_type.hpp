@@ -158,7 +158,7 @@ constexpr Limits CodesFor(Check& check, DataType type) {
   return limits;
 }
 
-constexpr std::int32_t EnforceCode(CheckedInteger<std::int64_t> given, DataType type) {
+constexpr std::int32_t EnforceCode(IntegerArg<std::int64_t> given, DataType type) {
   const std::int64_t code = given.Value("code");
   CheckWithin(kEnforce, ErrorCode::BadCode, "code", code, CodesOf(kEnforce, type));
   return static_cast<std::int32_t>(code);

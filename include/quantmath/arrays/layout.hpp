@@ -33,13 +33,13 @@ struct Layout {
 /// The layout with this dimension in the middle; for `middle` beyond them, with a middle of 1.
 /// Dimensions of 0 do not excuse the others from overflow, so any partial product is safe.
 template <class Check>
-Layout LayoutAround(Check& check, const Shape& shape, std::size_t middle,
+Layout LayoutAround(Check& check, const ShapeArg& shape, std::size_t middle,
                     const char* name = "shape") {
   if (!shape.CheckReadable(check, name)) return {};
   Layout layout{1, 1, 1, 0};
   std::uint64_t room = PTRDIFF_MAX;
   for (std::size_t i = 0; i < shape.Rank(); ++i) {
-    const Integer size = shape[i];
+    const SizeArg size = shape[i];
     if (!check(!size.negative, ErrorCode::BadShape, Name(name, i), " is ", size,
                "; it must not be negative") ||
         !check(size.magnitude <= room, ErrorCode::BadShape, Name(name, i), " is ", size.magnitude,
@@ -56,7 +56,7 @@ Layout LayoutAround(Check& check, const Shape& shape, std::size_t middle,
 }
 
 template <class Check>
-Layout PerAxisLayout(Check& check, const Shape& shape, AxisArg given) {
+Layout PerAxisLayout(Check& check, const ShapeArg& shape, AxisArg given) {
   const std::int64_t axis = given.Value(check, ErrorCode::BadAxis, "axis");
   const auto rank = static_cast<std::int64_t>(shape.Rank());
   if (!shape.CheckReadable(check) ||
@@ -68,7 +68,7 @@ Layout PerAxisLayout(Check& check, const Shape& shape, AxisArg given) {
 }
 
 template <class Check>
-Layout BlockedLayout(Check& check, const Shape& shape, AxisArg axis, Integer block_size) {
+Layout BlockedLayout(Check& check, const ShapeArg& shape, AxisArg axis, SizeArg block_size) {
   Layout layout = PerAxisLayout(check, shape, axis);
   check(!block_size.negative && block_size.magnitude != 0, ErrorCode::BadBlockSize, "block_size",
         " is ", block_size, "; it must be at least 1");

@@ -41,8 +41,6 @@
 #undef emit
 
 // curses
-#pragma push_macro("lines")
-#undef lines
 #pragma push_macro("columns")
 #undef columns
 

@@ -21,5 +21,4 @@
 #pragma pop_macro("F32")
 #pragma pop_macro("None")
 #pragma pop_macro("emit")
-#pragma pop_macro("lines")
 #pragma pop_macro("columns")

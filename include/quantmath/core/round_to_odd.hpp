@@ -54,13 +54,5 @@ constexpr float RoundToOdd(const Number& number) noexcept {
   }
 }
 
-struct RoundedToOdd {
-  template <class Number, std::enable_if_t<std::is_convertible_v<const Number&, float>, int> = 0>
-  constexpr RoundedToOdd(const Number& number) noexcept
-      : value(detail::RoundToOdd<Number>(number)) {}
-
-  float value;
-};
-
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

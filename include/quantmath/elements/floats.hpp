@@ -39,7 +39,12 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Takes a number of any type, which is then rounded only once: a double or a long integer does not
 /// pass through the nearest float.
-using NumberArg = detail::RoundedToOdd;
+struct NumberArg {
+  template <class Number, std::enable_if_t<std::is_convertible_v<const Number&, float>, int> = 0>
+  constexpr NumberArg(const Number& number) noexcept : value(detail::RoundToOdd<Number>(number)) {}
+
+  float value;
+};
 
 /// The same number as a float, which holds every one exactly.
 constexpr float ToFloat(Float16 value) noexcept {

@@ -108,34 +108,21 @@ constexpr FixedPointMultiplier FixedInverseSqrt(std::int32_t value) noexcept {
   return {Narrowed(Times(x, kRootOfHalf), Max(shift, 0)), Min(shift, 0)};
 }
 
-/// A number of fewer than 32 bits has fewer fraction bits, and would mean something else here.
-struct FixedPoint : CheckedInteger<std::int32_t> {
-  template <class T>
-  static constexpr bool kIsWrong =
-      std::is_floating_point_v<T> || (std::is_integral_v<T> && sizeof(T) < 4);
-
-  template <class T, IfInteger<T> = 0, std::enable_if_t<!kIsWrong<T>, int> = 0>
-  constexpr FixedPoint(T number) noexcept : CheckedInteger(number) {}
-  template <class T, std::enable_if_t<kIsWrong<T>, int> = 0>
-  FixedPoint(T) = delete;  // Pass a 32-bit fixed-point number: for an int16_t, value * 65536.
-};
-
-QUANTMATH_DETAIL_FORCED constexpr std::int32_t EnforceDomain(CheckedInteger<std::int32_t> given,
+QUANTMATH_DETAIL_FORCED constexpr std::int32_t EnforceDomain(IntegerArg<std::int32_t> given,
                                                              Limits domain) {
   const std::int32_t value = given.Value("value");
   CheckWithin(kEnforce, ErrorCode::BadCode, "value", value, domain);
   return value;
 }
 
-QUANTMATH_DETAIL_FORCED constexpr int EnforceIntegerBits(CheckedInteger<int> given,
-                                                         std::int32_t most) {
+QUANTMATH_DETAIL_FORCED constexpr int EnforceIntegerBits(IntegerArg<int> given, std::int32_t most) {
   const int integer_bits = given.Value("integer_bits");
   CheckWithin(kEnforce, ErrorCode::BadLimits, "integer_bits", integer_bits, {0, most});
   return integer_bits;
 }
 
 template <class Check>
-constexpr bool CheckCount(Check& check, Integer count) {
+constexpr bool CheckCount(Check& check, SizeArg count) {
   return check(!count.negative && count.magnitude - 1 < INT32_MAX, ErrorCode::BadShape, "count",
                " is ", count, "; it must be in ", Limits{1, INT32_MAX});
 }
@@ -146,8 +133,18 @@ constexpr bool CheckCount(Check& check, Integer count) {
 namespace fixed {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Takes an int32_t, or a wider integer that fits one. A narrower type does not compile.
-using FixedPointArg = detail::FixedPoint;
+/// Takes an int32_t, or a wider integer that fits one. A narrower type, which has fewer fraction
+/// bits, does not compile.
+struct FixedPointArg : IntegerArg<std::int32_t> {
+  template <class T>
+  static constexpr bool kIsWrong =
+      std::is_floating_point_v<T> || (std::is_integral_v<T> && sizeof(T) < 4);
+
+  template <class T, detail::IfInteger<T> = 0, std::enable_if_t<!kIsWrong<T>, int> = 0>
+  constexpr FixedPointArg(T number) noexcept : IntegerArg(number) {}
+  template <class T, std::enable_if_t<kIsWrong<T>, int> = 0>
+  FixedPointArg(T) = delete;  // Pass a 32-bit fixed-point number: for an int16_t, value * 65536.
+};
 
 /// e^x, as gemmlowp's exp_on_negative_values. Takes value <= 0, with 0 to 29 integer bits.
 constexpr std::int32_t Exp(FixedPointArg value, IntegerArg<int> integer_bits) {
@@ -186,7 +183,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// a result beyond int32_t.
 constexpr std::int32_t RoundingDivide(IntegerArg<std::int64_t> sum, SizeArg count) {
   detail::CheckCount(detail::kEnforce, count);
-  const detail::Integer dividend = sum.Value("sum");
+  const SizeArg dividend = sum.Value("sum");
   const auto divisor = static_cast<std::uint32_t>(count.magnitude);
   const std::uint64_t raised = dividend.magnitude + divisor / 2;
   // Fast path for a sum that fits 32 bits, which is divided by one instruction and not by a call.

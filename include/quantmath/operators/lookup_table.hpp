@@ -159,9 +159,8 @@ constexpr LookupTable<T> MakeLookupTable(Function&& function) {
       const auto result = function(static_cast<T>(code));
       static_assert(std::is_integral_v<decltype(result)>,
                     "quantmath: return a code, or pass the input's and the output's parameters");
-      const detail::Integer whole(
-          static_cast<std::conditional_t<std::is_unsigned_v<decltype(result)>, std::uint64_t,
-                                         std::int64_t>>(result));
+      const SizeArg whole(static_cast<std::conditional_t<std::is_unsigned_v<decltype(result)>,
+                                                         std::uint64_t, std::int64_t>>(result));
       detail::kEnforce(
           whole.magnitude <= static_cast<std::uint32_t>(whole.negative ? -kType.min : kType.max),
           ErrorCode::BadCode, "a result of the function", " is ", +result, "; it must be in ",

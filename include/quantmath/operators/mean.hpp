@@ -15,7 +15,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 struct MeanDefinition {
   template <class Check>
   static constexpr MeanDefinition Make(Check& check, Limits type, QuantizationParams input,
-                                       QuantizationParams output, Integer count) {
+                                       QuantizationParams output, SizeArg count) {
     if (!CheckUnaryParams(check, input, output, type) || !CheckCount(check, count)) return {};
     const auto n = static_cast<std::int64_t>(count.magnitude);
     const FixedPointMultiplier pair = MakeRatio(check, input.scale, 1, output.scale,
@@ -60,8 +60,8 @@ struct Mean
 
   constexpr T operator()(IntegerArg<std::int64_t> sum) const {
     const std::int64_t total = sum.Value("sum");
-    detail::kEnforce(detail::Integer(total).magnitude <= std::uint64_t{1} << 62, ErrorCode::BadCode,
-                     "sum", " is ", total, "; no codes add up to that");
+    detail::kEnforce(SizeArg(total).magnitude <= std::uint64_t{1} << 62, ErrorCode::BadCode, "sum",
+                     " is ", total, "; no codes add up to that");
     return static_cast<T>(this->definition_(total));
   }
 };

@@ -112,24 +112,21 @@ struct ShortSoftmax {
   RoundedInterpolation exp, reciprocal;
 };
 
-/// An integer in its place would be a misplaced zero point.
-struct Beta {
-  template <class Float, std::enable_if_t<std::is_convertible_v<Float, float> &&
-                                              !std::is_integral_v<Float> && !std::is_enum_v<Float>,
-                                          int> = 0>
-  constexpr Beta(Float beta) noexcept : value(static_cast<float>(beta)) {}
-
-  float value;
-};
-
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
 
 namespace ops {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Takes a float or a double, but no integer.
-using BetaArg = detail::Beta;
+/// Takes a float or a double, but no integer, which would be a misplaced zero point.
+struct BetaArg {
+  template <class Float, std::enable_if_t<std::is_convertible_v<Float, float> &&
+                                              !std::is_integral_v<Float> && !std::is_enum_v<Float>,
+                                          int> = 0>
+  constexpr BetaArg(Float beta) noexcept : value(static_cast<float>(beta)) {}
+
+  float value;
+};
 
 /// e^(beta * x) over the sum of that in x's row, as codes with OutputParams(). It keeps int8_t,
 /// uint8_t or int16_t, or takes 8-bit codes to int16_t.

@@ -72,7 +72,7 @@ constexpr bool AssertRowTypes() noexcept {
 
 template <Symmetry kSymmetry, class Convention, class Value, class Code>
 std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float> scales,
-                         View<std::int32_t> zero_points, const Shape& shape,
+                         View<std::int32_t> zero_points, const ShapeArg& shape,
                          BoundsArg<Code> bounds) {
   std::size_t unusual_rows = 0;
   if constexpr (AssertRowTypes<Value, Code, Convention>()) {

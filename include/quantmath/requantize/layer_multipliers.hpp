@@ -29,11 +29,6 @@ struct SplitMultipliers {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-struct WeightScales : List<const float> {
-  using List::List;
-  WeightScales(const float& scale) noexcept : List(Span(&scale, 1)) {}
-};
-
 template <class Check>
 bool CheckWeightScaleCount(Check& check, Span<const float> weight_scales, std::size_t channels) {
   return CheckSize(check, "weight_scales", weight_scales, weight_scales.size() == 1 ? 1 : channels,
@@ -121,7 +116,10 @@ auto ViewMultipliers(Check& check, const Multipliers& multipliers) {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Takes the floats of an array or a braced list, or a single float.
-using WeightScalesArg = detail::WeightScales;
+struct WeightScalesArg : ArrayArg<const float> {
+  using ArrayArg::ArrayArg;
+  WeightScalesArg(const float& scale) noexcept : ArrayArg(Span(&scale, 1)) {}
+};
 
 /// multipliers[c] = QuantizeMultiplier(EffectiveScale(input_scale, weight_scales[c], output_scale,
 /// precision)). One weight scale serves all channels.

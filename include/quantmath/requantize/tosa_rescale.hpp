@@ -41,7 +41,7 @@ Span<const tosa::Scale> TosaScalesIn(const Scales& scales) noexcept {
 
 /// Returns the zero point.
 template <class Code, class Check>
-std::int32_t CheckTosaZeroPoint(Check& check, const char* name, ZeroPoint given) {
+std::int32_t CheckTosaZeroPoint(Check& check, const char* name, ZeroPointArg given) {
   const std::int32_t zero_point = given.Value(check, name);
   if constexpr (kIsByteCode<Code>) {
     CheckWithin(check, ErrorCode::BadZeroPoint, name, zero_point, LimitsOf<Code>());

@@ -51,7 +51,7 @@ constexpr FixedPointMultiplier AsPair(tosa::Scale scale) noexcept {
 }
 
 template <class Check>
-constexpr tosa::Scale MakeReciprocalScale(Check& check, CheckedInteger<std::uint32_t> given) {
+constexpr tosa::Scale MakeReciprocalScale(Check& check, IntegerArg<std::uint32_t> given) {
   const std::uint32_t n = given.Value(check, ErrorCode::BadMultiplier, "n");
   int k = 0;  // ceil(log2(n))
   while (std::uint64_t{1} << k < n) ++k;

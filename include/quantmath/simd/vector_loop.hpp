@@ -61,7 +61,7 @@ constexpr std::size_t NextWholeUnit(std::size_t i) noexcept {
   return i + (0 - i) % Element<T>::kPerUnit;
 }
 
-/// Covers [begin, end) in rising order: by full groups, then by single registers, and with Scalar
+/// Takes [begin, end) in rising order: by full groups, then by single registers, and with Scalar
 /// for what is too short for either. Nothing outside the range is touched.
 template <Pairing kPairing = Pairing::IfItHelps, class Kernel>
 QUANTMATH_DETAIL_INLINE void VectorLoop(Kernel& kernel, std::size_t begin,

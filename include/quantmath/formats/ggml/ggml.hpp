@@ -64,7 +64,7 @@ bool CheckWholeBlocks(Check& check, const char* name, std::size_t count, std::si
 }
 
 template <class Check>
-std::size_t GgmlByteCount(Check& check, ggml::Type type, Integer given, const char* name) {
+std::size_t GgmlByteCount(Check& check, ggml::Type type, SizeArg given, const char* name) {
   std::size_t per_block = 1;
   std::size_t block_bytes = 1;
   const bool is_known = GgmlBlocks::Find(type, [&](auto block) {

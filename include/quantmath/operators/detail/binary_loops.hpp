@@ -72,7 +72,7 @@ QUANTMATH_DETAIL_KERNEL void Combine(const Code* a, const Code* b, Code* out, st
   const CodeOutput<Code> output{out, definition.output.zero_point, definition.output.limits};
   // Fast path for a multiplier below a half, whose products need no saturation. On AVX2 it is 1.5
   // times as fast as the general path for ADD on int16 codes, and 1.3 times for PRELU.
-  if (definition.output.multiplier.shift < 0) {
+  if (IsBelowHalf(definition.output.multiplier)) {
     const CombineKernel<Definition, Magnitude::BelowHalf, Code> kernel{output, a, b, {definition}};
     VectorLoop(kernel, begin, end);
   } else {

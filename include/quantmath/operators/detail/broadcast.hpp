@@ -20,7 +20,7 @@ class Broadcast {
  public:
   /// Checks that they broadcast.
   template <class Check>
-  Broadcast(Check& check, const Shape& a, const Shape& b)
+  Broadcast(Check& check, const ShapeArg& a, const ShapeArg& b)
       : a_(a),
         b_(b),
         counts_{LayoutAround(check, a, 0, "a_shape").Count(),
@@ -82,13 +82,13 @@ class Broadcast {
   }
 
  private:
-  static std::size_t SizeAt(const Shape& shape, std::size_t axis) noexcept {
+  static std::size_t SizeAt(const ShapeArg& shape, std::size_t axis) noexcept {
     return axis < shape.Rank() ? static_cast<std::size_t>(shape[shape.Rank() - 1 - axis].magnitude)
                                : 1;
   }
 
-  const Shape& a_;
-  const Shape& b_;
+  const ShapeArg& a_;
+  const ShapeArg& b_;
   Extents counts_;
   std::size_t count_ = 1;
 };

@@ -190,7 +190,7 @@ class BinaryOperator {
     combine(a.data(), b.data(), out.data(), out.size());
   }
 
-  void ApplyTo(View<const T> a, const Shape& a_shape, View<const T> b, const Shape& b_shape,
+  void ApplyTo(View<const T> a, const ShapeArg& a_shape, View<const T> b, const ShapeArg& b_shape,
                View<T> out) const {
     const Broadcast shapes(kEnforce, a_shape, b_shape);
     CheckSize(kEnforce, "a", a, shapes.Counts().a, " to match a_shape");

@@ -58,7 +58,7 @@ struct TensorParams {
 
 /// PerAxisLayout, except that with uniform parameters the axis is ignored, as in ONNX.
 template <class Check>
-Layout PerAxisLayout(Check& check, const Shape& shape, AxisArg axis, TensorParams params) {
+Layout PerAxisLayout(Check& check, const ShapeArg& shape, AxisArg axis, TensorParams params) {
   return params.IsUniform() ? LayoutAround(check, shape, shape.Rank())
                             : PerAxisLayout(check, shape, axis);
 }
