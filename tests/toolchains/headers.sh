@@ -14,6 +14,17 @@ for header in $(cd "$include" && find quantmath -name '*.hpp'); do
   echo "#include <$header>" | $compiler -std=c++17 -fno-exceptions $check -x c++ - || fail "$header alone"
 done
 
+# No folder includes one that comes after it, and no two headers in the folders share a name.
+folders=(core elements checks simd arrays quantize requantize operators formats calibration diagnosis)
+[[ $(printf '%s/\n' "${folders[@]}" | sort) == "$(cd "$include/quantmath" && ls -d */)" ]] || fail "a folder is not listed"
+for ((i = 0; i < ${#folders[@]}; ++i)); do
+  for later in "${folders[@]:i+1}"; do
+    if grep -r "#include \"quantmath/$later/" "$include/quantmath/${folders[i]}"; then fail "it includes $later"; fi
+  done
+done
+twice=$(find "$include"/quantmath/*/ -name '*.hpp' -printf '%f\n' | sort | uniq -d)
+[[ -z $twice ]] || fail "two headers are named $twice"
+
 # scalar.hpp is light. With exceptions <stdexcept> brings in <string> by itself.
 for compiler in "x86_64-linux-gnu-g++ -mavx2 -mfma" aarch64-linux-gnu-g++; do
   echo '#include <quantmath/scalar.hpp>' |
