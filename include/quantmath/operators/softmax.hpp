@@ -1,4 +1,8 @@
-// ops::Softmax, as TFLite computes it. Each width of input has a definition, which gives:
+// ops::Softmax, as TFLite computes it: e^(beta * x), over the sum of that along x's row.
+//
+// It takes three steps in integers: an exponential of each code, their sum, and a division by the
+// sum. The loops of detail/softmax_loops.hpp take those steps. The arithmetic is here, in one
+// struct for 8-bit codes and one for int16, each of which has:
 //
 //     Exponential(d)   e^(beta * scale * d) with 31 fraction bits, where d is a code less the
 //                      greatest of its row

@@ -1,4 +1,5 @@
-// The primitives particular to AArch64.
+// The primitives particular to 64-bit NEON, such as division and rounding to integers. Those that
+// 32-bit Arm shares are in neon.hpp.
 #pragma once
 
 #include "quantmath/simd/neon.hpp"
