@@ -18,9 +18,10 @@ holds() {
     fail "$1: $(cat output)"
 }
 
-# Bochs 2.7 converts a tie to Float16 away from zero, where a real CPU goes to even.
+# Bochs 2.7 converts a tie to Float16 away from zero, where a real CPU goes to even. GCC 12's
+# own intrinsics set off the two warnings.
 avx512() {
-  "$here/run_on" avx512 $program | grep -v '^ties'
+  "$here/run_on" avx512 $program -Wno-uninitialized -Wno-maybe-uninitialized | grep -v '^ties'
 }
 
 # Two of the eleven groups are for the sets that convert halves.

@@ -42,9 +42,6 @@ inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
   return BitCast<U16>(_mm256_cvtepu8_epi16(Load16Bytes(source)));
 }
 
-inline I8 Repeated(I8x16 a) noexcept {
-  return BitCast<I8>(_mm256_broadcastsi128_si256(BitCast<__m128i>(a)));
-}
 inline Group<I32, 2> SpreadSixteen(I8 repeated) noexcept {
   const I32 first = (I32{0, 1, 2, 3, 4, 5, 6, 7} << 24) | 0x808080;  // An index of 80 gives 0.
   return {{BitCast<I32>(_mm256_shuffle_epi8(Raw(repeated), Raw(first))),

@@ -74,9 +74,6 @@ inline U8 LoadHalfRegister(const void* source) noexcept {
   return BitCast<U8>(_mm512_zextsi256_si512(Load32Bytes(source)));
 }
 
-inline I8 Repeated(I8x16 a) noexcept {
-  return BitCast<I8>(_mm512_broadcast_i32x4(BitCast<__m128i>(a)));
-}
 inline Group<I32, 1> SpreadSixteen(I8 repeated) noexcept {
   // An index of 80 gives 0.
   return {{BitCast<I32>(LookUpNibbles(repeated, BitCast<I8>((LaneNumbers() << 24) | 0x808080)))}};

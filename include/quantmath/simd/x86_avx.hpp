@@ -85,7 +85,13 @@ inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   return BitCast<I8>(QUANTMATH_DETAIL_MM(shuffle_epi8)(Raw(table), Raw(indices)));
 }
 
-inline I8 Repeated(I8x16 a) noexcept;  // Each of the two sets has its own.
+inline I8 Repeated(I8x16 a) noexcept {
+#if defined(QUANTMATH_DETAIL_AVX512)
+  return BitCast<I8>(_mm512_broadcast_i32x4(BitCast<__m128i>(a)));
+#else
+  return BitCast<I8>(_mm256_broadcastsi128_si256(BitCast<__m128i>(a)));
+#endif
+}
 
 /// A shuffle takes 16 entries; each higher bit of the index then picks one of two results.
 template <int kBits>
