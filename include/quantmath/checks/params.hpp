@@ -206,9 +206,10 @@ template <class T>
 
 /// Whether they take this multiplier: a float with kFloatMultiplier, or a double with
 /// kDoubleMultiplier.
-[[nodiscard]] constexpr ErrorCode Validate(double multiplier) noexcept {
+template <class Number, std::enable_if_t<std::is_convertible_v<Number, double>, int> = 0>
+[[nodiscard]] constexpr ErrorCode Validate(Number multiplier) noexcept {
   detail::Verdict verdict;
-  detail::CheckMultiplier(verdict, multiplier);
+  detail::CheckMultiplier(verdict, static_cast<double>(multiplier));
   return verdict.Code();
 }
 

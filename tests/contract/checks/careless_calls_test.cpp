@@ -4,10 +4,11 @@
 
 #include "support/report.hpp"
 
+using Floats = std::vector<float>;
+
 namespace {
 
 using Int8s = std::vector<std::int8_t>;
-using Floats = std::vector<float>;
 using Ints = std::vector<std::int32_t>;
 constexpr qm::QuantizationParams kUnit{1, 0};
 constexpr std::int64_t kWide = 3'000'000'000;
