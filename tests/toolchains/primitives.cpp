@@ -2,6 +2,7 @@
 // arithmetic in wider types. It needs no heap, exceptions or libm, and so runs on any target.
 #include <cstdio>
 #include <limits>
+#include <quantmath/core/square_root.hpp>
 #include <quantmath/simd/simd.hpp>
 
 using namespace quantmath::detail;
@@ -134,6 +135,14 @@ void Reductions() {
   Expect("ReduceMax", ReduceMax(all.at[0]) == extreme(all.at[0], 1));
   Same("ReduceMaxOfEach", ReduceMaxOfEach(all), [&](size_t i) { return extreme(all.at[i], 1); });
 
+  int64_t sum = 0;
+  for (size_t i = 0; i < kLanes; ++i) sum += all.at[0][i];
+  Expect("ReduceSum", ReduceSum(BitCast<U32>(all.at[0])) == static_cast<uint32_t>(sum));
+  const auto bytes = Drawn<I8>();
+  std::uint64_t tops = 0;
+  for (size_t i = 0; i < sizeof(bytes); ++i) tops |= std::uint64_t{bytes[i] < 0 ? 1U : 0U} << i;
+  Expect("TopBits", TopBits(bytes) == tops);
+
   I8 mask{};
   Expect("Any of none", !Any(mask));
   mask[Draw() % sizeof(mask)] = -1;
@@ -207,6 +216,9 @@ void Bytes() {
                    [&](size_t i) { return a[i] * weights[0] + b[i] * weights[1]; });
 
   const I8 repeated = Repeated(LoadRegister<I8x16>(&a));
+  const Group<I32, 4> rows{{Drawn<I32>(), Drawn<I32>(), Drawn<I32>(), Drawn<I32>()}};
+  Same("TransposeFours", TransposeFours(rows),
+       [&](size_t i) { return rows.at[i % 4][i % kLanes / 4 * 4 + i / kLanes]; });
   Same("Repeated", repeated, [&](size_t i) { return a[i % 16]; });
   Same("SpreadSixteen", SpreadSixteen(repeated), [&](size_t i) { return a[i] * (1 << 24); });
   Same("LookUpNibbles", LookUpNibbles(repeated, b & 15), [&](size_t i) { return a[b[i] & 15]; });
@@ -286,12 +298,10 @@ void Memory() {
         [=](size_t i) { return i < kLanes ? pairs[i % count].multiplier : pairs[i % count].shift; };
   };
   Same("LoadPairs", LoadPairs(pairs), field(kLanes));
-  if constexpr (sizeof(U8) > 16) {
-    Same("LoadFourPairs", LoadFourPairs(pairs), field(4));
-    const void* const sources[] = {bytes + 19, bytes + 1, bytes + 40, bytes + 7};
-    Same("LoadFours", BitCast<U8>(LoadFours(sources)),
-         [&](size_t i) { return static_cast<const uint8_t*>(sources[i / 16])[i % 16]; });
-  }
+  if constexpr (sizeof(U8) > 16) Same("LoadFourPairs", LoadFourPairs(pairs), field(4));
+  const void* const sources[] = {bytes + 19, bytes + 1, bytes + 40, bytes + 7};
+  Same("LoadFours", BitCast<U8>(LoadFours(sources)),
+       [&](size_t i) { return static_cast<const uint8_t*>(sources[i / 16])[i % 16]; });
 
   U8 stored{};
   StoreFirst<4>(&stored, whole);
@@ -317,6 +327,20 @@ void SameFloats(const char* name, F32 lanes, Definition definition) {
                      ? __builtin_isnan(lane) != 0
                      : BitCast<uint32_t>(lane) == BitCast<uint32_t>(static_cast<float>(exact)));
   }
+}
+
+/// The nearest integer, kept within [-limit, limit]; 0 for NaN.
+int64_t Nearest(float value, Ties ties, int64_t limit = Long(1) << 31) {
+  if (__builtin_isnan(value) != 0) return 0;
+  const double size = __builtin_fabs(Double(value));
+  int64_t whole = limit;
+  if (size < static_cast<double>(limit)) {
+    whole = static_cast<int64_t>(size);
+    const double twice_the_rest = 2 * (size - static_cast<double>(whole));
+    if (twice_the_rest > 1 || (twice_the_rest == 1 && (ties == Ties::Away || whole % 2 == 1)))
+      ++whole;
+  }
+  return value < 0 ? -whole : whole;
 }
 
 /// A double has over twice the bits of a float, so rounding to it first changes none of these.
@@ -347,6 +371,20 @@ void Floats() {
     return (kIsa.fused_multiply_add ? product : Double(static_cast<float>(product))) + Double(z[i]);
   });
 
+  if constexpr (!kIsa.flushes_subnormals) {
+    Same("LessMask", LessMask(a, b), [&](size_t i) { return a[i] < b[i] ? -1 : 0; });
+    const auto positive = BitCast<F32>(BitCast<I32>(a) & INT32_MAX);
+    SameFloats("SquareRoot", SquareRoot(positive),
+               [&](size_t i) { return Double(SquareRoot(positive[i])); });
+    const F32 quiet = Sum(a, F32{});
+    const F32 nearest = NearestWithin(quiet, Splat(-0x1p22f), Splat(0x1p22f));
+    for (size_t i = 0; i < kLanes; ++i) {
+      const int64_t expected =
+          __builtin_isnan(a[i]) != 0 ? -(1 << 22) : Nearest(a[i], Ties::Even, 1 << 22);
+      Expect("NearestWithin", nearest[i] == static_cast<float>(expected));
+    }
+  }
+
   if constexpr (kIsa.float_extremes) {
     const F32 least = MinOrNaN(a, b);
     const F32 greatest = MaxOfNumbers(a, b);
@@ -359,20 +397,6 @@ void Floats() {
       }
     }
   }
-}
-
-/// The nearest integer, kept within [-limit, limit]; 0 for NaN.
-int64_t Nearest(float value, Ties ties, int64_t limit = Long(1) << 31) {
-  if (__builtin_isnan(value) != 0) return 0;
-  const double size = __builtin_fabs(Double(value));
-  int64_t whole = limit;
-  if (size < static_cast<double>(limit)) {
-    whole = static_cast<int64_t>(size);
-    const double twice_the_rest = 2 * (size - static_cast<double>(whole));
-    if (twice_the_rest > 1 || (twice_the_rest == 1 && (ties == Ties::Away || whole % 2 == 1)))
-      ++whole;
-  }
-  return value < 0 ? -whole : whole;
 }
 
 void Rounding() {

@@ -24,6 +24,11 @@ inline std::int32_t ReduceMax(I32 a) noexcept {
   a = Max(a, BitCast<I32>(_mm256_shuffle_epi32(Raw(a), 0x4E)));
   return Max(a, BitCast<I32>(_mm256_shuffle_epi32(Raw(a), 0xB1)))[0];
 }
+inline std::uint32_t ReduceSum(U32 a) noexcept {
+  a += BitCast<U32>(_mm256_permute4x64_epi64(Raw(a), 0x4E));
+  a += BitCast<U32>(_mm256_shuffle_epi32(Raw(a), 0x4E));
+  return (a + BitCast<U32>(_mm256_shuffle_epi32(Raw(a), 0xB1)))[0];
+}
 inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
   const __m256i first = Raw(MaxOfFourInEach128(a.at));
   const __m256i second = Raw(MaxOfFourInEach128(a.at + 4));

@@ -34,6 +34,11 @@ inline I32 ZeroWhereNaN(I32 lanes, F32 a) noexcept {
   __asm__("vcmpordps {%1, %1, %0|%0, %1, %1}" : "=Yk"(is_number) : "v"(a));
   return BitCast<I32>(_mm512_maskz_mov_epi32(is_number, Raw(lanes)));
 }
+inline I32 LessMask(F32 a, F32 b) noexcept {
+  __mmask16 is_less;
+  __asm__("vcmpltps {%2, %1, %0|%0, %1, %2}" : "=Yk"(is_less) : "v"(a), "v"(b));
+  return BitCast<I32>(_mm512_movm_epi32(is_less));
+}
 // Against a positive number, floats compare as their bits do.
 inline I32 MendConversion(I32 converted, F32 a) noexcept {
   return ZeroWhereNaN(
@@ -53,6 +58,7 @@ inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
   return merged(merged(MaxOfFourInEach128(a.at), MaxOfFourInEach128(a.at + 4)),
                 merged(MaxOfFourInEach128(a.at + 8), MaxOfFourInEach128(a.at + 12)));
 }
+inline std::uint64_t TopBits(I8 a) noexcept { return _mm512_movepi8_mask(Raw(a)); }
 inline bool Any(I8 mask) noexcept { return _mm512_movepi8_mask(Raw(mask)) != 0; }
 
 inline U8 InOrder(U8 a) noexcept {

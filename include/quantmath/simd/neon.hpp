@@ -89,6 +89,14 @@ inline Group<F32, 4> AddToTwoPow23(U8 bytes) noexcept {
            BitCast<F32>(high.val[1])}};
 }
 
+inline Group<I32, 4> TransposeFours(const Group<I32, 4>& a) noexcept {
+  const int32x4x2_t evens = vzipq_s32(a.at[0], a.at[2]);
+  const int32x4x2_t odds = vzipq_s32(a.at[1], a.at[3]);
+  const int32x4x2_t low = vzipq_s32(evens.val[0], odds.val[0]);
+  const int32x4x2_t high = vzipq_s32(evens.val[1], odds.val[1]);
+  return {{low.val[0], low.val[1], high.val[0], high.val[1]}};
+}
+
 inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
   const int32x4x2_t parts = vuzpq_s32(LoadRegister<I32>(source), LoadRegister<I32>(source + 2));
   return {{parts.val[0], parts.val[1]}};

@@ -24,11 +24,28 @@ inline F32 Quotient(F32 a, F32 b) noexcept {
 }
 inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Barrier<F32>(vfmaq_f32(c, a, b)); }
 
+// In assembly, because -ffast-math would use an estimate, and change what NaN gives.
+inline F32 SquareRoot(F32 a) noexcept {
+  __asm__("fsqrt %0.4s, %0.4s" : "+w"(a));
+  return a;
+}
+inline I32 LessMask(F32 a, F32 b) noexcept {
+  I32 mask;
+  __asm__("fcmgt %0.4s, %2.4s, %1.4s" : "=w"(mask) : "w"(a), "w"(b));
+  return mask;
+}
+inline F32 NearestWithin(F32 a, F32 low, F32 high) noexcept {
+  F32 raised;
+  __asm__("fmaxnm %0.4s, %1.4s, %2.4s" : "=w"(raised) : "w"(a), "w"(low));
+  return Barrier<F32>(vrndnq_f32(vminq_f32(raised, high)));
+}
+
 inline I32 RoundEven(F32 a) noexcept { return vcvtnq_s32_f32(a); }
 inline I32 RoundAway(F32 a) noexcept { return vcvtaq_s32_f32(a); }
 
 inline std::int32_t ReduceMin(I32 a) noexcept { return vminvq_s32(a); }
 inline std::int32_t ReduceMax(I32 a) noexcept { return vmaxvq_s32(a); }
+inline std::uint32_t ReduceSum(U32 a) noexcept { return vaddvq_u32(a); }
 inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {
   return vpmaxq_s32(vpmaxq_s32(a.at[0], a.at[1]), vpmaxq_s32(a.at[2], a.at[3]));
 }

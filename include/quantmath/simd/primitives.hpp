@@ -162,6 +162,14 @@ F32 ToFloats(I32 a) noexcept;
 template <class = void>
 F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept;
 
+// Needed without flushes_subnormals.
+F32 SquareRoot(F32 a) noexcept;
+/// All bits of each lane where a < b, which does not hold for NaN.
+I32 LessMask(F32 a, F32 b) noexcept;
+/// The nearest whole number in [low, high], with ties to even; `low` for a quiet NaN. A zero may
+/// have either sign. Requires whole limits of at most 2^22.
+F32 NearestWithin(F32 a, F32 low, F32 high) noexcept;
+
 // To the nearest integer. These saturate, and NaN gives 0.
 I32 RoundEven(F32 a) noexcept;
 I32 RoundAway(F32 a) noexcept;
@@ -196,6 +204,12 @@ std::int32_t ReduceMax(I32 a) noexcept;
 I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept;
 /// Whether a lane of the result of a comparison is set.
 bool Any(I8 mask) noexcept;
+/// Bit i is the top bit of byte i.
+template <class = void>
+std::uint64_t TopBits(I8 a) noexcept;
+/// The sum of all lanes, which may wrap around.
+template <class = void>
+std::uint32_t ReduceSum(U32 a) noexcept;
 
 // Saturating narrowing of two registers into one. The lanes may come out permuted: InOrder undoes
 // that after one narrowing, InOrderAfterTwo after two.
@@ -258,8 +272,14 @@ I32 LoadNibbles(const std::uint8_t* source) noexcept;
 template <class = void>
 Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept;
 
-// With registers of more than 16 bytes: four lanes from each address; LoadPairs of four, repeated.
+/// Four lanes from each address.
+template <class = void>
 I32 LoadFours(const void* const* sources) noexcept;
+/// Transposes the 4 x 4 lanes that four registers have in each 16 bytes.
+template <class = void>
+Group<I32, 4> TransposeFours(const Group<I32, 4>& a) noexcept;
+
+/// With registers of more than 16 bytes: LoadPairs of four, repeated.
 Group<I32, 2> LoadFourPairs(const FixedPointMultiplier* source) noexcept;
 // With registers of 64 bytes, for a block of 32: LoadRegister and LoadBytesAsShorts of half as
 // much, and zeros.

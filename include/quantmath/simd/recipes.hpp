@@ -59,6 +59,24 @@ inline std::int32_t ReduceMin(I32 a) noexcept {
 }
 
 template <class>
+inline std::uint64_t TopBits(I8 a) noexcept {
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < sizeof(a) / 8; ++i) {
+    // The product has a copy of each of the eight bits in its top byte.
+    const std::uint64_t tops = static_cast<std::uint64_t>(BitCast<I64>(a)[i]) & 0x8080808080808080;
+    bits |= tops * 0x0002040810204081 >> 56 << (8 * i);
+  }
+  return bits;
+}
+
+template <class>
+inline std::uint32_t ReduceSum(U32 a) noexcept {
+  std::uint32_t sum = 0;
+  for (std::size_t i = 0; i < kLanes; ++i) sum += a[i];
+  return sum;
+}
+
+template <class>
 inline I8 NarrowToSigns(I32 a, I32 b, I32 c, I32 d) noexcept {
   return Narrow(Narrow(a, b), Narrow(c, d));
 }
@@ -120,6 +138,17 @@ template <class>
 inline I32 LoadNibbles(const std::uint8_t* source) noexcept {
   const std::uint32_t word = LoadRegister<std::uint16_t>(source);
   return BitCast<I32>((U32{} + word) << U32{28, 24, 20, 16});
+}
+
+template <class>
+inline I32 LoadFours(const void* const* sources) noexcept {
+  return LoadRegister<I32>(static_cast<const char*>(sources[0]));
+}
+
+template <class>
+inline Group<I32, 4> TransposeFours(const Group<I32, 4>& a) noexcept {
+  const auto lane = [&a](int i) { return I32{a.at[0][i], a.at[1][i], a.at[2][i], a.at[3][i]}; };
+  return {{lane(0), lane(1), lane(2), lane(3)}};
 }
 
 template <class>

@@ -7,10 +7,10 @@
 #include "quantmath/elements/floats.hpp"
 #include "quantmath/simd/word_lanes.hpp"
 
-#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
-
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
 
 template <class Half>
@@ -103,7 +103,15 @@ QUANTMATH_DETAIL_INLINE void StoreValues(Value* values, std::size_t i, const Gro
 }
 
 }  // namespace vectors
+#endif
+
+/// ToFloat, by the CPU's own instruction where it has one. The bits of a NaN may differ.
+inline float HalfToFloat(Float16 half) noexcept {
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
+  if constexpr (kIsa.half_conversion) return vectors::SplatHalf(half)[0];
+#endif
+  return ToFloat(half);
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail
-
-#endif

@@ -36,6 +36,14 @@ inline F32 Quotient(F32 a, F32 b) noexcept {
 }
 inline F32 ToFloats(I32 a) noexcept { return __builtin_convertvector(a, F32); }
 
+inline F32 SquareRoot(F32 a) noexcept { return Barrier(BitCast<F32>(wasm_f32x4_sqrt(Raw(a)))); }
+inline I32 LessMask(F32 a, F32 b) noexcept { return Mask(a < b) ^ HideBits(0); }
+/// pmax gives its first operand for NaN.
+inline F32 NearestWithin(F32 a, F32 low, F32 high) noexcept {
+  return Barrier(BitCast<F32>(
+      wasm_f32x4_nearest(wasm_f32x4_pmin(wasm_f32x4_pmax(Raw(low), Raw(a)), Raw(high)))));
+}
+
 inline I32 Truncate(F32 a) noexcept { return wasm_i32x4_trunc_sat_f32x4(Raw(a)); }
 inline I32 RoundEven(F32 a) noexcept {
   return wasm_i32x4_trunc_sat_f32x4(wasm_f32x4_nearest(Raw(a)));

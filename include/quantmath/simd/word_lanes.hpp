@@ -1,4 +1,4 @@
-// Storing a group of 32-bit lanes as words of 32 or 16 bits, whatever they mean.
+// Moving 32-bit lanes to and from words of 32 or 16 bits, whatever they mean.
 #pragma once
 
 #include <cstddef>
@@ -28,6 +28,21 @@ QUANTMATH_DETAIL_INLINE void StoreWords(T* target, const Group<Register, N>& lan
   QUANTMATH_DETAIL_UNROLL
   for (std::size_t r = 0; r < N; ++r)
     StoreRegister(target + r * kLanes, lanes.at[r], N == 4 && streamed);
+}
+
+/// Four words from each of kLanes rows, with a row in each lane: register j has word j of all.
+/// `row_at(lane)` gives the address of a row's first word.
+template <class RowAt>
+QUANTMATH_DETAIL_INLINE Group<I32, 4> LoadTransposed(RowAt row_at) noexcept {
+  Group<I32, 4> fours;
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t r = 0; r < 4; ++r) {
+    const void* sources[kLanes / 4];
+    QUANTMATH_DETAIL_UNROLL
+    for (std::size_t part = 0; part < kLanes / 4; ++part) sources[part] = row_at(4 * part + r);
+    fours.at[r] = LoadFours(sources);
+  }
+  return TransposeFours(fours);
 }
 
 /// Saturates to 16 bits. A group of less than four registers is repeated to fill the result.

@@ -37,6 +37,28 @@ inline F32 Quotient(F32 a, F32 b) noexcept {
   return result;
 }
 
+/// In assembly, because -ffast-math would use an estimate.
+inline F32 SquareRoot(F32 a) noexcept {
+#if defined(__AVX__)
+  __asm__("vsqrtps %0, %0" : "+" QUANTMATH_DETAIL_XMM(a));
+#else
+  __asm__("sqrtps %0, %0" : "+x"(a));
+#endif
+  return a;
+}
+
+/// maxps gives its second operand for NaN. Floats around 1.5 * 2^23 are whole, so a sum there
+/// rounds.
+inline F32 NearestWithin(F32 a, F32 low, F32 high) noexcept {
+  QUANTMATH_DETAIL_SSE("maxps", a, a, low);
+  QUANTMATH_DETAIL_SSE("minps", a, a, high);
+#if defined(QUANTMATH_DETAIL_AVX2)
+  return Barrier(_mm256_round_ps(a, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC));
+#else
+  return Difference(Sum(a, Splat(0x1.8p23f)), Splat(0x1.8p23f));
+#endif
+}
+
 inline I32 RoundUnchecked(F32 a) noexcept {
   return BitCast<I32>(QUANTMATH_DETAIL_MM(cvtps_epi32)(a));
 }
@@ -46,6 +68,16 @@ inline I32 Truncate(F32 a) noexcept { return BitCast<I32>(QUANTMATH_DETAIL_MM(cv
 I32 MendConversion(I32 converted, F32 a) noexcept;
 I32 CappedNumber(F32 a) noexcept;
 #else
+inline I32 LessMask(F32 a, F32 b) noexcept {
+  I32 mask;
+  QUANTMATH_DETAIL_SSE("cmpltps", mask, BitCast<I32>(a), b);
+  return mask;
+}
+
+inline std::uint64_t TopBits(I8 a) noexcept {
+  return static_cast<std::uint32_t>(QUANTMATH_DETAIL_MM(movemask_epi8)(Raw(a)));
+}
+
 /// Mends a conversion of `a`, which gives INT32_MIN for NaN and for overflow on either side. The
 /// comparisons are assembly because -ffast-math would drop the one and reverse the other.
 inline I32 MendConversion(I32 converted, F32 a) noexcept {
@@ -110,6 +142,17 @@ QUANTMATH_DETAIL_INLINE I16 NarrowAddingHalves(I32 a, I32 b) noexcept {
 inline Group<I16, 2> Spread(I8 a) noexcept {
   return {{BitCast<I16>(QUANTMATH_DETAIL_MM(unpacklo_epi8)(RawRegister{}, Raw(a))),
            BitCast<I16>(QUANTMATH_DETAIL_MM(unpackhi_epi8)(RawRegister{}, Raw(a)))}};
+}
+
+inline Group<I32, 4> TransposeFours(const Group<I32, 4>& a) noexcept {
+  const RawRegister low01 = QUANTMATH_DETAIL_MM(unpacklo_epi32)(Raw(a.at[0]), Raw(a.at[1]));
+  const RawRegister high01 = QUANTMATH_DETAIL_MM(unpackhi_epi32)(Raw(a.at[0]), Raw(a.at[1]));
+  const RawRegister low23 = QUANTMATH_DETAIL_MM(unpacklo_epi32)(Raw(a.at[2]), Raw(a.at[3]));
+  const RawRegister high23 = QUANTMATH_DETAIL_MM(unpackhi_epi32)(Raw(a.at[2]), Raw(a.at[3]));
+  return {{BitCast<I32>(QUANTMATH_DETAIL_MM(unpacklo_epi64)(low01, low23)),
+           BitCast<I32>(QUANTMATH_DETAIL_MM(unpackhi_epi64)(low01, low23)),
+           BitCast<I32>(QUANTMATH_DETAIL_MM(unpacklo_epi64)(high01, high23)),
+           BitCast<I32>(QUANTMATH_DETAIL_MM(unpackhi_epi64)(high01, high23))}};
 }
 
 /// ReduceMaxOfEach for four registers. Each step merges two, and halves the lanes of each.
