@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "quantmath/arrays/detail/past_caches.hpp"
 #include "quantmath/quantize/detail/tensor_tile.hpp"
 #include "quantmath/quantize/quantize.hpp"
 #include "quantmath/simd/code_lanes.hpp"
@@ -143,10 +144,6 @@ struct DequantizeColumnsKernel {
   std::size_t begin;
   ParamArrays params;
 };
-
-/// From here on, writing floats past the caches is faster even if they are read next. For outputs
-/// of bytes it never is.
-inline constexpr std::size_t kLeastStreamed = std::size_t{16} << 20;
 
 /// Fast path for outputs too large for the caches: it writes past them, which is 1.5 times as fast
 /// on AVX2 for 32 Mi floats. It starts at a cache line, which for packed codes could be in the
