@@ -1,14 +1,16 @@
 set(QUANTMATH_TEST_SUITES "reference;properties;contract;usage" CACHE STRING
     "Any of: reference, properties, contract, usage, libraries, peers, toolchains, sweeps")
 set(QUANTMATH_TEST_PROPERTIES_FLAGS "" CACHE STRING
-    "More flags for the properties suite, which is slow to run without optimization")
+    "More flags for the properties suite and ggml's searches, which are slow to run without optimization")
 set(QUANTMATH_TEST_BACKEND "" CACHE STRING "The back end that the flags must select")
 set(QUANTMATH_REAL_MODELS_DIR "" CACHE PATH "A folder with the trained models of docs/test-data.md")
 
 if(NOT QUANTMATH_TEST_SUITES STREQUAL "toolchains")
   quantmath_find_or_fetch(Catch2 https://github.com/catchorg/Catch2.git v2.13.10)
   add_library(quantmath_test_support STATIC support/records.cpp support/guarded.cpp
-                                            support/report.cpp)
+                                            support/report.cpp support/ggml.cpp)
+  set_source_files_properties(support/ggml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                              COMPILE_OPTIONS "${QUANTMATH_TEST_PROPERTIES_FLAGS}")
   target_include_directories(quantmath_test_support PUBLIC .)
   target_link_libraries(quantmath_test_support PUBLIC quantmath::quantmath)
   target_compile_definitions(quantmath_test_support PUBLIC CATCH_CONFIG_FAST_COMPILE

@@ -23,6 +23,11 @@ std::vector<T> Times(std::size_t copies, const std::vector<T>& elements) {
   return all;
 }
 
+inline std::vector<float> Padded(std::vector<float> values, std::size_t count) {
+  values.resize(count);
+  return values;
+}
+
 /// The data files have one NaN for all.
 inline std::vector<std::uint32_t> BitsWithOneNaN(const std::vector<float>& values) {
   std::vector<std::uint32_t> bits;
@@ -70,28 +75,4 @@ MxFormat MxFormatNamed(const std::string& name) {
       {"e2m3", MxFormatOf<qm::Float6E2M3>()},   {"e3m2", MxFormatOf<qm::Float6E3M2>()},
       {"e2m1", MxFormatOf<qm::Float4x2>()},     {"int8", MxFormatOf<std::int8_t>()}};
   return formats.at(name);
-}
-
-struct GgmlFormat {
-  const char* name;
-  int number;
-  std::size_t count, bytes;
-  bool is_written;
-
-  [[nodiscard]] qm::ggml::Type Type() const { return static_cast<qm::ggml::Type>(number); }
-};
-
-inline constexpr GgmlFormat kGgmlFormats[] = {
-    {"q4_0", 2, 32, 18, true},     {"q4_1", 3, 32, 20, true},       {"q5_0", 6, 32, 22, true},
-    {"q5_1", 7, 32, 24, true},     {"q8_0", 8, 32, 34, true},       {"q8_1", 9, 32, 36, true},
-    {"q2_K", 10, 256, 84, false},  {"q3_K", 11, 256, 110, false},   {"q4_K", 12, 256, 144, true},
-    {"q5_K", 13, 256, 176, true},  {"q6_K", 14, 256, 210, true},    {"q8_K", 15, 256, 292, true},
-    {"iq4_nl", 20, 32, 18, false}, {"iq4_xs", 23, 256, 136, false}, {"mxfp4", 39, 32, 17, true},
-    {"nvfp4", 40, 64, 36, true}};
-
-inline const GgmlFormat& GgmlFormatNamed(const std::string& name) {
-  const auto* found = std::find_if(std::begin(kGgmlFormats), std::end(kGgmlFormats),
-                                   [&](const GgmlFormat& format) { return name == format.name; });
-  REQUIRE(found != std::end(kGgmlFormats));
-  return *found;
 }

@@ -71,7 +71,7 @@ refused 'use ToNarrow for' 'qm::ToNarrow<qm::Float4x2>(1)'
 refused 'UInt4x2 codes' 'qm::Quantize(floats, std::vector<qm::Float4E2M1>(), {1, 0})'
 refused 'use Float8E8M0 scales for MX' 'qm::QuantizeMx(floats, codes, floats)'
 refused 'for NVFP4' 'qm::QuantizeNvfp4(floats, codes, floats, 1)'
-refused 'only read' 'qm::ggml::Quantize(floats, std::vector<qm::ggml::Q2_K>())'
+refused 'only read' 'qm::ggml::Quantize(floats, std::vector<qm::ggml::IQ2_XS>())'
 refused 'array of ggml blocks' 'qm::ggml::Dequantize(codes, floats)'
 refused 'uint8_t for bytes' 'qm::ggml::Dequantize(qm::ggml::Type::Q4_0, codes, floats)'
 

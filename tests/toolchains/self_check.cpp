@@ -12,7 +12,7 @@ using std::int16_t, std::int32_t, std::int8_t, std::size_t, std::uint16_t, std::
 namespace {
 
 constexpr size_t kMost = 768;
-/// Around the registers and groups of every back end, and beyond a chunk of attempts.
+/// Around the registers and groups of every back end, and beyond a fast path's chunk.
 constexpr size_t kCounts[] = {0, 3, 4, 15, 16, 37, 64, 131, 555};
 constexpr qm::QuantizationParams kParams[] = {{0.0371f, 3}, {0.25f, 0}, {0.1f, 7}};
 
@@ -308,13 +308,22 @@ void Operators(size_t count, qm::QuantizationParams params) {
   Note(Room<int16_t>(count));
 }
 
-template <class Block>
-void GgmlAs(qm::Span<float> values) {
+template <class Block, class... Importance>
+void GgmlAs(qm::Span<float> values, Importance... importance) {
   const auto blocks = Room<Block>(values.size() / Block::kCount);
-  Note(qm::ggml::Quantize(values, blocks));
+  Note(qm::ggml::Quantize(values, blocks, importance...));
   Note(blocks);
   qm::ggml::Dequantize(blocks, Room<float>(values.size()));
   Note(Room<float>(values.size()));
+}
+
+template <class Block>
+void ReadAnyBytesAs() {
+  const auto bytes = Room<uint8_t>(3 * sizeof(Block));
+  for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(Draw(0, 255));
+  const auto values = Room<float>(3 * Block::kCount);
+  qm::ggml::Dequantize(qm::Span(reinterpret_cast<const Block*>(bytes.data()), 3), values);
+  Note(values);
 }
 
 template <class Code>
@@ -348,6 +357,21 @@ void Blocks(size_t count, qm::QuantizationParams params) {
   GgmlAs<qm::ggml::Q4_K>(values);
   GgmlAs<qm::ggml::Q6_K>(values);
   GgmlAs<qm::ggml::Q8_K>(values);
+  GgmlAs<qm::ggml::Q8_1>(values);
+  GgmlAs<qm::ggml::TQ1_0>(values);
+  GgmlAs<qm::ggml::Q3_K>(values);
+  const auto importance = Room<float, 2>(256);
+  for (float& weight : importance) weight = static_cast<float>(Draw(0, 9));
+  GgmlAs<qm::ggml::Q2_K>(values, importance);
+  GgmlAs<qm::ggml::IQ4_NL>(values, importance);
+  ReadAnyBytesAs<qm::ggml::IQ2_XXS>();
+  ReadAnyBytesAs<qm::ggml::IQ3_S>();
+  // F16 is little-endian on any CPU.
+  const auto halves = Room<qm::detail::PlainFloat<qm::Float16>>(9);
+  Note(qm::ggml::Quantize(qm::Span(values.data(), 9), halves));
+  Note(qm::Span(halves.data()->bytes, 2));
+  qm::ggml::Dequantize(halves, Room<float>(9));
+  Note(Room<float>(9));
   const qm::nbits::Layout layout{32, 24, 4, 16};
   const auto bytes = Room<uint8_t>(layout.CodeBytes());
   const auto zero_points = Room<uint8_t, 1>(layout.ZeroPointBytes());

@@ -28,6 +28,9 @@ qm::Float16 half_scales[64];
 qm::FixedPointMultiplier multipliers[64];
 qm::tosa::Scale tosa_scales[64];
 qm::ggml::Q4_0 q4_0[kCount / 32];
+const float kImportance[256] = {1, 2, 3};
+qm::ggml::Q2_K q2_k[kCount / 256];
+qm::ggml::Q3_K q3_k[kCount / 256];
 qm::ggml::Q4_K q4_k[kCount / 256];
 qm::ggml::Q5_K q5_k[kCount / 256];
 qm::ggml::Q6_K q6_k[kCount / 256];
@@ -104,9 +107,11 @@ const Call kCalls[] = {
   {"FindRange of FP8", 4, 4, [] { scales[0] = qm::FindRange(fp8).max; }},
   {"QuantizeDynamic from FP8", 4, 4, [] { scales[0] = qm::QuantizeDynamic(fp8, codes).scale; }},
   {"MeasureError of halves", 4, 4, [] { scales[0] = static_cast<float>(qm::MeasureError(halves, fp8).largest); }},
-  {"To Q4_K", 6, 6, [] { counted = qm::ggml::Quantize(values, q4_k); }},
-  {"To Q5_K", 6, 6, [] { counted = qm::ggml::Quantize(values, q5_k); }},
-  {"To Q6_K", 6, 6, [] { counted = qm::ggml::Quantize(values, q6_k); }},
+  {"To Q4_K", 6, 32, [] { counted = qm::ggml::Quantize(values, q4_k); }},
+  {"To Q2_K with an importance", 6, 32, [] { counted = qm::ggml::Quantize(values, q2_k, kImportance); }},
+  {"To Q3_K with an importance", 6, 32, [] { counted = qm::ggml::Quantize(values, q3_k, kImportance); }},
+  {"To Q5_K", 6, 32, [] { counted = qm::ggml::Quantize(values, q5_k); }},
+  {"To Q6_K", 6, 32, [] { counted = qm::ggml::Quantize(values, q6_k); }},
   {"Broadcast", 4, 8, [] { qm::ops::Add<std::int8_t>(kParams, kParams, kParams).Apply(codes, {64, 64}, kRow, {1}, codes); }},
   {"Histogram", 4, 12, [] { histogram.Add(halves); }},
   {"RequantizePerChannel", 4, 24, [] { qm::RequantizePerChannel(sums, codes, multipliers, {}, 0); }},

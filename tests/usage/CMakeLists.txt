@@ -16,4 +16,6 @@ add_custom_command(OUTPUT snippets.cpp
                    COMMAND awk -f "${CMAKE_CURRENT_SOURCE_DIR}/snippets.awk" ${pages} > snippets.cpp
                    DEPENDS snippets.awk ${pages} VERBATIM)
 quantmath_add_program(snippets "${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp")
+find_package(Threads REQUIRED)
+target_link_libraries(snippets PRIVATE Threads::Threads)
 add_test(NAME usage.snippets COMMAND snippets)

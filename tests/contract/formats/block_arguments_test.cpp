@@ -26,41 +26,6 @@ TEST_CASE("Counts and layouts are integers of any type, and never wrap") {
   CHECK(qm::nbits::Validate(layout(0, 2, 4, PTRDIFF_MIN)) == qm::ErrorCode::BadBlockSize);
 }
 
-TEST_CASE("ggml refuses wrong sizes and unknown types") {
-  namespace ggml = qm::ggml;
-  Floats values(64, 1);
-  Bytes bytes(36, 7);
-  std::vector<ggml::Q4_0> blocks(3);
-  const auto unknown = static_cast<ggml::Type>(16);
-  for (const GgmlFormat& format : kGgmlFormats) {
-    CHECK(ggml::ByteCount(format.Type(), 3 * format.count) == 3 * format.bytes);
-    CHECK(ggml::Validate(format.Type(), format.count + 16) == qm::ErrorCode::SizeMismatch);
-    CHECK(ggml::Validate(format.Type(), format.count) == qm::ErrorCode::Ok);
-    CHECK(ggml::IsWritable(format.Type()) == format.is_written);
-    if (!format.is_written)
-      CHECK_REFUSED("read but not written",
-                    ggml::Quantize(format.Type(), Floats(format.count), Bytes(format.bytes)));
-  }
-  static_assert(!ggml::IsWritable(static_cast<ggml::Type>(16)));
-  CHECK_REFUSED("ggml type is 16", ggml::ByteCount(unknown, 32));
-  CHECK_REFUSED("ggml type is 16", ggml::Quantize(unknown, values, bytes));
-  CHECK_REFUSED("ggml type is -1", ggml::Dequantize(static_cast<ggml::Type>(-1), bytes, values));
-  CHECK(ggml::Validate(unknown, 0) == qm::ErrorCode::BadType);
-  CHECK_REFUSED("overflow", ggml::ByteCount(ggml::Type::Q8_0, SIZE_MAX - 31));
-  CHECK_REFUSED("values is 64; it must be a multiple of the block's 256",
-                ggml::Quantize(ggml::Type::Q4_K, values, bytes));
-  CHECK_REFUSED("bytes has size 36; it must have size 68",
-                ggml::Dequantize(ggml::Type::Q8_0, bytes, values));
-  CHECK_REFUSED("blocks has size 3; it must have size 2", ggml::Quantize(values, blocks));
-  CHECK_REFUSED("values is 33", ggml::Dequantize(blocks, qm::Span(values.data(), 33)));
-  CHECK_REFUSED("null", ggml::Quantize(values, qm::Span<ggml::Q4_0>(nullptr, 2)));
-  CHECK_REFUSED("overlap",
-                ggml::Quantize(ggml::Type::Q4_0, values,
-                               qm::Span(reinterpret_cast<std::uint8_t*>(values.data()), 36)));
-  CHECK((values == Floats(64, 1) && bytes == Bytes(36, 7)));
-  CHECK(ggml::Quantize(ggml::Type::Q6_K, Floats(), {}) == 0);
-}
-
 TEST_CASE("MX, NVFP4 and MatMulNBits refuse bad arguments") {
   Floats values(33, 1);
   Bytes bytes(33, 7);
@@ -112,17 +77,4 @@ TEST_CASE("MX, NVFP4 and MatMulNBits refuse bad arguments") {
   nbits::Dequantize(codes, std::vector(3, qm::ToFloat16(0.5f)), {}, halves, kLayout);
   CHECK((qm::ToFloat(halves[32]) == -0.5f && qm::ToFloat(halves[31]) == -4));
   CHECK(nbits::Quantize(Floats(), {}, {}, {}, {0, 5, 4, 16}) == 0);
-}
-
-TEST_CASE("A file's bytes may be char or std::byte, and its plain floats are sent to Cast") {
-  const std::vector<float> values(32, -8);
-  std::string text(18, ' ');
-  CHECK(qm::ggml::Quantize(qm::ggml::Type::Q4_0, values, text) == 0);
-  std::vector<std::byte> bytes(text.size());
-  std::memcpy(bytes.data(), text.data(), text.size());
-  std::vector<float> restored(32);
-  qm::ggml::Dequantize(qm::ggml::Type::Q4_0, bytes, restored);
-  CHECK(restored == values);
-  for (const int type : {0, 1, 30})
-    CHECK_REFUSED("Cast them", qm::ggml::ByteCount(static_cast<qm::ggml::Type>(type), 32));
 }

@@ -3,7 +3,7 @@
 #include <cfenv>
 #include <cmath>
 
-#include "support/formats.hpp"
+#include "support/ggml.hpp"
 #include "support/random.hpp"
 #include "support/report.hpp"
 
@@ -172,12 +172,14 @@ TEST_CASE("The block formats raise no floating-point exception") {
     const std::size_t run = random.Pick({16U, 32U, 256U});
     CAPTURE(round, run);
     for (const GgmlFormat& format : kGgmlFormats) {
-      if (!format.is_written) continue;
+      if (!format.IsWritten()) continue;
       CAPTURE(format.name);
       const int top = format.number == 15 || format.number == 39 ? 126 : 10;  // Q8_K and MXFP4.
       const std::vector<float> values = AwkwardRuns(random, 768, run, top);
       Bytes bytes(qm::ggml::ByteCount(format.Type(), values.size()));
-      CHECK_QUIET(qm::ggml::Quantize(format.Type(), values, bytes));
+      CHECK_QUIET(QuantizeGgml(format.Type(), values, bytes));
+      const std::vector<float> importance(256, static_cast<float>(round % 2));
+      if (round < 4) CHECK_QUIET(QuantizeGgml(format.Type(), values, bytes, importance));
     }
 
     const std::vector<float> values = AwkwardRuns(random, 1 + random.Below(700), run, 126);

@@ -1,7 +1,7 @@
 // What the block formats make of values that they cannot hold.
 #include <cfloat>
 
-#include "support/formats.hpp"
+#include "support/ggml.hpp"
 #include "support/random.hpp"
 #include "support/report.hpp"
 
@@ -19,8 +19,8 @@ Encoded Encode(const GgmlFormat& format, const Floats& values) {
   Bytes first(1 + qm::ggml::ByteCount(format.Type(), values.size()), 0);
   Bytes second(first.size() - 1, 0xFF);
   const std::size_t counted =
-      qm::ggml::Quantize(format.Type(), values, qm::Span(first.data() + 1, second.size()));
-  REQUIRE_SAME(qm::ggml::Quantize(format.Type(), values, second), counted);
+      QuantizeGgml(format.Type(), values, qm::Span(first.data() + 1, second.size()));
+  REQUIRE_SAME(QuantizeGgml(format.Type(), values, second), counted);
   REQUIRE_SAME(qm::Span(first.data() + 1, second.size()), second);
   return {second, counted};
 }
@@ -51,7 +51,7 @@ TEST_CASE("NaN is quantized as 0, and an infinity as the block's greatest magnit
   values[287] = MinusInfinity();
   mended[287] = -3;
   for (const GgmlFormat& format : kGgmlFormats) {
-    if (!format.is_written) continue;
+    if (!format.IsWritten()) continue;
     INPUTS(format.name);
     REQUIRE_SAME(Encode(format, values).bytes, Encode(format, mended).bytes);
     REQUIRE_SAME(Encode(format, values).counted, std::size_t{1});
@@ -70,10 +70,13 @@ TEST_CASE(
   const Floats tiny =
       random.Many(256, [&] { return random.Scale(-136, -130) * random.Pick({1.0f, -1.0f}); });
   for (const GgmlFormat& format : kGgmlFormats) {
-    if (!format.is_written) continue;
+    if (!format.IsWritten()) continue;
     INPUTS(format.name);
-    REQUIRE_SAME(Encode(format, tiny).bytes, Encode(format, Floats(256)).bytes);
-    const bool overflows = format.number < 15 || format.Type() == qm::ggml::Type::NVFP4;
+    REQUIRE_HOLDS(FromGgml(format, Encode(format, tiny).bytes) == Floats(256));
+    if (format.Type() != qm::ggml::Type::Q1_0)  // It keeps the signs.
+      REQUIRE_SAME(Encode(format, tiny).bytes, Encode(format, Floats(256)).bytes);
+    const bool overflows =
+        format.Type() != qm::ggml::Type::Q8_K && format.Type() != qm::ggml::Type::MXFP4;
     for (const float huge : {1e10f, 1e15f, 1e25f, 3e38f}) {
       const Floats values =
           random.Many(256, [&] { return huge * random.Pick({1.0f, -1.0f, 0.3f}); });
@@ -92,7 +95,7 @@ TEST_CASE(
 TEST_CASE("Any floats whatever come back near, unless their block is counted") {
   Random random(123);
   for (const GgmlFormat& format : kGgmlFormats) {
-    for (int round = 0; format.is_written && round < 200; ++round) {
+    for (int round = 0; format.IsWritten() && round < 200; ++round) {
       const int top = round % 4 == 1 ? random.In({5, 30}) : random.In({-149, 127});
       const Floats values = random.Many(format.count, [&] {
         if (round % 2 == 0 && random.OneIn(format.count / 2)) return random.Special();
@@ -101,12 +104,13 @@ TEST_CASE("Any floats whatever come back near, unless their block is counted") {
       });
       const Encoded encoded = Encode(format, values);
       Floats decoded(values.size());
-      qm::ggml::Dequantize(format.Type(), encoded.bytes, decoded);
+      DequantizeGgml(format.Type(), encoded.bytes, decoded);
       INPUTS(format.name, values, decoded, encoded.counted);
       // MXFP4 clips by up to a quarter, and NVFP4 takes a block below 0.006 for zeros. If a value
       // is not finite, the error is NaN.
       const qm::Range range = qm::FindRange(values);
-      const double allowed = static_cast<double>(std::max(-range.min, range.max)) / 4 + 0.006;
+      const double share = 8 * format.bytes > 4 * format.count ? 0.25 : 1;  // Or under 4 bits.
+      const double allowed = static_cast<double>(std::max(-range.min, range.max)) * share + 0.006;
       REQUIRE_HOLDS(encoded.counted == 1 || qm::MeasureError(values, decoded).largest <= allowed);
     }
   }

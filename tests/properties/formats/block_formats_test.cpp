@@ -238,11 +238,12 @@ TEST_CASE("ggml's vector paths give the bytes and values of the definitions") {
   CheckGgml<ggml::Q8_K>({254});
   CheckGgml<ggml::MXFP4>({16, 24, 31});
   CheckGgml<ggml::NVFP4>({24, 25});
-  // These are encoded by their definitions, or not at all.
-  CheckGgml<ggml::Q4_1, false>();
-  CheckGgml<ggml::Q5_0, false>();
-  CheckGgml<ggml::Q5_1, false>();
-  CheckGgml<ggml::Q8_1, false>();
+  CheckGgml<ggml::Q4_1>({30});
+  CheckGgml<ggml::Q5_0>({32});
+  CheckGgml<ggml::Q5_1>({62});
+  CheckGgml<ggml::Q5_1, true, qm::Float16>({62});
+  CheckGgml<ggml::Q8_1>({254});
+  // These are written by a search, or not at all.
   CheckGgml<ggml::Q2_K, false>();
   CheckGgml<ggml::Q3_K, false>();
   CheckGgml<ggml::Q4_K, false>();
@@ -250,6 +251,17 @@ TEST_CASE("ggml's vector paths give the bytes and values of the definitions") {
   CheckGgml<ggml::Q6_K, false>();
   CheckGgml<ggml::IQ4_NL, false>();
   CheckGgml<ggml::IQ4_XS, false>();
+  CheckGgml<ggml::TQ1_0, false>();
+  CheckGgml<ggml::TQ2_0, false>();
+  CheckGgml<ggml::Q1_0, false>();
+  CheckGgml<ggml::Q2_0, false>();
+  CheckGgml<ggml::IQ1_S, false>();
+  CheckGgml<ggml::IQ1_M, false>();
+  CheckGgml<ggml::IQ2_XXS, false>();
+  CheckGgml<ggml::IQ2_XS, false>();
+  CheckGgml<ggml::IQ2_S, false>();
+  CheckGgml<ggml::IQ3_XXS, false>();
+  CheckGgml<ggml::IQ3_S, false>();
 }
 
 TEST_CASE("MatMulNBits decodes any bytes at any shape") {

@@ -1,8 +1,6 @@
 // The peers' recorded bytes for the block formats. These layouts are stored formats: they must
 // never change.
-#include <fstream>
-
-#include "support/formats.hpp"
+#include "support/ggml.hpp"
 #include "support/records.hpp"
 #include "support/report.hpp"
 
@@ -37,18 +35,6 @@ Microscaled ThroughNvfp4(const Floats& values, float tensor_scale) {
   return result;
 }
 
-Bytes ToGgml(const GgmlFormat& format, const Floats& values) {
-  Bytes bytes(values.size() / format.count * format.bytes, 0xFF);
-  static_cast<void>(qm::ggml::Quantize(format.Type(), values, bytes));
-  return bytes;
-}
-
-Floats FromGgml(const GgmlFormat& format, const Bytes& bytes) {
-  Floats values(bytes.size() / format.bytes * format.count);
-  qm::ggml::Dequantize(format.Type(), bytes, values);
-  return values;
-}
-
 struct Nbits {
   Bytes codes, zero_points;
   Floats scales, decoded;
@@ -61,11 +47,6 @@ Nbits ThroughNbits(const Floats& values, qm::nbits::Layout layout, bool symmetri
   CHECK(qm::nbits::Quantize(values, result.codes, result.scales, result.zero_points, layout) == 0);
   qm::nbits::Dequantize(result.codes, result.scales, result.zero_points, result.decoded, layout);
   return result;
-}
-
-Floats Padded(Floats values, std::size_t count) {
-  values.resize(count);
-  return values;
 }
 
 void CheckMxFile(const char* runtime, const char* name, std::size_t count, qm::MxScale rule) {
@@ -148,46 +129,6 @@ TEST_CASE("NVFP4: torchao") {
   }
 }
 
-TEST_CASE("ggml: the reference functions") {
-  const std::pair<const char*, std::size_t> files[] = {
-      {"ggml_q4_0", 29},   {"ggml_q4_1", 31},    {"ggml_q5_0", 29},  {"ggml_q5_1", 31},
-      {"ggml_q8_0", 31},   {"ggml_q8_1", 31},    {"ggml_q8_k", 9},   {"ggml_q4_k", 13},
-      {"ggml_q5_k", 13},   {"ggml_q6_k", 13},    {"ggml_mxfp4", 28}, {"ggml_nvfp4", 13},
-      {"ggml_decode", 32}, {"ggml_decode_k", 21}};
-  for (const auto& file : files) {
-    for (const Record& test : ReadRecords(file.first, file.second)) {
-      CountAnswers("ggml");
-      CAPTURE(file.first, test.at("bytes").text);
-      const GgmlFormat& format = GgmlFormatNamed(test.at("type").words[0]);
-      const Bytes bytes = Times(kCopies, test.at("bytes").Bytes());
-      if (test.count("input") != 0) {
-        CAPTURE(test.at("case").text);
-        CHECK(FirstDifference(ToGgml(format, Times(kCopies, test.at("input").Floats())), bytes) ==
-              kNone);
-      }
-      if (test.count("output") != 0)
-        CHECK(FirstDifference(BitsWithOneNaN(FromGgml(format, bytes)),
-                              BitsWithOneNaN(Times(kCopies, test.at("output").Floats()))) == kNone);
-    }
-  }
-}
-
-TEST_CASE("ggml: blocks of one sign, in every type that quantmath writes") {
-  std::size_t written = 0;
-  for (const Record& test : ReadRecords("ckpt_ggml_plain", 18)) {
-    for (const GgmlFormat& format : kGgmlFormats) {
-      const auto bytes = test.find(std::string("bytes_") + format.name);
-      if (!format.is_written || bytes == test.end()) continue;
-      CAPTURE(test.at("case").text, format.name);
-      ++written;
-      CHECK(FirstDifference(ToGgml(format, Times(kCopies, test.at("input").Floats())),
-                            Times(kCopies, bytes->second.Bytes())) == kNone);
-    }
-  }
-  CHECK(written == 60);
-  CountAnswers("ggml", written);
-}
-
 TEST_CASE("MatMulNBits: ONNX Runtime's default quantizer") {
   for (const Record& test : ReadRecords("nbits_4", 16)) CheckNbits(test);
   for (const Record& test : ReadRecords("nbits_8", 16)) CheckNbits(test);
@@ -210,20 +151,9 @@ TEST_CASE("NVFP4 gives zeros back, alone and beside other blocks") {
   }
 }
 
-TEST_CASE("ggml: the sign of a scale, fusing, and the order of nibbles") {
-  const GgmlFormat& q4 = GgmlFormatNamed("q4_0");
-  const Bytes bytes = ToGgml(q4, Padded({4, -4, 1}, 32));
-  CHECK((bytes[0] == 0x00 && bytes[1] == 0xB8));  // -0.5
-  CHECK(Padded(FromGgml(q4, bytes), 3) == Floats{4, -3.5f, 1});
-  CHECK(ToGgml(q4, Padded({-3, -2.4375f}, 32))[3] % 16 == 2);
-
-  Bytes mxfp4{127, 0x72};
-  mxfp4.resize(17);
-  const Floats values = FromGgml(GgmlFormatNamed("mxfp4"), mxfp4);
-  CHECK((values[0] == 1 && values[16] == 6));
-}
-
 #if defined(REAL_MODELS_DIR)
+#include "support/trained.hpp"
+
 static Floats Transposed(const Floats& matrix, std::size_t rows) {
   const std::size_t columns = matrix.size() / rows;
   Floats transposed(matrix.size());
@@ -233,10 +163,7 @@ static Floats Transposed(const Floats& matrix, std::size_t rows) {
 }
 
 TEST_CASE("Trained weights in every format") {
-  Floats weights(77312);
-  std::ifstream file(REAL_MODELS_DIR "/weights.f32", std::ios::binary);
-  REQUIRE(file.read(reinterpret_cast<char*>(weights.data()),
-                    static_cast<std::streamsize>(4 * weights.size())));
+  const Floats weights = ReadFloats("weights.f32", 77312);
   for (const Row& row : ReadRows("weights_formats", 44, REAL_MODELS_DIR)) {
     CAPTURE(row.text);
     const std::string& peer = row.words[0];

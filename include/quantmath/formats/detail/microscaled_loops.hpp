@@ -88,7 +88,7 @@ template <class Definition, class Value, class Code, class Scale>
 struct MicroscaledEncoder {
   static constexpr std::size_t kSubBlock = Definition::kBlock;
   static constexpr std::size_t kSubBlocks = 1;
-  static constexpr bool kSigned = false;
+  static constexpr Extent kExtent = Extent::MaxAbs;
 
   [[nodiscard]] float MaxAbs() const noexcept { return max_abs; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE ScaleLanes Prepare(F32 peaks) const noexcept {

@@ -1,23 +1,18 @@
-// What ggml's block types are made of, and what each must say about itself.
-//
-// Blocks are little-endian and have no padding. In the drawings, `half` is an IEEE binary16, and
-// S(w, n) stores w-bit fields in stripes of n, of which 8 / w share n bytes, lowest bits first:
-//
-//   S(4, 16)    byte     0      1     ...    15     16     17    ...
-//               low    field 0  1     ...    15     32     33    ...
-//               high     16     17    ...    31     48     49    ...
+// The numbers of ggml's types, and what the Codec of each block type must say about it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "quantmath/formats/block_values.hpp"
-#include "quantmath/simd/value_lanes.hpp"
+#include "quantmath/formats/ggml/block_lanes.hpp"
 
 namespace quantmath::ggml {
 
 /// GGUF's numbers for the types.
 enum class Type {
+  F32 = 0,
+  F16 = 1,
   Q4_0 = 2,
   Q4_1 = 3,
   Q5_0 = 6,
@@ -30,10 +25,22 @@ enum class Type {
   Q5_K = 13,
   Q6_K = 14,
   Q8_K = 15,
+  IQ2_XXS = 16,
+  IQ2_XS = 17,
+  IQ3_XXS = 18,
+  IQ1_S = 19,
   IQ4_NL = 20,
+  IQ3_S = 21,
+  IQ2_S = 22,
   IQ4_XS = 23,
+  IQ1_M = 29,
+  BF16 = 30,
+  TQ1_0 = 34,
+  TQ2_0 = 35,
   MXFP4 = 39,
   NVFP4 = 40,
+  Q1_0 = 41,
+  Q2_0 = 42,
 };
 
 }  // namespace quantmath::ggml
@@ -41,50 +48,21 @@ enum class Type {
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-inline std::uint32_t ReadLittleEndian(const std::uint8_t* bytes, int count) noexcept {
-  std::uint32_t number = 0;
-  for (int i = 0; i < count; ++i) number |= std::uint32_t{bytes[i]} << (8 * i);
-  return number;
-}
-
-inline void WriteLittleEndian(std::uint8_t* bytes, int count, std::uint32_t number) noexcept {
-  for (int i = 0; i < count; ++i) bytes[i] = static_cast<std::uint8_t>(number >> (8 * i));
-}
-
-inline Float16 HalfAt(const std::uint8_t* bytes) noexcept {
-  return {static_cast<std::uint16_t>(bytes[0] | bytes[1] << 8)};
-}
-inline bool IsFiniteHalf(const std::uint8_t* bytes) noexcept {
-  return (bytes[1] & (kHalfInfinity >> 8)) != kHalfInfinity >> 8;
-}
-inline void WriteHalf(std::uint8_t* bytes, float value) noexcept {
-  WriteLittleEndian(bytes, 2, ToFloat16(value).bits);
-}
-
-/// Fast path for one half: the vector instruction, where there is one. With it, reading Q4_1 is 1.3
-/// times as fast on AVX2.
-inline float ReadHalf(const std::uint8_t* bytes) noexcept {
-#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
-  if constexpr (kIsa.half_conversion) return vectors::SplatHalf(HalfAt(bytes))[0];
-#endif
-  return ToFloat(HalfAt(bytes));
-}
-
-inline float HalfTimes(const std::uint8_t* bytes, int multiple) noexcept {
-  return Product(ReadHalf(bytes), static_cast<float>(multiple));
-}
-
-/// A specialization defines a block type, and GgmlBlocks in ggml.hpp lists it. The values of a
-/// block come in sub-blocks, each with its own scale and offset. It derives from InSubBlocksOf, and
-/// has:
+/// A specialization defines a block type, and GgmlBlocks in detail/ggml_calls.hpp lists it. The
+/// values of a block come in sub-blocks, each with its own scale and offset. It derives from
+/// InSubBlocksOf, and has:
 ///
 ///     kId                    its number and name
 ///     ParamsOf(block, sub)   the ScaleAndOffset of a sub-block
 ///     StepsAt(block, i)      the steps of value i, which fit int8; i is an index, or Sixteen
-///     Encode(x)              the canonical block for finite values, if the type is written
+///     Encode(x)              if kEncodes: the block for these finite values
+///     EncodeLanes(in, out)   if kEncodesLanes: the same, for a block in each lane
+///
+/// A type that has both takes the second where there is an importance.
 template <class Block>
 struct Codec {
   static constexpr std::size_t kSubBlock = 0;
+  static constexpr bool kEncodes = false, kEncodesLanes = false;
 };
 
 struct BlockId {
@@ -105,7 +83,9 @@ template <std::size_t kValues, Offsets kSort = Offsets::None>
 struct InSubBlocksOf {
   static constexpr std::size_t kSubBlock = kValues;
   static constexpr Offsets kOffsets = kSort;
-  static constexpr bool kHasOneHalf = false;
+  static constexpr bool kEncodes = false, kEncodesLanes = false;
+  static constexpr bool kHasOneHalf = false, kHasMultiples = false;
+  static constexpr bool kUsesRow = false;  ///< Whether EncodeLanes reads the row's variance.
 
   /// Whether the block's own floats are.
   template <class Block>
@@ -128,8 +108,9 @@ struct InSubBlocksOf {
   }
 };
 
-/// The base of a Codec whose 32 values are their steps times the half `d`.
-struct OneHalfScale : InSubBlocksOf<32> {
+/// The base of a Codec whose values are their steps times the half `d`.
+template <std::size_t kValues = 32>
+struct OneHalfScale : InSubBlocksOf<kValues> {
   static constexpr bool kHasOneHalf = true;
 
   template <class Block>
@@ -138,90 +119,20 @@ struct OneHalfScale : InSubBlocksOf<32> {
   }
 };
 
-/// For floats, or registers of them.
-template <Offsets kOffsets, class Floats>
-QUANTMATH_DETAIL_INLINE Floats WithOffset(Floats product, Floats offset) noexcept {
-  if constexpr (kOffsets == Offsets::Added) return Sum(product, offset);
-  return kOffsets == Offsets::Subtracted ? Difference(product, offset) : product;
-}
+/// The base of a Codec with sixteen sub-blocks, whose scales are `d` times MultipleAt(block, sub).
+/// Any offsets are `d_min` times OffsetMultipleAt. Like StepsAt, these also take Sixteen.
+template <Offsets kSort = Offsets::None>
+struct SixteenMultiples : InSubBlocksOf<16, kSort> {
+  static constexpr bool kHasMultiples = true;
 
-/// Where field i of S(kWidth, kStripe) is.
-template <int kWidth, std::size_t kStripe>
-struct Stripes {
-  static constexpr std::size_t kShared = 8 / kWidth;
-  static constexpr std::int8_t kMask = (1 << kWidth) - 1;
-  static constexpr std::size_t Byte(std::size_t i) noexcept {
-    return i / (kStripe * kShared) * kStripe + i % kStripe;
-  }
-  static constexpr int Bit(std::size_t i) noexcept {
-    return static_cast<int>(i / kStripe % kShared) * kWidth;
+  template <class Block>
+  static ScaleAndOffset ParamsOf(const Block& b, std::size_t sub) noexcept {
+    ScaleAndOffset params{HalfTimes(b.d, Codec<Block>::MultipleAt(b, sub))};
+    if constexpr (kSort != Offsets::None)
+      params.offset = HalfTimes(b.d_min, Codec<Block>::OffsetMultipleAt(b, sub));
+    return params;
   }
 };
-
-template <int kWidth, std::size_t kStripe>
-int Field(const std::uint8_t* bytes, std::size_t i) noexcept {
-  using S = Stripes<kWidth, kStripe>;
-  return (bytes[S::Byte(i)] >> S::Bit(i)) & S::kMask;
-}
-
-/// Stores the low bits of `field`. Requires bytes that started as 0.
-template <int kWidth, std::size_t kStripe>
-void SetField(std::uint8_t* bytes, std::size_t i, std::int32_t field) noexcept {
-  using S = Stripes<kWidth, kStripe>;
-  bytes[S::Byte(i)] |= static_cast<std::uint8_t>((field & S::kMask) << S::Bit(i));
-}
-
-/// The number whose low kBits bits are `low`, and whose others are `high`.
-template <int kBits>
-int Joined(int low, int high) noexcept {
-  return low + (high << kBits);
-}
-
-inline int SignedByte(const std::int8_t* bytes, std::size_t i) noexcept { return bytes[i]; }
-inline int Level(const std::int8_t (&levels)[16], int index) noexcept { return levels[index]; }
-
-#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
-
-/// In place of an index: the 16 values from a multiple of 16 on, a byte each and Repeated. With
-/// these overloads, one StepsAt is both the definition and the vector path.
-struct Sixteen {
-  std::size_t first;
-};
-
-template <int kWidth, std::size_t kStripe>
-QUANTMATH_DETAIL_INLINE I8 Field(const std::uint8_t* bytes, Sixteen at) noexcept {
-  using S = Stripes<kWidth, kStripe>;
-  using Halves = std::uint64_t __attribute__((vector_size(16)));
-  const std::uint8_t* start = bytes + S::Byte(at.first);
-  if constexpr (kStripe >= 16) {
-    return BitCast<I8>(BitCast<U16>(Repeated(LoadRegister<I8x16>(start))) >> S::Bit(at.first)) &
-           S::kMask;
-  } else if constexpr (kStripe == 8 && kWidth == 4) {
-    const auto both = LoadRegister<std::uint64_t>(start);
-    return Repeated(BitCast<I8x16>(Halves{both, both >> 4})) & S::kMask;
-  } else {
-    static_assert(kStripe == 1 && kWidth == 1);
-    const I8 two_bytes = BitCast<I8>(U16{} + LoadRegister<std::uint16_t>(start));
-    const I8 own_byte =
-        LookUpNibbles(two_bytes, Repeated(BitCast<I8x16>(Halves{0, 0x0101010101010101})));
-    return Mask((own_byte & BitCast<I8>(I64{} + BitCast<std::int64_t>(0x8040201008040201))) != 0) &
-           1;
-  }
-}
-
-template <int kBits>
-QUANTMATH_DETAIL_INLINE I8 Joined(I8 low, I8 high) noexcept {
-  return low | BitCast<I8>(BitCast<U16>(high) << kBits);
-}
-
-QUANTMATH_DETAIL_INLINE I8 SignedByte(const std::int8_t* bytes, Sixteen at) noexcept {
-  return Repeated(LoadRegister<I8x16>(bytes + at.first));
-}
-QUANTMATH_DETAIL_INLINE I8 Level(const std::int8_t (&levels)[16], I8 indices) noexcept {
-  return LookUpNibbles(Repeated(LoadRegister<I8x16>(levels)), indices);
-}
-
-#endif
 
 /// The definition of decoding.
 template <class Block, class Value>
@@ -232,8 +143,11 @@ void DecodeBlock(const Block& block, Value* values) noexcept {
     for (std::size_t i = first; i < first + Type::kSubBlock; ++i) {
       const float product =
           UnflushedProduct(static_cast<float>(Type::StepsAt(block, i)), params.scale);
-      Element<Value>::Write(values, i,
-                            WithOneNaN(WithOffset<Type::kOffsets>(product, params.offset)));
+      const float value = Type::kOffsets == Offsets::Added ? Sum(product, params.offset)
+                          : Type::kOffsets == Offsets::Subtracted
+                              ? Difference(product, params.offset)
+                              : product;
+      Element<Value>::Write(values, i, WithOneNaN(value));
     }
   }
 }

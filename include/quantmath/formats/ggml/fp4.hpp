@@ -74,6 +74,7 @@ constexpr int FloorOfRoundedLog2(float x) noexcept {
 template <>
 struct Codec<ggml::MXFP4> : InSubBlocksOf<32> {
   static constexpr BlockId kId{ggml::Type::MXFP4, "MXFP4"};
+  static constexpr bool kEncodes = true;
   static bool IsFinite(const ggml::MXFP4& /*b*/) noexcept { return true; }
   static bool IsTiny(const ggml::MXFP4& b) noexcept {
     return b.e < 26 && !AreAllZero(b.q, sizeof(b.q));
@@ -101,6 +102,7 @@ struct Codec<ggml::MXFP4> : InSubBlocksOf<32> {
 template <>
 struct Codec<ggml::NVFP4> : InSubBlocksOf<16> {
   static constexpr BlockId kId{ggml::Type::NVFP4, "NVFP4"};
+  static constexpr bool kEncodes = true;
   static bool IsFinite(const ggml::NVFP4& /*b*/) noexcept { return true; }
   static bool Holds(const ggml::NVFP4& /*b*/, float max_abs) noexcept {
     return !IsLess(6 * 448, max_abs);

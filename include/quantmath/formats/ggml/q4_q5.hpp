@@ -57,12 +57,6 @@ struct Q5_1 {
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-template <int kBits, class Block, class At>
-QUANTMATH_DETAIL_INLINE auto CodeAt(const Block& block, At i) noexcept {
-  if constexpr (kBits == 5) return Joined<4>(Field<4, 16>(block.q, i), Field<1, 1>(block.high, i));
-  if constexpr (kBits == 4) return Field<4, 16>(block.q, i);
-}
-
 /// Stores min(trunc(steps), 2^kBits - 1), for steps that are not negative.
 template <int kBits, class Block>
 void SetTruncated(Block& block, std::size_t i, float steps) noexcept {
@@ -72,12 +66,25 @@ void SetTruncated(Block& block, std::size_t i, float steps) noexcept {
   if constexpr (kBits == 5) SetField<1, 1>(block.high, i, code >> 4);
 }
 
+/// Stores the codes that a search has found.
+template <class Block, int kBits, class F, class Bytes>
+void SetSearchedCodes(Bytes& out, const F* q) noexcept {
+  for (std::size_t i = 0; i < 32; ++i) {
+    const auto code = q[i].ToInts();
+    out.SetField(Stripes<4, 16>{}, offsetof(Block, q), i, code);
+    if constexpr (kBits == 5) out.SetField(Stripes<1, 1>{}, offsetof(Block, high), i, code >> 4);
+  }
+}
+
 /// The peak gets the lowest code, so a positive peak gives a negative scale.
 template <class Block, int kBits>
-struct SignedScaleCodec : OneHalfScale {
+struct SignedScaleCodec : OneHalfScale<> {
+  static constexpr bool kEncodes = true, kEncodesLanes = true, kUsesRow = true;
+
   template <class At>
   static auto StepsAt(const Block& b, At i) noexcept {
-    return CodeAt<kBits>(b, i) - (1 << (kBits - 1));
+    if constexpr (kBits == 5) return Field<4, 16>(b.q, i) | (Field<1, 1, 4>(b.high, i) - 16);
+    if constexpr (kBits == 4) return Field<4, 16>(b.q, i) - 8;
   }
 
   static Block Encode(const float* x) noexcept {
@@ -89,17 +96,29 @@ struct SignedScaleCodec : OneHalfScale {
       SetTruncated<kBits>(b, i, Sum(Product(x[i], d.reciprocal), kMiddle + 0.5f));
     return b;
   }
+
+  template <class F, class Bytes>
+  static void EncodeLanes(const ValueLanes<F>& in, Bytes& out) noexcept {
+    F w[32];
+    F q[32];
+    out.SetHalf(offsetof(Block, d),
+                FitCentred(in.Weigh(0, 32, in.row_variance, w), 1 << (kBits - 1), q));
+    SetSearchedCodes<Block, kBits>(out, q);
+  }
 };
 
 /// The least value is the offset.
 template <class Block, int kBits>
 struct OffsetCodec : InSubBlocksOf<32, Offsets::Added> {
+  static constexpr bool kEncodes = true, kEncodesLanes = true, kUsesRow = true;
+
   static ScaleAndOffset ParamsOf(const Block& b, std::size_t /*sub*/) noexcept {
     return {ReadHalf(b.d), ReadHalf(b.m)};
   }
   template <class At>
   static auto StepsAt(const Block& b, At i) noexcept {
-    return CodeAt<kBits>(b, i);
+    if constexpr (kBits == 5) return Field<4, 16>(b.q, i) | Field<1, 1, 4>(b.high, i);
+    if constexpr (kBits == 4) return Field<4, 16>(b.q, i);
   }
 
   static Block Encode(const float* x) noexcept {
@@ -112,6 +131,17 @@ struct OffsetCodec : InSubBlocksOf<32, Offsets::Added> {
     for (std::size_t i = 0; i < 32; ++i)
       SetTruncated<kBits>(b, i, Sum(Product(Width(range.min, x[i]), d.reciprocal), 0.5f));
     return b;
+  }
+
+  template <class F, class Bytes>
+  static void EncodeLanes(const ValueLanes<F>& in, Bytes& out) noexcept {
+    F w[32];
+    F q[32];
+    const OffsetFit<F> fit =
+        FitWithOffset(in.Weigh(0, 32, in.row_variance, w), WideOffsetSearch((1 << kBits) - 1), q);
+    out.SetHalf(offsetof(Block, d), fit.scale);
+    out.SetHalf(offsetof(Block, m), fit.offset);
+    SetSearchedCodes<Block, kBits>(out, q);
   }
 };
 

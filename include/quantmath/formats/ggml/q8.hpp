@@ -53,6 +53,8 @@ inline std::int32_t SumOf(const std::int8_t* codes, std::size_t count) noexcept 
 
 template <class Base>
 struct ByteCodec : Base {
+  static constexpr bool kEncodes = true;
+
   template <class Block, class At>
   static auto StepsAt(const Block& b, At i) noexcept {
     return SignedByte(b.q, i);
@@ -70,7 +72,7 @@ float EncodeQ8(const float* x, Block& b) noexcept {
 }
 
 template <>
-struct Codec<ggml::Q8_0> : ByteCodec<OneHalfScale> {
+struct Codec<ggml::Q8_0> : ByteCodec<OneHalfScale<>> {
   static constexpr BlockId kId{ggml::Type::Q8_0, "Q8_0"};
 
   static ggml::Q8_0 Encode(const float* x) noexcept {
@@ -81,7 +83,7 @@ struct Codec<ggml::Q8_0> : ByteCodec<OneHalfScale> {
 };
 
 template <>
-struct Codec<ggml::Q8_1> : ByteCodec<OneHalfScale> {
+struct Codec<ggml::Q8_1> : ByteCodec<OneHalfScale<>> {
   static constexpr BlockId kId{ggml::Type::Q8_1, "Q8_1"};
   static bool IsFinite(const ggml::Q8_1& b) noexcept {
     return IsFiniteHalf(b.d) && IsFiniteHalf(b.sum);

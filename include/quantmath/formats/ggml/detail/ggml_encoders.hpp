@@ -1,4 +1,4 @@
-// The vector encoders of ggml's blocks, for EncodeBlocks.
+// The loops that write the types whose scale follows from a block's extremes, with no search.
 #pragma once
 
 #include <cstddef>
@@ -10,10 +10,23 @@
 #include "quantmath/formats/ggml/q4_q5.hpp"
 #include "quantmath/formats/ggml/q8.hpp"
 
-#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
-
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
+
+namespace plain {
+
+template <class Value, class Block>
+QUANTMATH_DETAIL_KERNEL std::size_t EncodeGgml(const Value* values, Block* blocks,
+                                               std::size_t count) noexcept {
+  std::size_t counted = 0;
+  for (std::size_t i = 0; i < count; ++i)
+    counted += EncodeBlock(values + i * Block::kCount, blocks[i]) ? 1U : 0U;
+  return counted;
+}
+
+}  // namespace plain
+
+#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
 
 /// kCount bytes, in as many registers as they need.
@@ -53,12 +66,12 @@ QUANTMATH_DETAIL_INLINE void StoreNibbles(std::uint8_t* target,
   StoreFirst<16>(target, halves.at[0] | halves.at[1] << 4);
 }
 
-/// What the encoders share. The types that specialize GgmlEncoder have a vector path.
+/// What the encoders share. Each type with kEncodes specializes GgmlEncoder.
 template <class Block, class Value>
 struct GgmlArrays {
   static constexpr std::size_t kSubBlock = Codec<Block>::kSubBlock;
   static constexpr std::size_t kSubBlocks = Block::kCount / kSubBlock;
-  static constexpr bool kSigned = false;
+  static constexpr Extent kExtent = Extent::MaxAbs;
 
   [[nodiscard]] QUANTMATH_DETAIL_KERNEL bool Scalar(std::size_t block) const noexcept {
     return EncodeBlock(values + block * Block::kCount, blocks[block]);
@@ -69,9 +82,7 @@ struct GgmlArrays {
 };
 
 template <class Block, class Value>
-struct GgmlEncoder {
-  static constexpr std::size_t kSubBlock = 0;
-};
+struct GgmlEncoder;
 
 /// No half overflows for a peak up to this.
 inline constexpr float kMaxAbsUnderHalf = 0x1p18f;
@@ -96,28 +107,97 @@ struct GgmlEncoder<ggml::Q8_0, Value> : GgmlArrays<ggml::Q8_0, Value> {
 };
 
 template <class Value>
-struct GgmlEncoder<ggml::Q4_0, Value> : GgmlArrays<ggml::Q4_0, Value> {
-  static constexpr bool kSigned = true;
+struct GgmlEncoder<ggml::Q8_1, Value> : GgmlArrays<ggml::Q8_1, Value> {
+  static constexpr float MaxAbs() noexcept { return 2000; }  // The sum of 32 is a finite half.
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE ScaleLanes Prepare(F32 peaks) const noexcept {
+    const F32 scales = Quotient(peaks, Splat(127.0f));
+    return {BitCast<I32>(scales), QuotientUnlessZero(peaks, 1, scales)};
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t sub, std::int32_t scale,
+                                     F32 factor) const noexcept {
+    U32 sums{};  // They may wrap around in a block that is redone by the fallback.
+    StoreBytes(this->blocks[sub].q, ToBytes<32>(this->values, 32 * sub, [factor, &sums](F32 x) {
+                 const I32 codes = RoundFinite<Ties::Away>(Product(x, factor));
+                 sums += BitCast<U32>(codes);
+                 return codes;
+               }));
+    // The two halves are the scale times 1, and times the sum.
+    const I32 multiples{1, static_cast<Word>(ReduceSum(sums))};
+    Float16 halves[kLanes];
+    StoreValues(halves, 0, Repeat<1>(Product(ToFloats(multiples), BitCast<F32>(Splat(scale)))));
+    std::memcpy(&this->blocks[sub], halves, 4);
+  }
+};
+
+/// SetTruncated for a whole block, with the steps that `to_steps` gives for its values.
+template <int kBits, class Block, class Value, class ToSteps>
+QUANTMATH_DETAIL_INLINE void StoreTruncated(Block& block, const Value* values,
+                                            ToSteps to_steps) noexcept {
+  auto codes = ToBytes<32>(values, 0, [to_steps](F32 x) { return Truncate(to_steps(x)); });
+  std::uint64_t high = 0;
+  QUANTMATH_DETAIL_UNROLL
+  for (std::size_t i = 0; i < 32; i += kShortChunk) {
+    I8& bytes = codes.at[i / kShortChunk];
+    bytes = BitCast<I8>(Min(BitCast<U8>(bytes), U8{} + std::uint8_t{(1 << kBits) - 1}));
+    if constexpr (kBits == 5) {
+      high |= TopBits(BitCast<I8>(BitCast<U16>(bytes) << 3)) << i;
+      bytes &= 15;
+    }
+  }
+  StoreNibbles(block.q, codes);
+  if constexpr (kBits == 5) std::memcpy(block.high, &high, 4);
+}
+
+template <class Block, int kBits, class Value>
+struct SignedScaleEncoder : GgmlArrays<Block, Value> {
+  static constexpr Extent kExtent = Extent::Peak;
+  static constexpr float kMiddle = 1 << (kBits - 1);
 
   static constexpr float MaxAbs() noexcept { return kMaxAbsUnderHalf; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE ScaleLanes Prepare(F32 peaks) const noexcept {
-    return HalfScales(peaks, -8);
+    return HalfScales(peaks, -kMiddle);
   }
   QUANTMATH_DETAIL_INLINE void Store(std::size_t sub, std::int32_t half,
                                      F32 factor) const noexcept {
-    auto codes = ToBytes<32>(this->values, 32 * sub, [factor](F32 x) {
-      return Truncate(Sum(Product(x, factor), Splat(8.5f)));
+    StoreTruncated<kBits>(this->blocks[sub], this->values + 32 * sub, [factor](F32 x) {
+      return Sum(Product(x, factor), Splat(kMiddle + 0.5f));
     });
-    QUANTMATH_DETAIL_UNROLL
-    for (I8& bytes : codes.at) bytes = BitCast<I8>(Min(BitCast<U8>(bytes), U8{} + 15));
-    StoreNibbles(this->blocks[sub].q, codes);
     std::memcpy(this->blocks[sub].d, &half, 2);
   }
 };
 
+template <class Block, int kBits, class Value>
+struct OffsetEncoder : GgmlArrays<Block, Value> {
+  static constexpr Extent kExtent = Extent::Range;
+
+  static constexpr float MaxAbs() noexcept { return 65504; }
+  /// A least value of -0 is stored as the block's first zero, which takes the definition to find.
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE ScaleLanes Prepare(F32 low, F32 high) const noexcept {
+    const ScaleLanes d = HalfScales(Difference(high, low), (1 << kBits) - 1);
+    return {d.stored | ShiftLeft(ToHalfBits(low), 16), d.factor,
+            Mask(BitCast<I32>(low) == INT32_MIN)};
+  }
+  QUANTMATH_DETAIL_INLINE void Store(std::size_t sub, std::int32_t halves, F32 factor,
+                                     F32 low) const noexcept {
+    StoreTruncated<kBits>(this->blocks[sub], this->values + 32 * sub, [factor, low](F32 x) {
+      return Sum(Product(Difference(x, low), factor), Splat(0.5f));
+    });
+    std::memcpy(&this->blocks[sub], &halves, 4);
+  }
+};
+
+template <class Value>
+struct GgmlEncoder<ggml::Q4_0, Value> : SignedScaleEncoder<ggml::Q4_0, 4, Value> {};
+template <class Value>
+struct GgmlEncoder<ggml::Q5_0, Value> : SignedScaleEncoder<ggml::Q5_0, 5, Value> {};
+template <class Value>
+struct GgmlEncoder<ggml::Q4_1, Value> : OffsetEncoder<ggml::Q4_1, 4, Value> {};
+template <class Value>
+struct GgmlEncoder<ggml::Q5_1, Value> : OffsetEncoder<ggml::Q5_1, 5, Value> {};
+
 template <class Value>
 struct GgmlEncoder<ggml::Q8_K, Value> : GgmlArrays<ggml::Q8_K, Value> {
-  static constexpr bool kSigned = true;
+  static constexpr Extent kExtent = Extent::Peak;
 
   static constexpr float MaxAbs() noexcept { return 0x1p64f; }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE ScaleLanes Prepare(F32 peaks) const noexcept {
@@ -207,8 +287,17 @@ struct GgmlEncoder<ggml::NVFP4, Value> : GgmlArrays<ggml::NVFP4, Value> {
   }
 };
 
+template <class Value, class Block>
+QUANTMATH_DETAIL_KERNEL std::size_t EncodeGgml(const Value* values, Block* blocks,
+                                               std::size_t count) noexcept {
+  GgmlEncoder<Block, Value> encoder{};
+  encoder.values = values;
+  encoder.blocks = blocks;
+  return EncodeBlocks(encoder, values, count);
+}
+
 }  // namespace vectors
+#endif
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail
-
-#endif

@@ -1,25 +1,16 @@
-// The loops over ggml's blocks. The Codec of each type has its definition.
+// The loops that read ggml's blocks. The Codec of each type has its definition.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "quantmath/formats/ggml/detail/ggml_encoders.hpp"
-#include "quantmath/formats/ggml/q4_k_q5_k_q6_k.hpp"
+#include "quantmath/formats/ggml/q2_k_q4_k_q5_k.hpp"
+#include "quantmath/formats/ggml/q4_q5.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 namespace plain {
-
-template <class Value, class Block>
-QUANTMATH_DETAIL_KERNEL std::size_t EncodeGgml(const Value* values, Block* blocks,
-                                               std::size_t count) noexcept {
-  std::size_t counted = 0;
-  for (std::size_t i = 0; i < count; ++i)
-    counted += EncodeBlock(values + i * Block::kCount, blocks[i]) ? 1U : 0U;
-  return counted;
-}
 
 template <class Block, class Value>
 QUANTMATH_DETAIL_KERNEL void DecodeGgml(const Block* blocks, Value* values,
@@ -36,7 +27,7 @@ namespace vectors {
 /// Unless IsTiny, that is exact.
 inline constexpr float kPerSpreadStep = 0x1p-24f;
 
-/// What ParamsOf gives for each sub-block, with such scales.
+/// What ParamsOf gives for each sub-block, with such scales, and with offsets that are to be added.
 template <std::size_t kSubBlocks>
 struct SubBlockParams {
   float scales[kSubBlocks], offsets[kSubBlocks];
@@ -47,10 +38,9 @@ QUANTMATH_DETAIL_INLINE void ReadParams(const Block& block,
                                         SubBlockParams<kSubBlocks>& all) noexcept {
 #pragma GCC unroll 16
   for (std::size_t sub = 0; sub < kSubBlocks; ++sub) {
-    const ScaleAndOffset params = Codec<Block>::ParamsOf(block, sub);
-    all.scales[sub] = Product(params.scale, kPerSpreadStep);
-    all.offsets[sub] = params.offset;
+    all.scales[sub] = Product(Codec<Block>::ParamsOf(block, sub).scale, kPerSpreadStep);
   }
+  static_assert(Codec<Block>::kOffsets == Offsets::None);
 }
 
 /// A half times a unit, made smaller to suit SpreadSixteen.
@@ -71,14 +61,20 @@ QUANTMATH_DETAIL_INLINE void StoreMultiples(void* target, I8 bytes, F32 first,
   }
 }
 
-/// Fast path for Q6_K, which never gives up: works out all sixteen scales in registers. Reading is
-/// 1.3 times as fast with it on AVX2.
-QUANTMATH_DETAIL_INLINE void ReadParams(const ggml::Q6_K& block, SubBlockParams<16>& all) noexcept {
+/// Fast path for SixteenMultiples, which never gives up: works out all the scales in registers.
+/// Reading Q6_K is 1.3 times as fast with it on AVX2.
+template <class Block, std::enable_if_t<Codec<Block>::kHasMultiples, int> = 0>
+QUANTMATH_DETAIL_INLINE void ReadParams(const Block& block, SubBlockParams<16>& all) noexcept {
   const F32 factor = FactorFrom(block.d, kPerSpreadStep);
-  StoreMultiples(all.scales, SignedByte(block.s, Sixteen{0}), factor, factor);
+  StoreMultiples(all.scales, Codec<Block>::MultipleAt(block, Sixteen{0}), factor, factor);
+  if constexpr (Codec<Block>::kOffsets == Offsets::Subtracted) {
+    const F32 negated = FactorFrom(block.d_min, -1);
+    StoreMultiples(all.offsets, Codec<Block>::OffsetMultipleAt(block, Sixteen{0}), negated,
+                   negated);
+  }
 }
 
-/// The same for Q4_K and Q5_K, with SixBits::Read for four bytes at a time: 1.3 times as fast.
+/// The same for Q4_K and Q5_K, with SixBitsAt for four bytes at a time: 1.3 times as fast.
 template <class Block, std::enable_if_t<kIsOneOf<Block, ggml::Q4_K, ggml::Q5_K>, int> = 0>
 QUANTMATH_DETAIL_INLINE void ReadParams(const Block& block, SubBlockParams<8>& all) noexcept {
   using Words = std::uint32_t __attribute__((vector_size(16)));
@@ -91,31 +87,38 @@ QUANTMATH_DETAIL_INLINE void ReadParams(const Block& block, SubBlockParams<8>& a
   const Words bytes{s & 0x3F3F3F3F, last_four(nibbles, s), m & 0x3F3F3F3F,
                     last_four(nibbles >> 4, m)};
   StoreMultiples(&all, Repeated(BitCast<I8x16>(bytes)), FactorFrom(block.d, kPerSpreadStep),
-                 FactorFrom(block.d_min, 1));
+                 FactorFrom(block.d_min, -1));
 }
 
 template <class Block, class Value>
 QUANTMATH_DETAIL_INLINE void DecodeLanes(const Block& block, Value* values) noexcept {
   using Type = Codec<Block>;
   SubBlockParams<Block::kCount / Type::kSubBlock> all;
+  constexpr bool kIsLone = Type::kHasOneHalf || Type::kOffsets == Offsets::Added;
   F32 scale{};
-  if constexpr (Type::kHasOneHalf) {
+  F32 offset{};
+  if constexpr (kIsLone) {
     // Fast path for a lone scale, which stays in a register: Q8_0 is 1.1 times as fast on AVX2.
     scale = Product(SplatHalf(HalfAt(block.d)), Splat(kPerSpreadStep));
+    if constexpr (Type::kOffsets == Offsets::Added) offset = SplatHalf(HalfAt(block.m));
   } else {
     ReadParams(block, all);
     __asm__("" : "+m"(all));  // From memory, a splat costs only a load.
   }
 #pragma GCC unroll 16
   for (std::size_t i = 0; i < Block::kCount; i += 16) {
-    if constexpr (!Type::kHasOneHalf) scale = Splat(all.scales[i / Type::kSubBlock]);
-    const F32 offset =
-        Type::kOffsets == Offsets::None ? F32{} : Splat(all.offsets[i / Type::kSubBlock]);
+    if constexpr (!kIsLone) scale = Splat(all.scales[i / Type::kSubBlock]);
+    if constexpr (Type::kOffsets == Offsets::Subtracted)
+      offset = Splat(all.offsets[i / Type::kSubBlock]);
     const Group<I32, kPerSixteen> steps = SpreadSixteen(Type::StepsAt(block, Sixteen{i}));
     Group<F32, kPerSixteen> lanes;
     QUANTMATH_DETAIL_UNROLL
-    for (std::size_t r = 0; r < kPerSixteen; ++r)
-      lanes.at[r] = WithOffset<Type::kOffsets>(Product(ToFloats(steps.at[r]), scale), offset);
+    for (std::size_t r = 0; r < kPerSixteen; ++r) {
+      // In the types with offsets the product has at most 22 bits, so fusing changes nothing.
+      lanes.at[r] = Type::kOffsets == Offsets::None
+                        ? Product(ToFloats(steps.at[r]), scale)
+                        : MultiplyAdd(ToFloats(steps.at[r]), scale, offset);
+    }
     StoreValues(values, i, lanes);
   }
 }
@@ -141,26 +144,20 @@ QUANTMATH_DETAIL_INLINE void DecodeLanes(const ggml::Q4_0& block, Value* values)
 }
 
 template <class Block, class Value>
-QUANTMATH_DETAIL_KERNEL void DecodeGgml(const Block* blocks, Value* values,
+QUANTMATH_DETAIL_KERNEL void DecodeGgml(const Block* __restrict blocks, Value* __restrict values,
                                         std::size_t count) noexcept {
   // With finite scales there is no NaN, and with ones that are not tiny nothing to flush.
   const auto is_usual = [](const Block& block) {
     return Codec<Block>::IsFinite(block) && !Codec<Block>::IsTiny(block);
   };
   for (std::size_t i = 0; i < count; ++i) {
-    for (; i < count && is_usual(blocks[i]); ++i)
-      DecodeLanes(blocks[i], values + i * Block::kCount);
+    // With the test at the end of the inner loop, GCC sets up its constants before it.
+    if (is_usual(blocks[i])) {
+      do {
+        DecodeLanes(blocks[i], values + i * Block::kCount);
+      } while (++i < count && is_usual(blocks[i]));
+    }
     if (i < count) plain::DecodeGgml(blocks + i, values + i * Block::kCount, 1);
-  }
-}
-
-template <class Value, class Block>
-QUANTMATH_DETAIL_KERNEL std::size_t EncodeGgml(const Value* values, Block* blocks,
-                                               std::size_t count) noexcept {
-  if constexpr (GgmlEncoder<Block, Value>::kSubBlock == 0) {
-    return plain::EncodeGgml(values, blocks, count);
-  } else {
-    return EncodeBlocks(GgmlEncoder<Block, Value>{{values, blocks}}, values, count);
   }
 }
 
