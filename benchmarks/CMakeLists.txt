@@ -8,7 +8,8 @@ endif()
 set(QUANTMATH_BENCHMARK_FLAGS "${default_flags}" CACHE STRING "Flags that select the back end")
 
 quantmath_add_program(quantmath_benchmarks main.cpp arrays.cpp tensors.cpp layers.cpp formats.cpp
-                      operators.cpp epilogues.cpp shapes.cpp scalar_shapes.cpp calibration.cpp peers.cpp)
+                      ggml_types.cpp operators.cpp epilogues.cpp shapes.cpp scalar_shapes.cpp
+                      calibration.cpp peers.cpp)
 target_link_libraries(quantmath_benchmarks PRIVATE benchmark::benchmark)
 target_compile_options(quantmath_benchmarks PRIVATE ${QUANTMATH_BENCHMARK_FLAGS})
 
@@ -20,4 +21,9 @@ find_file(PTHREADPOOL_HEADER pthreadpool.h)
 if(XNNPACK_LIBRARY AND CPUINFO_LIBRARY AND CPUINFO_HEADER AND PTHREADPOOL_HEADER)
   target_link_libraries(quantmath_benchmarks PRIVATE ${XNNPACK_LIBRARY} ${CPUINFO_LIBRARY})
   target_compile_definitions(quantmath_benchmarks PRIVATE HAVE_XNNPACK)
+endif()
+find_package(ggml QUIET)
+if(ggml_FOUND)
+  target_link_libraries(quantmath_benchmarks PRIVATE ggml::ggml)
+  target_compile_definitions(quantmath_benchmarks PRIVATE HAVE_GGML)
 endif()

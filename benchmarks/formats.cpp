@@ -1,7 +1,5 @@
-// The narrow floats and the block formats. Quantizing includes finding the scales.
+// The narrow floats, MX, NVFP4 and MatMulNBits. Quantizing includes finding the scales.
 #include <benchmark/benchmark.h>
-
-#include <utility>
 
 #include "harness.hpp"
 
@@ -34,16 +32,6 @@ qm::Span<Code> CodesFor(std::size_t count) {
   return Room<Code>(std::is_same_v<Code, qm::Float4x2> ? count / 2 : count);
 }
 
-void AddGgml(const std::string& name, qm::ggml::Type type) {
-  AddFormat(
-      name,
-      [type](std::size_t count) { return Room<std::uint8_t>(qm::ggml::ByteCount(type, count)); },
-      [type](auto values, auto bytes) {
-        benchmark::DoNotOptimize(qm::ggml::Quantize(type, values, bytes));
-      },
-      [type](auto bytes, auto values) { qm::ggml::Dequantize(type, bytes, values); });
-}
-
 template <class Code>
 void AddCast(const std::string& name) {
   const auto cast = [](auto in, auto out) { qm::Cast(in, out); };
@@ -64,17 +52,6 @@ void AddMx(const std::string& name) {
 }  // namespace
 
 void AddFormats() {
-  using qm::ggml::Type;
-  for (const auto& [name, type] : {std::pair{"q8_0", Type::Q8_0},
-                                   {"q4_0", Type::Q4_0},
-                                   {"q5_1", Type::Q5_1},
-                                   {"q4_k", Type::Q4_K},
-                                   {"q6_k", Type::Q6_K},
-                                   {"q8_k", Type::Q8_K},
-                                   {"mxfp4", Type::MXFP4},
-                                   {"nvfp4", Type::NVFP4}}) {
-    AddGgml(std::string("ggml_") + name, type);
-  }
   AddCast<qm::Float8E4M3>("e4m3");
   AddCast<qm::Float8E5M2Fnuz>("e5m2fnuz");
   AddCast<qm::Float4x2>("e2m1");

@@ -60,6 +60,7 @@ void AddLayers();
 void AddOperators();
 void AddEpilogues();
 void AddFormats();
+void AddGgmlTypes();
 void AddCalibration();
 void AddShapes();
 void AddScalarShapes();

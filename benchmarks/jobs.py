@@ -33,6 +33,10 @@ def job(name: str, kernel: str, peer: Peer, target: float | None = None) -> Job:
     return Job(name, f"{kernel}/quantmath", peer, target)
 
 
+def search(name: str, kernel: str, target: float) -> Job:
+    return job(name, kernel, Peer("ggml", f"{kernel}/peer"), target)
+
+
 QUANTIZE = Peer("XNNPACK quantize", "quantize/peer")
 DEQUANTIZE = Peer("XNNPACK dequantize", "dequantize/peer")
 GEMMLOWP = Peer("gemmlowp", "requantize/peer")
@@ -43,6 +47,16 @@ BARE_READ = Peer("A bare read", "range/bare")
 RESCALE_LOOP = "A loop over `Rescale`"
 
 # fmt: off
+# ggml's types, with their targets.
+WRITTEN = {"Q8_0": 0.5, "Q8_1": 0.45, "Q4_0": 0.4, "Q4_1": 0.33, "Q5_0": 0.33, "Q5_1": 0.33,
+           "MXFP4": 0.4, "TQ2_0": None}
+READ = {"F16": None, "Q8_0": 0.9, "Q4_0": 0.9, "Q5_0": 0.7, "Q5_1": 0.65, "Q2_K": 0.85,
+        "Q3_K": None, "Q4_K": 0.6, "Q5_K": 0.7, "Q6_K": 0.6, "IQ4_XS": None, "MXFP4": 0.75,
+        "TQ1_0": None, "TQ2_0": 0.6, "Q1_0": 0.6, "Q2_0": 0.6, "IQ1_S": 0.4, "IQ1_M": 0.4,
+        "IQ2_XXS": 0.4, "IQ2_XS": 0.4, "IQ2_S": 0.4, "IQ3_XXS": 0.4, "IQ3_S": 0.4}
+SEARCHED = {"Q2_K": 5, "Q3_K": 3, "Q4_K": 8, "Q5_K": 9, "Q6_K": 6, "IQ4_NL": 5, "IQ4_XS": 5}
+WITH_IMPORTANCE = ("Q4_0", "Q4_1", "Q5_0", "Q5_1", *SEARCHED)
+
 SECTIONS = {
     "One scale": (
         job("Quantize, `kArmNN`", "quantize_armnn", QUANTIZE),
@@ -68,21 +82,22 @@ SECTIONS = {
         job("Dequantize 3 x 3 filters", "dequantize_runs_of_9", DEQUANTIZE, 0.25),
     ),
     "Formats": (
-        job("To Q8_0", "quantize_ggml_q8_0", QUANTIZE, 0.5),
-        job("To Q4_0", "quantize_ggml_q4_0", QUANTIZE, 0.4),
-        job("To ggml's MXFP4", "quantize_ggml_mxfp4", QUANTIZE, 0.4),
         job("To FP4 by `QuantizeMx`", "quantize_mx_e2m1", QUANTIZE),
         job("To NVFP4", "quantize_nvfp4", QUANTIZE),
         job("To E4M3 by `Cast`", "quantize_e4m3_cast", QUANTIZE, 0.5),
-        job("From Q8_0", "dequantize_ggml_q8_0", DEQUANTIZE, 0.9),
-        job("From Q4_0", "dequantize_ggml_q4_0", DEQUANTIZE, 0.9),
-        job("From Q4_K", "dequantize_ggml_q4_k", DEQUANTIZE, 0.6),
-        job("From Q6_K", "dequantize_ggml_q6_k", DEQUANTIZE, 0.6),
-        job("From ggml's MXFP4", "dequantize_ggml_mxfp4", DEQUANTIZE, 0.75),
         job("From FP4 by `DequantizeMx`", "dequantize_mx_e2m1", DEQUANTIZE),
         job("From NVFP4", "dequantize_nvfp4", DEQUANTIZE),
         job("From E4M3 by `Cast`", "dequantize_e4m3_cast", DEQUANTIZE, 0.75),
         job("From MatMulNBits", "dequantize_nbits", DEQUANTIZE),
+    ),
+    "ggml's types": (
+        *(job(f"To {t}", f"quantize_ggml_{t.lower()}", QUANTIZE, x) for t, x in WRITTEN.items()),
+        *(job(f"From {t}", f"dequantize_ggml_{t.lower()}", DEQUANTIZE, x) for t, x in READ.items()),
+    ),
+    "ggml's searches": (
+        *(search(f"To {t}", f"quantize_ggml_{t.lower()}", x) for t, x in SEARCHED.items()),
+        *(search(f"To {t}, with an importance", f"importance_ggml_{t.lower()}", 5)
+          for t in WITH_IMPORTANCE),
     ),
     "Epilogues": (
         job("A layer of 256 channels", "requantize_256_channels", GEMMLOWP),

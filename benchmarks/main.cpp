@@ -57,6 +57,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   AddOperators();
   AddEpilogues();
   AddFormats();
+  AddGgmlTypes();
   AddCalibration();
   AddShapes();
   AddScalarShapes();

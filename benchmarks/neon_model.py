@@ -24,11 +24,15 @@ ITERATIONS = 1000
 
 @dataclass(frozen=True)
 class Loop:
-    """A loop is known by an instruction, of which it has `per_16` for 16 elements, and others."""
+    """A loop is known by an instruction, of which it has `per_16` for 16 elements, and others.
+
+    A search takes each element through its loops several `times`, and is written for 8 at once.
+    """
 
     marker: str
     per_16: float = 4
     needs: tuple[str, ...] = ()
+    times: int = 1
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Kernel:
     call: str
     loops: tuple[Loop, ...]
     peer: str
-    peer_cycles: tuple[float | None, float, float]
+    peer_cycles: tuple[float | None, float | None, float | None]
 
 
 # The peers' cycles are from the same model, for their NEON kernels compiled with Clang 19.
@@ -68,12 +72,17 @@ KERNELS = (
            (PEAKS, Loop("fcvtas")), "ggml's Q8_0", GGML_Q8_0),
     Kernel("To Q4_0", "(void)qm::ggml::Quantize(values, As<qm::ggml::Q4_0>(codes))",
            (PEAKS, Loop("fcvtzs")), "ggml's Q8_0", GGML_Q8_0),
+    Kernel("To Q4_K, its search", "(void)qm::ggml::Quantize(values, As<qm::ggml::Q4_K>(codes))",
+           (Loop("frintn", 4, ("fadd",) * 6, 21), Loop("fmul", 12, ("fsub", *("fadd",) * 4), 22)),
+           "None", (None, None, None)),
     Kernel("To E4M3", "qm::Cast(values, As<qm::Float8E4M3>(codes))",
            (Loop("fmla"),), "ggml's Q8_0", GGML_Q8_0),
     Kernel("From Q8_0", "qm::ggml::Dequantize(As<qm::ggml::Q8_0>(codes), values)",
            (Loop("scvtf"),), "XNNPACK", XNNPACK_DEQUANTIZE),
     Kernel("From Q4_0", "qm::ggml::Dequantize(As<qm::ggml::Q4_0>(codes), values)",
            (Loop("scvtf"),), "XNNPACK", XNNPACK_DEQUANTIZE),
+    Kernel("From Q4_K", "qm::ggml::Dequantize(As<qm::ggml::Q4_K>(codes), values)",
+           (Loop("fmla"),), "XNNPACK", XNNPACK_DEQUANTIZE),
     Kernel("From E4M3", "qm::Cast(As<qm::Float8E4M3>(codes), values)",
            (Loop("fmul"),), "XNNPACK", XNNPACK_DEQUANTIZE),
 )  # fmt: skip
@@ -99,7 +108,10 @@ def inner_loops(assembly: str) -> Iterator[list[str]]:
             closes = branches and line.split()[-1] in labels
             if closes:
                 yield body[labels[line.split()[-1]] :]
-            if closes or line.split()[0] in ("b", "bl", "br", "ret"):
+                # An exit may also jump backward, so a loop that starts later can still be open.
+                start = labels[line.split()[-1]]
+                labels = {name: at for name, at in labels.items() if at > start}
+            if line.split()[0] in ("b", "bl", "br", "ret"):
                 body, labels = [], {}
 
 
@@ -114,10 +126,12 @@ def compiled(kernel: Kernel, compiler: list[str]) -> str:
 
 def find(loop: Loop, assembly: str) -> list[str]:
     """The shortest loop over whole groups: the one for limits that are the whole type."""
+    least = loop.per_16 if loop.times == 1 else loop.per_16 / 2
     found = [
         body
         for body in inner_loops(assembly)
-        if count(body, loop.marker) >= loop.per_16 and all(count(body, m) for m in loop.needs)
+        if count(body, loop.marker) >= least
+        and all(count(body, m) >= loop.needs.count(m) for m in loop.needs)
     ]
     return min(found, key=lambda body: len(body) / count(body, loop.marker))
 
@@ -125,7 +139,7 @@ def find(loop: Loop, assembly: str) -> list[str]:
 def cycles_per_16(loop: Loop, body: list[str], cpu: str) -> float:
     command = ["llvm-mca-19", "-mtriple=aarch64", f"-mcpu={cpu}", f"-iterations={ITERATIONS}"]
     total = re.findall(r"Total Cycles:\s+(\d+)", run(command, "\n".join(body)))[0]
-    return int(total) / ITERATIONS / (count(body, loop.marker) / loop.per_16)
+    return loop.times * int(total) / ITERATIONS / (count(body, loop.marker) / loop.per_16)
 
 
 def cell(ours: float, theirs: float | None) -> str:
