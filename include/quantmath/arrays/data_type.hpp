@@ -75,6 +75,30 @@ QUANTMATH_DETAIL_CONSTANT TypeInfo kTypes[] = {
 };
 inline constexpr int kTypeCount = sizeof(kTypes) / sizeof(kTypes[0]);
 
+struct TypeAlias {
+  const char* name;
+  DataType type;
+};
+
+/// safetensors' and PyTorch's names, where they are not among the above.
+QUANTMATH_DETAIL_CONSTANT TypeAlias kTypeAliases[] = {
+    {"U8", DataType::QAsymmU8},
+    {"I8", DataType::QAsymmS8},
+    {"U16", DataType::QAsymmU16},
+    {"I16", DataType::QSymmS16},
+    {"F4", DataType::Float4E2M1},
+    {"F8_E4M3", DataType::Float8E4M3},
+    {"F8_E4M3FNUZ", DataType::Float8E4M3Fnuz},
+    {"F8_E5M2", DataType::Float8E5M2},
+    {"F8_E5M2FNUZ", DataType::Float8E5M2Fnuz},
+    {"F8_E8M0", DataType::Float8E8M0},
+    {"float8_e4m3fn", DataType::Float8E4M3},
+    {"float8_e4m3fnuz", DataType::Float8E4M3Fnuz},
+    {"float8_e5m2", DataType::Float8E5M2},
+    {"float8_e5m2fnuz", DataType::Float8E5M2Fnuz},
+    {"float8_e8m0fnu", DataType::Float8E8M0},
+};
+
 /// Calls visit(T{}) for the C++ type T of the elements. For a type that has none, it does nothing.
 template <class Visit>
 void VisitType(DataType type, Visit visit) {
@@ -126,10 +150,19 @@ constexpr DataType FindType(Check& check, Quoted name) {
       return static_cast<DataType>(i);
     }
   }
-  check(false, ErrorCode::BadType, "type name", " is ", name,
-        "; it must be uint8, int8, uint16, int16, int32, uint4, int4, uint2, int2, ONNX's name for "
-        "a float such as float8e4m3fn, a DataType enumerator such as QAsymmU8, or a suffix such as "
-        "f32, bf16, f8e4m3 or qu8");
+  for (const TypeAlias& alias : kTypeAliases) {
+    if (IsSameName(name, alias.name)) return alias.type;
+  }
+  check(!IsSameName(name, "F6_E2M3") && !IsSameName(name, "F6_E3M2"), ErrorCode::BadType,
+        "type name", " is ", name,
+        ", which packs four codes into three bytes; our 6-bit floats take a byte each");
+  check(!IsSameName(name, "float4_e2m1fn_x2"), ErrorCode::BadType, "type name", " is ", name,
+        ", which counts pairs; use Float4E2M1, with twice the count");
+  check(
+      false, ErrorCode::BadType, "type name", " is ", name,
+      "; it must be uint8, int8, uint16, int16, int32, uint4, int4, uint2, int2, a file's name for "
+      "a type such as F8_E4M3, a DataType enumerator such as QAsymmU8, or a suffix such as "
+      "f32, bf16, f8e4m3 or qu8");
   return {};
 }
 
@@ -169,8 +202,9 @@ constexpr std::int32_t EnforceCode(IntegerArg<std::int64_t> given, DataType type
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Takes a storage type ("uint8"), ONNX's name ("float8e4m3fn"), an enumerator ("QAsymmU8") or a
-/// suffix of ShapeString ("qu8"), in any letter case. "int8" and "qi8" give QAsymmS8.
+/// Takes a storage type ("uint8"), the name in ONNX ("float8e4m3fn"), safetensors ("F8_E4M3") or
+/// PyTorch ("float8_e4m3fn"), an enumerator ("QAsymmU8") or a suffix of ShapeString ("qu8"), in any
+/// letter case. "int8", "I8" and "qi8" give QAsymmS8.
 constexpr DataType ParseDataType(std::string_view name) {
   return detail::FindType(detail::kEnforce, {name.data(), name.size()});
 }

@@ -32,6 +32,33 @@ TEST_CASE("Types have names in any letter case") {
   CHECK_REFUSED("kAclQAsymm8", qm::Quantize(1, 1, 0, "int8", qm::kAclQAsymm8));
 }
 
+TEST_CASE("Types have the names of safetensors and of PyTorch, where a count means the same") {
+  const std::pair<const char*, DataType> names[] = {{"U8", DataType::QAsymmU8},
+                                                    {"I8", DataType::QAsymmS8},
+                                                    {"U16", DataType::QAsymmU16},
+                                                    {"I16", DataType::QSymmS16},
+                                                    {"I32", DataType::Int32},
+                                                    {"U32", DataType::UInt32},
+                                                    {"F4", DataType::Float4E2M1},
+                                                    {"F8_E4M3", DataType::Float8E4M3},
+                                                    {"F8_E4M3FNUZ", DataType::Float8E4M3Fnuz},
+                                                    {"f8_e5m2", DataType::Float8E5M2},
+                                                    {"F8_E5M2FNUZ", DataType::Float8E5M2Fnuz},
+                                                    {"F8_E8M0", DataType::Float8E8M0},
+                                                    {"float8_e4m3fn", DataType::Float8E4M3},
+                                                    {"float8_e4m3fnuz", DataType::Float8E4M3Fnuz},
+                                                    {"float8_e5m2", DataType::Float8E5M2},
+                                                    {"float8_e5m2fnuz", DataType::Float8E5M2Fnuz},
+                                                    {"float8_e8m0fnu", DataType::Float8E8M0}};
+  for (const auto& name : names) {
+    INPUTS(name.first);
+    REQUIRE_SAME(qm::ParseDataType(name.first), name.second);
+  }
+  CHECK_REFUSED("four codes into three bytes", qm::ParseDataType("F6_E2M3"));
+  CHECK_REFUSED("four codes into three bytes", qm::ParseDataType("F6_E3M2"));
+  CHECK_REFUSED("counts pairs", qm::ParseDataType("float4_e2m1fn_x2"));
+}
+
 TEST_CASE("Every quantized type has its scheme") {
   const std::tuple<DataType, int, double, int> schemes[] = {{DataType::QAsymmU8, 8, 255, 255},
                                                             {DataType::QAsymmS8, 8, 255, 127},
