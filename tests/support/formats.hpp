@@ -28,6 +28,15 @@ inline std::vector<float> Padded(std::vector<float> values, std::size_t count) {
   return values;
 }
 
+template <class T>
+std::vector<T> Transposed(const std::vector<T>& matrix, std::size_t rows) {
+  const std::size_t columns = matrix.size() / rows;
+  std::vector<T> transposed(matrix.size());
+  for (std::size_t i = 0; i < matrix.size(); ++i)
+    transposed[i % columns * rows + i / columns] = matrix[i];
+  return transposed;
+}
+
 /// The data files have one NaN for all.
 inline std::vector<std::uint32_t> BitsWithOneNaN(const std::vector<float>& values) {
   std::vector<std::uint32_t> bits;

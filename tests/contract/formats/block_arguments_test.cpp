@@ -57,7 +57,7 @@ TEST_CASE("MX, NVFP4 and MatMulNBits refuse bad arguments") {
                 kLayout.ZeroPointBytes() == 2);
   const qm::Span codes(bytes.data(), 24);
   Floats floats(3, 7);
-  CHECK_REFUSED("bits is 2", nbits::Quantize(values, codes, floats, {}, {33, 1, 2, 16}));
+  CHECK_REFUSED("bits is 3", nbits::Quantize(values, codes, floats, {}, {33, 1, 3, 16}));
   CHECK_REFUSED("block_size is 48", nbits::Dequantize(codes, floats, {}, values, {33, 1, 4, 48}));
   CHECK_REFUSED("block_size is 0", nbits::Layout{33, 1, 4, 0}.CodeBytes());
   CHECK_REFUSED("overflow", nbits::Layout{SIZE_MAX, 1, 4, 16}.ScaleCount());
@@ -69,6 +69,8 @@ TEST_CASE("MX, NVFP4 and MatMulNBits refuse bad arguments") {
   CHECK_REFUSED("scales has size 2", nbits::Dequantize(codes, {1, 1}, {}, values, kLayout));
   CHECK_REFUSED("zero_points has size 3; it must have size 2",
                 nbits::Dequantize(codes, floats, {1, 1, 1}, values, kLayout));
+  CHECK_REFUSED("zero_points has size 2; it must have size 3",
+                nbits::Dequantize(codes, floats, Floats(2), values, kLayout));
   CHECK_REFUSED("codes and zero_points overlap",
                 nbits::Quantize(values, codes, floats, qm::Span(&bytes[23], 2), kLayout));
   CHECK((values == Floats(33, 1) && bytes == Bytes(33, 7) && floats == Floats(3, 7)));

@@ -198,10 +198,12 @@ TEST_CASE("The block formats raise no floating-point exception") {
     const std::vector<float> zeros(values.size());
     CHECK_QUIET(qm::QuantizeNvfp4(zeros, pairs, scales, 0x1p-126f));
 
-    const qm::nbits::Layout layout{values.size(), 1, random.Pick({4, 8}), run};
+    const std::size_t n = round % 4 < 2 ? 1 : 17;
+    const qm::nbits::Layout layout{values.size() / n, n, random.Pick({2, 4, 8}), run};
+    const auto matrix = Transposed(Padded(values, layout.k * n), n);
     Bytes codes(layout.CodeBytes());
     Bytes zero_points(round % 2 == 0 ? 0 : layout.ZeroPointBytes());
     std::vector<float> steps(layout.ScaleCount());
-    CHECK_QUIET(qm::nbits::Quantize(values, codes, steps, zero_points, layout));
+    CHECK_QUIET(qm::nbits::Quantize(matrix, codes, steps, zero_points, layout));
   }
 }

@@ -268,8 +268,8 @@ TEST_CASE("MatMulNBits decodes any bytes at any shape") {
   Random random(114);
   for (int round = 0; round < 400; ++round) {
     const qm::nbits::Layout layout{random.Below(round % 40 == 0 ? 20 : 100),
-                                   round % 40 == 0 ? 1601 : random.Below(80), random.Pick({4, 8}),
-                                   random.Pick({16U, 32U, 128U})};
+                                   round % 40 == 0 ? 1601 : random.Below(80),
+                                   random.Pick({2, 4, 8}), random.Pick({16U, 32U, 128U})};
     const auto any_bytes = [&](std::size_t count) {
       return random.Many(count, [&] { return static_cast<std::uint8_t>(random.Word()); });
     };
@@ -282,23 +282,70 @@ TEST_CASE("MatMulNBits decodes any bytes at any shape") {
     }));
     const auto field = [&](const Guarded<std::uint8_t>& bytes, std::size_t column, std::size_t i) {
       const std::uint8_t* start = bytes.data() + column * (bytes.size() / layout.n);
-      return layout.bits == 8 ? start[i] : start[i / 2] >> (i % 2 * 4) & 15;
+      const std::size_t bit = i * static_cast<std::size_t>(layout.bits);
+      return start[bit / 8] >> bit % 8 & ((1 << layout.bits) - 1);
     };
+    const Floats float_zero_points = random.Many(scales.size(), [&] {
+      return extreme && random.OneIn(20) ? random.Special() : random.Scale() - 4;
+    });
     Floats expected;
+    Floats expected_by_floats;
     for (std::size_t row = 0; row < layout.k; ++row) {
       for (std::size_t column = 0; column < layout.n; ++column) {
         const std::size_t block = row / layout.block_size;
         const int steps =
             field(codes, column, row) -
             (zero_points.size() == 0 ? 1 << (layout.bits - 1) : field(zero_points, column, block));
-        expected.push_back(Rounded(
-            steps *
-            static_cast<double>(scales.data()[column * (scales.size() / layout.n) + block])));
+        const std::size_t i = column * (scales.size() / layout.n) + block;
+        const auto scale = static_cast<double>(scales.data()[i]);
+        expected.push_back(Rounded(steps * scale));
+        expected_by_floats.push_back(
+            Rounded(Single(field(codes, column, row) * scale) +
+                    Single(-scale * static_cast<double>(float_zero_points[i]))));
       }
     }
     const Guarded values{Floats(expected.size())};
     qm::nbits::Dequantize(codes, scales, zero_points, values, layout);
     INPUTS(layout.k, layout.n, layout.bits, layout.block_size, scales);
     REQUIRE_SAME(values, expected);
+    qm::nbits::Dequantize(codes, scales, Guarded(float_zero_points), values, layout);
+    REQUIRE_SAME(values, expected_by_floats);
+  }
+}
+
+TEST_CASE("MatMulNBits encodes a matrix as it does each column alone, which takes the definition") {
+  Random random(115);
+  for (int round = 0; round < 60; ++round) {
+    const qm::nbits::Layout layout{1 + random.Below(round % 20 == 0 ? 20 : 90),
+                                   round % 20 == 0 ? 301 : 1 + random.Below(85),
+                                   random.Pick({2, 4, 8}), random.Pick({16U, 32U})};
+    const qm::nbits::Layout one{layout.k, 1, layout.bits, layout.block_size};
+    const std::size_t zero_point_bytes = round % 2 == 0 ? 0 : one.ZeroPointBytes();
+    Floats columns;
+    Bytes expected(layout.CodeBytes());
+    Bytes expected_zero_points(layout.n * zero_point_bytes);
+    Floats expected_scales(layout.ScaleCount());
+    std::size_t counted = 0;
+    const auto part = [&](auto& array, std::size_t column) {
+      return qm::Span(array.data() + column * (array.size() / layout.n), array.size() / layout.n);
+    };
+    for (std::size_t column = 0; column < layout.n; ++column) {
+      const Floats values =
+          Blocks(random, layout.k, layout.block_size,
+                 {1 << layout.bits, (1 << layout.bits) - 1, (2 << layout.bits) - 2});
+      columns.insert(columns.end(), values.begin(), values.end());
+      counted += qm::nbits::Quantize(values, part(expected, column), part(expected_scales, column),
+                                     part(expected_zero_points, column), one);
+    }
+    const Guarded codes(Bytes(expected.size(), 0xFF));
+    const Guarded zero_points(Bytes(expected_zero_points.size(), 0xFF));
+    const Guarded scales{Floats(expected_scales.size())};
+    INPUTS(round, layout.k, layout.n, layout.bits, layout.block_size);
+    REQUIRE_SAME(qm::nbits::Quantize(Guarded(Transposed(columns, layout.n)), codes, scales,
+                                     zero_points, layout),
+                 counted);
+    REQUIRE_SAME(scales, expected_scales);
+    REQUIRE_SAME(zero_points, expected_zero_points);
+    REQUIRE_SAME(codes, expected);
   }
 }

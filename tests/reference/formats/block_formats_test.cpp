@@ -154,14 +154,6 @@ TEST_CASE("NVFP4 gives zeros back, alone and beside other blocks") {
 #if defined(REAL_MODELS_DIR)
 #include "support/trained.hpp"
 
-static Floats Transposed(const Floats& matrix, std::size_t rows) {
-  const std::size_t columns = matrix.size() / rows;
-  Floats transposed(matrix.size());
-  for (std::size_t i = 0; i < matrix.size(); ++i)
-    transposed[i % columns * rows + i / columns] = matrix[i];
-  return transposed;
-}
-
 TEST_CASE("Trained weights in every format") {
   const Floats weights = ReadFloats("weights.f32", 77312);
   for (const Row& row : ReadRows("weights_formats", 44, REAL_MODELS_DIR)) {
