@@ -1,8 +1,9 @@
-// scalar.hpp, and the block formats: MX, NVFP4, ggml's and MatMulNBits.
+// scalar.hpp, and the block formats: MX, NVFP4, MatMulNBits, ggml's and other checkpoints'.
 #pragma once
 
 #include "quantmath/core/enter.hpp"
 // The parts, in any order.
+#include "quantmath/formats/checkpoint/checkpoint.hpp"
 #include "quantmath/formats/ggml/ggml.hpp"
 #include "quantmath/formats/matmul_nbits.hpp"
 #include "quantmath/formats/mx.hpp"

@@ -74,7 +74,7 @@ if grep -rn __int128 "$include"; then fail "__int128 is not portable"; fi
 # The manual's index has every public name, but for those that it gives by their pattern.
 echo '#include <quantmath/quantmath.hpp>' |
   clang++-19 -std=c++17 -DQUANTMATH_FORCE_SCALAR -fsyntax-only -I "$include" -Xclang -ast-list -x c++ - |
-  sed -nE 's/scalar_on_\w+:://; s/^quantmath::(((ops|tosa|fixed|nbits)::)?[A-Zk]\w+).*/\1/p' | sort -u >names
+  sed -nE 's/scalar_on_\w+:://; s/^quantmath::(((ops|tosa|fixed|nbits|checkpoint)::)?[A-Zk]\w+).*/\1/p' | sort -u >names
 grep -qx Histogram names || fail "no names were listed"
 for name in $(grep -vE 'Validate|Arg$|^(T|Code|Codes|Accumulators)$' names); do
   grep -qE "\`k?$name\`" "$here/../../docs/interface.md" || fail "docs/interface.md lacks $name"

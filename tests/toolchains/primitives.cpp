@@ -229,6 +229,13 @@ void Bytes() {
     for (uint8_t& entry : table) entry = static_cast<uint8_t>(Draw());
     Same("LookUp", LookUp(table, bytes), [&](size_t i) { return table[bytes[i]]; });
   }
+  if constexpr (kIsa.byte_lookup && !kIsa.flushes_subnormals) {
+    const Group<I8, 4> planes{{a, b, weights, a ^ b}};
+    const Group<I32, 4> joined = JoinBytes(planes);
+    for (size_t r = 0; r < 4; ++r)
+      Same("JoinBytes", BitCast<I8>(joined.at[r]),
+           [&](size_t i) { return planes.at[i % 4][i / 16 * 16 + 4 * r + i % 16 / 4]; });
+  }
   if constexpr (!kIsa.widening_load)
     Same("AddToTwoPow23", AddToTwoPow23(bytes), [&](size_t i) { return (1 << 23) + bytes[i]; });
 }

@@ -336,6 +336,29 @@ void MxAs(qm::Span<float> values, size_t per_byte) {
   Note(Room<float>(values.size()));
 }
 
+void CheckpointAs(qm::checkpoint::Format format, int bits) {
+  using qm::checkpoint::Format;
+  const qm::checkpoint::Layout layout{format, 33, 23, bits,
+                                      format == Format::Bitsandbytes ? 64U : 20U};
+  const auto bytes = Room<uint8_t>(kMost);
+  for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(Draw(0, 255));
+  const auto floats = NearTies(66, 0.01f);
+  const auto some = [&](bool has, size_t count) {
+    return qm::AnySpan(floats.data(), has ? count : 0, qm::DataType::Float32);
+  };
+  const qm::checkpoint::Tensors tensors{
+      {bytes.data(), layout.CodeBytes(),
+       bits == 8 ? qm::DataType::Float8E4M3 : qm::DataType::QAsymmU8},
+      some(true, layout.ScaleCount()),
+      {bytes.data(), layout.ZeroPointBytes(), qm::DataType::QAsymmU8},
+      {},
+      some(format == Format::Mlx, layout.ScaleCount()),
+      some(format == Format::Bitsandbytes, 16)};
+  const auto values = Room<float, 2>(layout.rows * layout.columns);
+  qm::checkpoint::Dequantize(tensors, values, layout);
+  Note(values);
+}
+
 void Blocks(size_t count, qm::QuantizationParams params) {
   auto values = NearTies(count, params.scale);
   MxAs<qm::Float8E4M3>(values, 1);
@@ -378,6 +401,11 @@ void Blocks(size_t count, qm::QuantizationParams params) {
   Note(qm::nbits::Quantize(values, bytes, Room<float>(layout.ScaleCount()), zero_points, layout));
   qm::nbits::Dequantize(bytes, Room<float>(layout.ScaleCount()), zero_points, values, layout);
   Note(values);
+  CheckpointAs(qm::checkpoint::Format::Gptq, 3);
+  CheckpointAs(qm::checkpoint::Format::Awq, 4);
+  CheckpointAs(qm::checkpoint::Format::Mlx, 4);
+  CheckpointAs(qm::checkpoint::Format::Bitsandbytes, 4);
+  CheckpointAs(qm::checkpoint::Format::Float8, 8);
 }
 
 void Calibration(size_t count, qm::QuantizationParams params) {

@@ -97,6 +97,8 @@ const Call kCalls[] = {
   {"To Q8_K", 4, 4, [] { counted = qm::ggml::Quantize(values, q8_k); }},
   {"To ggml's NVFP4", 4, 4, [] { counted = qm::ggml::Quantize(values, nvfp4); }},
   {"To MatMulNBits", 4, 4, [] { counted = qm::nbits::Quantize(values, bytes, qm::Span(scales, 64), {}, kMatrix); }},
+  {"From AWQ", 4, 24, [] { qm::checkpoint::Dequantize({{bytes, 2048, qm::DataType::QAsymmU8}, {bytes + 1, 64, qm::DataType::Float16}, {bytes, 32, qm::DataType::QAsymmU8}}, values, {qm::checkpoint::Format::Awq, 64, 64, 4, 64}); }},
+  {"From NF4", 4, 24, [] { qm::checkpoint::Dequantize({{bytes, 2048, qm::DataType::QAsymmU8}, {bytes + 1, 64, qm::DataType::Float32}, {}, {}, {}, {ones, 16, qm::DataType::Float32}}, values, {qm::checkpoint::Format::Bitsandbytes, 64, 64, 4, 64}); }},
   {"From MatMulNBits", 4, 24, [] { qm::nbits::Dequantize(bytes, half_scales, {}, values, kMatrix); }},
   {"ExplainCodes", 4, 4, [] { counted = qm::ExplainCodes(qm::Span(values, 64), qm::Span(codes, 64), kParams)[0].mismatches; }},
   {"ExplainRequantized", 4, 4, [] { counted = qm::ExplainRequantized(qm::Span(sums, 64), qm::Span(codes, 64), 0.5f, 0.01f, kParams)[0].mismatches; }},

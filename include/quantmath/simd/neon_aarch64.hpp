@@ -70,6 +70,15 @@ inline I8 LookUpNibbles(I8 table, I8 indices) noexcept {
   return vqtbl1q_s8(table, BitCast<U8>(indices));
 }
 
+inline Group<I32, 4> JoinBytes(const Group<I8, 4>& bytes) noexcept {
+  const int8x16x2_t evens = vzipq_s8(bytes.at[0], bytes.at[2]);
+  const int8x16x2_t odds = vzipq_s8(bytes.at[1], bytes.at[3]);
+  const int8x16x2_t low = vzipq_s8(evens.val[0], odds.val[0]);
+  const int8x16x2_t high = vzipq_s8(evens.val[1], odds.val[1]);
+  return {{BitCast<I32>(low.val[0]), BitCast<I32>(low.val[1]), BitCast<I32>(high.val[0]),
+           BitCast<I32>(high.val[1])}};
+}
+
 inline U8 LookUp(const std::uint8_t* table, U8 indices) noexcept {
   // An instruction takes 64 entries, and leaves alone the lanes whose index is beyond them.
   uint8x16_t result = vqtbl4q_u8(vld1q_u8_x4(table), indices);

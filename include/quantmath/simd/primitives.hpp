@@ -315,6 +315,10 @@ Group<F32, 4> FromHalves(const Group<I16, 2>& spread) noexcept;
 /// With byte_lookup: table[index] for each lane, from a table of 256 bytes.
 U8 LookUp(const std::uint8_t* table, U8 indices) noexcept;
 
+/// With byte_lookup, but not flushes_subnormals. In each 16 bytes, lane j of register r is made of
+/// byte 4 * r + j of the four registers, the first one's lowest.
+Group<I32, 4> JoinBytes(const Group<I8, 4>& bytes) noexcept;
+
 // With streaming_store: a store past the caches, to an address aligned to a register, and the fence
 // that must follow the last one.
 void StoreStreaming(void* target, U8 a) noexcept;

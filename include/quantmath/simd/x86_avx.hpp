@@ -93,6 +93,17 @@ inline I8 Repeated(I8x16 a) noexcept {
 #endif
 }
 
+inline Group<I32, 4> JoinBytes(const Group<I8, 4>& bytes) noexcept {
+  const RawRegister low01 = QUANTMATH_DETAIL_MM(unpacklo_epi8)(Raw(bytes.at[0]), Raw(bytes.at[1]));
+  const RawRegister high01 = QUANTMATH_DETAIL_MM(unpackhi_epi8)(Raw(bytes.at[0]), Raw(bytes.at[1]));
+  const RawRegister low23 = QUANTMATH_DETAIL_MM(unpacklo_epi8)(Raw(bytes.at[2]), Raw(bytes.at[3]));
+  const RawRegister high23 = QUANTMATH_DETAIL_MM(unpackhi_epi8)(Raw(bytes.at[2]), Raw(bytes.at[3]));
+  return {{BitCast<I32>(QUANTMATH_DETAIL_MM(unpacklo_epi16)(low01, low23)),
+           BitCast<I32>(QUANTMATH_DETAIL_MM(unpackhi_epi16)(low01, low23)),
+           BitCast<I32>(QUANTMATH_DETAIL_MM(unpacklo_epi16)(high01, high23)),
+           BitCast<I32>(QUANTMATH_DETAIL_MM(unpackhi_epi16)(high01, high23))}};
+}
+
 /// A shuffle takes 16 entries; each higher bit of the index then picks one of two results.
 template <int kBits>
 QUANTMATH_DETAIL_INLINE U8 LookUpLowBits(const std::uint8_t* table, U8 indices) noexcept {
