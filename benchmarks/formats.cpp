@@ -1,4 +1,4 @@
-// The narrow floats, MX, NVFP4 and MatMulNBits. Quantizing includes finding the scales.
+// The narrow floats, MX and NVFP4. Quantizing includes finding the scales.
 #include <benchmark/benchmark.h>
 
 #include "harness.hpp"
@@ -71,19 +71,5 @@ void AddFormats() {
       },
       [=](auto codes, auto values) {
         qm::DequantizeNvfp4(codes, scales(values), values, params.scale);
-      });
-
-  const auto layout = [](auto values) {
-    return qm::nbits::Layout{values.size() / 256, 256, 4, 32};
-  };
-  AddFormat(
-      "nbits", [](std::size_t count) { return Room<std::uint8_t>(count / 2); },
-      [=](auto values, auto codes) {
-        benchmark::DoNotOptimize(qm::nbits::Quantize(
-            values, codes, Room<float>(values.size() / 32, 1), {}, layout(values)));
-      },
-      [=](auto codes, auto values) {
-        qm::nbits::Dequantize(codes, Room<float>(values.size() / 32, 1), {}, values,
-                              layout(values));
       });
 }

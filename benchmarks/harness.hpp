@@ -61,6 +61,7 @@ void AddOperators();
 void AddEpilogues();
 void AddFormats();
 void AddGgmlTypes();
+void AddCheckpoints();
 void AddCalibration();
 void AddShapes();
 void AddScalarShapes();

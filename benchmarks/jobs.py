@@ -88,7 +88,6 @@ SECTIONS = {
         job("From FP4 by `DequantizeMx`", "dequantize_mx_e2m1", DEQUANTIZE),
         job("From NVFP4", "dequantize_nvfp4", DEQUANTIZE),
         job("From E4M3 by `Cast`", "dequantize_e4m3_cast", DEQUANTIZE, 0.75),
-        job("From MatMulNBits", "dequantize_nbits", DEQUANTIZE),
     ),
     "ggml's types": (
         *(job(f"To {t}", f"quantize_ggml_{t.lower()}", QUANTIZE, x) for t, x in WRITTEN.items()),
@@ -98,6 +97,25 @@ SECTIONS = {
         *(search(f"To {t}", f"quantize_ggml_{t.lower()}", x) for t, x in SEARCHED.items()),
         *(search(f"To {t}, with an importance", f"importance_ggml_{t.lower()}", 5)
           for t in WITH_IMPORTANCE),
+    ),
+    "Checkpoints": (
+        job("From GPTQ, groups of 128", "dequantize_gptq", DEQUANTIZE, 0.4),
+        job("The same with a `g_idx` in order", "dequantize_gptq_in_order",
+            Peer("Without one", "dequantize_gptq/quantmath"), 0.9),
+        job("The same with a shuffled `g_idx`", "dequantize_gptq_shuffled", DEQUANTIZE),
+        job("From GPTQ, groups of 32", "dequantize_gptq_32", DEQUANTIZE, 0.4),
+        job("From AWQ, groups of 128", "dequantize_awq", DEQUANTIZE, 0.4),
+        job("From compressed-tensors, groups of 128", "dequantize_compressed", DEQUANTIZE, 0.6),
+        job("The same, groups of 32", "dequantize_compressed_32", DEQUANTIZE, 0.6),
+        job("From its NVFP4", "dequantize_compressed_nvfp4", DEQUANTIZE),
+        job("From MLX, groups of 64", "dequantize_mlx", DEQUANTIZE, 0.6),
+        job("The same at 3 bits", "dequantize_mlx_3", DEQUANTIZE),
+        job("From NF4, groups of 64", "dequantize_nf4", DEQUANTIZE, 0.6),
+        job("From FP8 tiles of 128 x 128", "dequantize_fp8_tiles", DEQUANTIZE, 0.6),
+        job("To MatMulNBits, blocks of 32", "quantize_nbits", QUANTIZE, 0.2),
+        job("To MatMulNBits with zero points", "quantize_nbits_zero_points", QUANTIZE, 0.2),
+        job("From MatMulNBits", "dequantize_nbits", DEQUANTIZE, 0.5),
+        job("From MatMulNBits with zero points", "dequantize_nbits_zero_points", DEQUANTIZE, 0.5),
     ),
     "Epilogues": (
         job("A layer of 256 channels", "requantize_256_channels", GEMMLOWP),

@@ -58,6 +58,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   AddEpilogues();
   AddFormats();
   AddGgmlTypes();
+  AddCheckpoints();
   AddCalibration();
   AddShapes();
   AddScalarShapes();

@@ -43,7 +43,7 @@ void AddBareLoops() {
       static_cast<Bytes*>(out)[i] = ReadFour(in, i);
     }
   };
-  const auto sizes = {4 * kKi, 64 * kKi, kMi, 10 * kMi, kMost};
+  const auto sizes = {4 * kKi, 64 * kKi, kMi, 10 * kMi, 16 * kMi, kMost};
   Add("quantize/bare", sizes,
       [=](Data data, std::size_t count) { narrow(data.values, data.out_codes, count); });
   Add("requantize/bare", kSizes,
@@ -89,7 +89,7 @@ void AddXnnpack() {
 #endif
   Require(xnn_initialize(nullptr));
   const auto zero_point = static_cast<std::int8_t>(params.zero_point);
-  const auto sizes = {4 * kKi, 64 * kKi, kMi, 10 * kMi, kMost};
+  const auto sizes = {4 * kKi, 64 * kKi, kMi, 10 * kMi, 16 * kMi, kMost};
   AddPrepared("quantize/peer", sizes, [=](std::size_t count) {
     xnn_operator_t op = nullptr;
     Require(xnn_create_convert_nc_f32_qs8(1, 1, 1, params.scale, zero_point, -128, 127, 0, &op));

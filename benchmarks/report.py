@@ -13,7 +13,7 @@ from chart import Bar, draw
 from jobs import DURATIONS, SECTIONS, Job
 
 KI, MI = 1 << 10, 1 << 20
-SIZES = {"64 Ki": 64 * KI, "1 Mi": MI, "32 Mi": 32 * MI}
+SIZES = {"64 Ki": 64 * KI, "1 Mi": MI, "16 Mi": 16 * MI, "32 Mi": 32 * MI}
 SHAPES, CALIBRATION = "Awkward shapes", "Calibration"
 
 
