@@ -28,9 +28,9 @@ void Cast(const Values& values, Out&& out, OverflowArg overflow = {}) {
       const std::size_t count =
           detail::EnforceElementwise("values", source.array, "out", sink.array);
       // Every value is exactly a float, so only the second step rounds.
-      float room[detail::kStrip];
-      for (std::size_t first = 0; first < count; first += detail::kStrip) {
-        const std::size_t size = detail::Min(detail::kStrip, count - first);
+      float room[detail::kStripLength];
+      for (std::size_t first = 0; first < count; first += detail::kStripLength) {
+        const std::size_t size = detail::Min(detail::kStripLength, count - first);
         const float* strip =
             source.Read(first, size, sink.direct != nullptr ? sink.direct + first : room);
         if (sink.direct == nullptr || source.direct != nullptr) sink.Write(strip, first, size);

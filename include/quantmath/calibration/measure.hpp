@@ -34,7 +34,7 @@ inline ErrorStats MeasureError(const Source<float>& values, const Source<float>&
   Real largest = 0;
   Real signal = 0;
   Real noise = 0;
-  constexpr std::size_t kStep = Min<std::size_t>(kStrip, 256);
+  constexpr std::size_t kStep = Min<std::size_t>(kStripLength, 256);
   for (std::size_t first = 0; first < total; first += kStep) {
     const std::size_t count = Min(kStep, total - first);
     float room[2][kStep];

@@ -186,7 +186,7 @@ struct FloatLanes {
     QUANTMATH_DETAIL_EACH_REGISTER a.at[r] = SquareRoot(at[r]);
     return a;
   }
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE FloatLanes Abs() const noexcept {
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE FloatLanes Magnitude() const noexcept {
     return FromBits(Bits() & INT32_MAX);
   }
   [[nodiscard]] QUANTMATH_DETAIL_INLINE Ints IsZero() const noexcept {

@@ -45,7 +45,7 @@ TEST_CASE("F32, F16 and BF16 convert as Cast does, at any alignment") {
 TEST_CASE("A tensor of over 16 Mi floats is read as its parts are") {
   Random random(152);
   const GgmlFormat& format = GgmlFormatNamed("q8_0");
-  const Floats period = random.Many(32 * 1031, [&] { return random.Scale() - 2; });
+  const Floats period = random.Many(std::size_t{32} * 1031, [&] { return random.Scale() - 2; });
   const Bytes part = ToGgml(format, period);
   const Floats expected = FromGgml(format, part);
   const Bytes bytes = Times(509, part);

@@ -15,7 +15,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// The most elements of a strip. Targets without vectors have small stacks, and gain nothing by
 /// more.
-inline constexpr std::size_t kStrip = kernels::kLeastRun == 0 ? 64 : 1024;
+inline constexpr std::size_t kStripLength = kernels::kLeastRun == 0 ? 64 : 1024;
 
 inline bool IsAligned(const void* address, std::size_t alignment) noexcept {
   return reinterpret_cast<std::uintptr_t>(address) % alignment == 0;
@@ -41,7 +41,7 @@ void WidenStrip(const T* in, std::size_t count, Wide* out) noexcept {
 template <class T, class Wide>
 QUANTMATH_DETAIL_OWN_FRAME void WidenMisaligned(const void* start, std::size_t count,
                                                 Wide* out) noexcept {
-  T aligned[kStrip];
+  T aligned[kStripLength];
   std::memcpy(aligned, start, count * sizeof(T));
   WidenStrip(aligned, count, out);
 }
@@ -71,7 +71,7 @@ void ReadStrip(const void* data, std::size_t first, std::size_t count, Wide* out
 template <class T>
 QUANTMATH_DETAIL_OWN_FRAME void WriteMisaligned(const float* in, void* start, std::size_t count,
                                                 Overflow overflow) noexcept {
-  T aligned[kStrip];
+  T aligned[kStripLength];
   kernels::Cast(in, aligned, 0, count, overflow);
   std::memcpy(start, aligned, count * sizeof(T));
 }
@@ -93,7 +93,7 @@ void WriteStrip(const float* in, void* data, std::size_t first, std::size_t coun
 /// An array that is read as Wide.
 template <class Wide>
 struct Source {
-  /// `count` elements from `first` on: in place, or else in `room`, and then at most kStrip.
+  /// `count` elements from `first` on: in place, or else in `room`, and then at most kStripLength.
   const Wide* Read(std::size_t first, std::size_t count, Wide* room) const noexcept {
     if (direct != nullptr) return direct + first;
     read_strip(array.data(), first, count, room);
@@ -137,7 +137,7 @@ Source<float> EnforceSource(const Array& values, const char* name = "values") {
 
 /// An array of any float type that is written from floats.
 struct Sink {
-  /// Takes at most kStrip values. Packed ones must come in rising order.
+  /// Takes at most kStripLength values. Packed ones must come in rising order.
   void Write(const float* values, std::size_t first, std::size_t count) const noexcept {
     write_strip(values, data, first, count, overflow);
   }
@@ -170,7 +170,7 @@ Sink EnforceSink(const char* name, Array& array, AnyBounds bounds = {}) {
 /// Calls visit(first, elements, count) for each strip of the first `total` elements.
 template <class Wide, class Visit>
 void ForEachStrip(const Source<Wide>& source, std::size_t total, Visit visit) {
-  constexpr std::size_t kRoom = Min<std::size_t>(kStrip, 768);  // FindRange stays under 4 KB.
+  constexpr std::size_t kRoom = Min<std::size_t>(kStripLength, 768);  // FindRange stays under 4 KB.
   Wide room[kRoom];
   const std::size_t step = source.direct != nullptr ? total : kRoom;
   for (std::size_t first = 0; first < total; first += step) {

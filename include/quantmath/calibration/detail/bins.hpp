@@ -65,10 +65,10 @@ constexpr Int CounterOf(Int bits, Int spare) noexcept {
   return (bits & INT32_MAX) < (1 << kBinShift) ? kBinCount + spare : BinOf(OrderKey(bits));
 }
 
-/// Counts at most kStrip values. Finding their counters first leaves a loop with no branch.
+/// Counts at most kStripLength values. Finding their counters first leaves a loop with no branch.
 QUANTMATH_DETAIL_KERNEL inline void CountStrip(const float* values, std::size_t count,
                                                std::uint64_t* counts) noexcept {
-  std::int32_t counters[kStrip];
+  std::int32_t counters[kStripLength];
   std::size_t i = 0;
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
   constexpr std::int32_t kTurns[kSpareBins] = {0, 1, 2,  3,  4,  5,  6,  7,
@@ -91,7 +91,7 @@ QUANTMATH_DETAIL_KERNEL inline void CountStrip(const float* values, std::size_t 
   for (i = 0; i < count; ++i) ++counts[counters[i]];
 }
 
-/// How many of at most kStrip values have this OrderKey.
+/// How many of at most kStripLength values have this OrderKey.
 QUANTMATH_DETAIL_KERNEL inline std::uint64_t CountEqual(const float* values, std::size_t count,
                                                         std::int32_t key) noexcept {
   const std::int32_t bits = OrderKey(key);
@@ -157,9 +157,9 @@ inline void Observe(Bins& bins, const Source<float>& values) {
   CheckPointer(kEnforce, "values", values.array);
   EnforceRoomIn(bins, "values", values.array.size());
   // ForEachStrip would hand over an array of floats whole.
-  float room[kStrip];
-  for (std::size_t first = 0; first < values.array.size(); first += kStrip) {
-    const std::size_t count = Min(kStrip, values.array.size() - first);
+  float room[kStripLength];
+  for (std::size_t first = 0; first < values.array.size(); first += kStripLength) {
+    const std::size_t count = Min(kStripLength, values.array.size() - first);
     ObserveStrip(bins, values.Read(first, count, room), count);
   }
   for (std::int32_t spare = kBinCount; spare < kBinCount + kSpareBins; ++spare) {

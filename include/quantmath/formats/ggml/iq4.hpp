@@ -75,7 +75,7 @@ QUANTMATH_DETAIL_KERNEL F FitLevels(Weighted<F> in) noexcept {
     }
     best.Offer(trial == 0, factor, u, v);
   }
-  return Select(peak.Abs() < kNegligible, 0, best.Scale());
+  return Select(peak.Magnitude() < kNegligible, 0, best.Scale());
 }
 
 /// What the two types share. Each 32 values have a scale.

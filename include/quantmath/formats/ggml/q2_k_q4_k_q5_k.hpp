@@ -151,7 +151,7 @@ struct Codec<ggml::Q2_K> : SixteenMultiples<Offsets::Subtracted> {
 
   template <class F>
   static void PlainWeights(const F* x, F* w) noexcept {
-    for (std::size_t i = 0; i < 16; ++i) w[i] = x[i].Abs();
+    for (std::size_t i = 0; i < 16; ++i) w[i] = x[i].Magnitude();
   }
   template <class Bytes, class Ints = typename Bytes::Ints>
   static void SetMultiples(Bytes& out, std::size_t sub, const Ints& s, const Ints& m) noexcept {
@@ -192,7 +192,7 @@ struct SixBitScaleCodec : InSubBlocksOf<32, Offsets::Subtracted> {
   template <class F>
   static void PlainWeights(const F* x, F* w) noexcept {
     const F typical = (SumOfSquares(x, 32) / 32).Root();
-    for (std::size_t i = 0; i < 32; ++i) w[i] = typical + x[i].Abs();
+    for (std::size_t i = 0; i < 32; ++i) w[i] = typical + x[i].Magnitude();
   }
   template <class Bytes, class Ints = typename Bytes::Ints>
   static void SetMultiples(Bytes& out, std::size_t sub, const Ints& s, const Ints& m) noexcept {

@@ -78,7 +78,7 @@ struct Codec<ggml::Q3_K> : SixteenMultiples<> {
   static F FitPlain(Weighted<F> in, F* q) noexcept {
     const F peak = PeakOf(in.x, 16);
     const F scale = RefineCodes(in, -kMiddle / peak, -kMiddle, kMiddle - 1, false, q);
-    const auto is_negligible = peak.Abs() < kNegligible;
+    const auto is_negligible = peak.Magnitude() < kNegligible;
     for (std::size_t i = 0; i < 16; ++i) q[i] = Select(is_negligible, 0, q[i] + kMiddle);
     return Select(is_negligible, 0, scale);
   }
@@ -165,7 +165,7 @@ struct Codec<ggml::Q6_K> : SixteenMultiples<> {
       out.SetBits(offsetof(Block, s) + sub, 0, 8, s.ToInts());
       RedoCentredCodes<Block>(in.x, sub, d * s, out);
     }
-    out.Clear(peak.Abs() < kNegligible);
+    out.Clear(peak.Magnitude() < kNegligible);
   }
 };
 

@@ -31,9 +31,9 @@ F PeakOf(const F* x, std::size_t count) noexcept {
   F peak = 0;
   F max_abs = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    const auto is_greater = x[i].Abs() > max_abs;
+    const auto is_greater = x[i].Magnitude() > max_abs;
     peak = Select(is_greater, x[i], peak);
-    max_abs = Select(is_greater, x[i].Abs(), max_abs);
+    max_abs = Select(is_greater, x[i].Magnitude(), max_abs);
   }
   return peak;
 }
@@ -109,7 +109,7 @@ QUANTMATH_DETAIL_KERNEL F FitCentred(Weighted<F> in, float middle, F* q) noexcep
     }
     best.Offer(trial == 0, factor, u, v);
   }
-  const auto is_negligible = peak.Abs() < kNegligible;
+  const auto is_negligible = peak.Magnitude() < kNegligible;
   for (std::size_t i = 0; i < count; ++i)
     q[i] = Select(is_negligible, 0, (best.factor * x[i]).Nearest(low, high) + middle);
   return Select(is_negligible, 0, best.Scale());
@@ -218,7 +218,7 @@ QUANTMATH_DETAIL_KERNEL OffsetFit<F> FitWithOffset(Weighted<F> in, OffsetSearch 
     F error = 0;
     const auto miss = [&](std::size_t i) { return fit.scale * q[i] + fit.offset - x[i]; };
     if (search.by_absolute_error) {
-      for (std::size_t i = 0; i < in.count; ++i) error += w[i] * miss(i).Abs();
+      for (std::size_t i = 0; i < in.count; ++i) error += w[i] * miss(i).Magnitude();
     } else {
       for (std::size_t i = 0; i < in.count; ++i) {
         const F one = miss(i);

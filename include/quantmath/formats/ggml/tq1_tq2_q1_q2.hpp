@@ -61,7 +61,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// away(x / d) + 1.
 template <class Block, class F, class Bytes>
 auto TernaryCodes(const F* x, Bytes& out) noexcept {
-  const F d = PeakOf(x, Block::kCount).Abs();
+  const F d = PeakOf(x, Block::kCount).Magnitude();
   out.SetHalf(offsetof(Block, d), d);
   return [x, factor = RatioOrZero(1, d)](std::size_t i) {
     const F steps = x[i] * factor;
@@ -164,7 +164,7 @@ struct Codec<ggml::Q1_0> : OneHalfScale<128> {
   static void EncodeLanes(const ValueLanes<F>& in, Bytes& out) noexcept {
     F sum = 0;
     for (std::size_t i = 0; i < 128; ++i) {
-      sum += in.x[i].Abs();
+      sum += in.x[i].Magnitude();
       out.SetField(Stripes<1, 1>{}, offsetof(Block, q), i, ~(in.x[i] < 0));
     }
     out.SetHalf(offsetof(Block, d), sum / 128);

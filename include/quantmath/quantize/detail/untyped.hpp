@@ -46,7 +46,7 @@ QUANTMATH_DETAIL_OWN_FRAME void ScaleStrips(const Source<float>& in, const Sink&
   const bool add_zero = AddsZero<kStep>(out);
   for (Walk walk(layout, params, Walk::Tiles::Strips); !walk.IsDone();) {
     const TensorTile strip = walk.Next();
-    float room[kStrip];
+    float room[kStripLength];
     float* scaled = out.direct != nullptr ? out.direct + strip.begin : room;
     kernels::ScaleRow<kStep>(in.Read(strip.begin, strip.width, room), scaled, strip, add_zero);
     if (out.direct == nullptr) out.Write(scaled, strip.begin, strip.width);
@@ -73,8 +73,8 @@ QUANTMATH_DETAIL_OWN_FRAME void QuantizeToIntegers(const Source<float>& values, 
   for (Walk walk(layout, params, Walk::Tiles::Strips); !walk.IsDone();) {
     const TensorTile tile = walk.Next();
     const CodeStrip strip(array, tile);
-    float floats[kStrip + kWholeBytes];
-    std::int32_t aligned[kStrip];
+    float floats[kStripLength + kWholeBytes];
+    std::int32_t aligned[kStripLength];
     const float* in =
         values.Read(tile.begin, tile.width, floats + strip.local.begin) - strip.local.begin;
     if (IsAligned(array)) {
@@ -102,8 +102,8 @@ QUANTMATH_DETAIL_OWN_FRAME void DequantizeIntegers(const Codes& codes, const Sin
   for (Walk walk(layout, params, Walk::Tiles::Strips); !walk.IsDone();) {
     const TensorTile tile = walk.Next();
     const CodeStrip strip(array, tile);
-    float floats[kStrip + kWholeBytes];
-    std::int32_t aligned[kStrip];
+    float floats[kStripLength + kWholeBytes];
+    std::int32_t aligned[kStripLength];
     const void* in = static_cast<const char*>(array.data()) + strip.offset;
     if (!IsAligned(array)) in = std::memcpy(aligned, in, strip.bytes);
     dequantize(in, floats, strip.local);
@@ -113,7 +113,7 @@ QUANTMATH_DETAIL_OWN_FRAME void DequantizeIntegers(const Codes& codes, const Sin
 
 /// With one scale there is no Walk, and strips are this short, so that a call stays under 4 KB of
 /// stack.
-inline constexpr std::size_t kShortStrip = Min<std::size_t>(kStrip, 512);
+inline constexpr std::size_t kShortStrip = Min<std::size_t>(kStripLength, 512);
 
 /// Requires parameters that are uniform.
 inline QuantizationParams OnlyParams(TensorParams params) noexcept {
@@ -128,7 +128,7 @@ template <Step kStep>
 void ScaleFloats(const Source<float>& in, const Sink& out, Layout layout, TensorParams params) {
   if (!params.IsUniform()) return ScaleStrips<kStep>(in, out, layout, params);
   const float scale = OnlyParams(params).scale;
-  const std::size_t step = out.direct != nullptr ? kStrip : kShortStrip;
+  const std::size_t step = out.direct != nullptr ? kStripLength : kShortStrip;
   for (std::size_t first = 0, count = layout.Count(); first < count; first += step) {
     const TensorTile strip{first, 1, Min(step, count - first), 0, step, {&scale, nullptr}};
     float room[kShortStrip];

@@ -22,7 +22,7 @@ class ParamWindow {
   ParamWindow(TensorParams stored, std::size_t count) noexcept : stored_(stored), count_(count) {
     const bool in_place = IsInPlace(stored.scales) &&
                           (stored.zero_points.array.empty() || IsInPlace(stored.zero_points));
-    most_ = in_place ? count : kStrip;
+    most_ = in_place ? count : kStripLength;
   }
 
   /// How many parameters can be fetched at once.
@@ -61,8 +61,8 @@ class ParamWindow {
   std::size_t count_, most_;
   std::size_t begin_ = 0, end_ = 0;
   ParamArrays arrays_{};
-  float scales_[kStrip];
-  std::int32_t zero_points_[kStrip];
+  float scales_[kStripLength];
+  std::int32_t zero_points_[kStripLength];
 };
 
 /// A multiple of this many elements starts on a whole byte, however they are packed.
@@ -95,7 +95,7 @@ constexpr Bands BandsOf(Layout layout) noexcept {
 /// byte come in rising order.
 class Walk {
  public:
-  enum class Tiles { Large, Strips };  ///< A strip is one row of at most kStrip elements.
+  enum class Tiles { Large, Strips };  ///< A strip is one row of at most kStripLength elements.
 
   Walk(Layout layout, TensorParams params, Tiles tiles = Tiles::Large) noexcept
       : window_(params, params.IsUniform() ? 1 : layout.ParamCount()),
@@ -106,7 +106,8 @@ class Walk {
     params_per_row_ = DivideRoundingUp(bands_.width, bands_.run);
     widest_ = Min(params_per_row_, window_.Most()) * bands_.run;
     if (in_strips_)
-      widest_ = Min(widest_, bands_.run > kStrip ? kStrip : kStrip - kStrip % bands_.run);
+      widest_ = Min(widest_, bands_.run > kStripLength ? kStripLength
+                                                       : kStripLength - kStripLength % bands_.run);
     // Cutting down a band would write the start of a row before the end of the last, in one byte.
     by_rows_ = in_strips_ || (widest_ < bands_.width && bands_.width % kWholeBytes != 0);
   }

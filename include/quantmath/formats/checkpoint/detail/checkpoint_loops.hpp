@@ -140,11 +140,12 @@ QUANTMATH_DETAIL_OWN_FRAME void DecodeUnpacked(const StoredWeight& weight, const
                                                WeightTile tile, Streams streams,
                                                Value* values) noexcept {
   const unsigned bits = weight.shape.bits;
-  std::uint8_t codes[kStrip];
+  std::uint8_t codes[kStripLength];
   for (std::size_t row = 0; row < tile.bottom - tile.top; ++row) {
-    for (std::size_t origin = tile.left - tile.left % 8; origin < tile.right; origin += kStrip) {
+    for (std::size_t origin = tile.left - tile.left % 8; origin < tile.right;
+         origin += kStripLength) {
       const WeightTile strip{tile.top + row, tile.top + row + 1, Max(origin, tile.left),
-                             Min(origin + kStrip, tile.right)};
+                             Min(origin + kStripLength, tile.right)};
       UnpackStream(streams.bytes + row * streams.stride + (origin - streams.origin) / 8 * bits,
                    bits, strip.right - origin, codes);
       Value* target = values + row * weight.shape.columns + (strip.left - tile.left);

@@ -155,7 +155,8 @@ QUANTMATH_DETAIL_KERNEL void DecodeGgml(const Block* __restrict blocks, Value* _
     if (is_usual(blocks[i])) {
       do {
         DecodeLanes(blocks[i], values + i * Block::kCount);
-      } while (++i < count && is_usual(blocks[i]));
+        ++i;
+      } while (i < count && is_usual(blocks[i]));
     }
     if (i < count) plain::DecodeGgml(blocks + i, values + i * Block::kCount, 1);
   }

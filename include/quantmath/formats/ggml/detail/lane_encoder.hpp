@@ -37,7 +37,7 @@ typename F::Ints MakeFinite(F* x, std::size_t count) noexcept {
   if (!(~were_finite).Anywhere()) return were_finite;
   F max_abs = 0;
   for (std::size_t i = 0; i < count; ++i)
-    max_abs = Select(x[i].IsFinite() & (x[i].Abs() > max_abs), x[i].Abs(), max_abs);
+    max_abs = Select(x[i].IsFinite() & (x[i].Magnitude() > max_abs), x[i].Magnitude(), max_abs);
   for (std::size_t i = 0; i < count; ++i)
     x[i] = Select(x[i].IsFinite(), x[i], Select(x[i] > 0, max_abs, Select(x[i] < 0, -max_abs, 0)));
   return were_finite;

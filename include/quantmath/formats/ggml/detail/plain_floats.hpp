@@ -43,7 +43,7 @@ void CopyLittleEndian(void* target, const void* source, std::size_t count) noexc
   }
 }
 
-inline constexpr std::size_t kFloatStrip = Min<std::size_t>(kStrip, 512);
+inline constexpr std::size_t kFloatStrip = Min<std::size_t>(kStripLength, 512);
 
 template <class T, class Value>
 void ReadBlocks(const PlainFloat<T>* stored, Value* values, std::size_t total) noexcept {
