@@ -1,5 +1,6 @@
 // An int8 engine for the trained networks. It has only loops, products and sums: every rounding,
 // shift and clamp is quantmath's. It does without Catch2, so that it also runs on a Cortex-M4.
+// Its Runtime is TfLite for the reference kernels, or Xnnpack for the default interpreter.
 #pragma once
 
 #include "support/layers.hpp"
@@ -67,7 +68,8 @@ std::vector<Code> AveragePool(const Record& layer, const std::vector<Code>& inpu
   return output;
 }
 
-inline Codes Convolve(const Record& layer, const Codes& input) {
+template <class Runtime>
+Codes Convolve(const Record& layer, const Codes& input) {
   const Geometry g(layer);
   const std::string& op = layer.at("op").words[0];
   const Codes weight_list = layer.at("weights").Numbers<std::int8_t>();
@@ -85,16 +87,26 @@ inline Codes Convolve(const Record& layer, const Codes& input) {
     return sum;
   });
   Codes output(sums.size());
-  qm::RequantizePerChannel(
-      sums, output,
-      MultipliersIn(layer, op == "fully_connected" ? qm::Precision::Mixed : qm::Precision::Double),
-      layer.at("bias").Numbers<std::int32_t>(), ParamsIn(layer, "output").zero_point,
-      ActivationLimitsIn<std::int8_t>(layer));
+  const Sums bias = layer.at("bias").Numbers<std::int32_t>();
+  const qm::QuantizationParams out = ParamsIn(layer, "output");
+  const qm::Limits limits = ActivationLimitsIn<std::int8_t, Runtime>(layer);
+  if constexpr (std::is_same_v<Runtime, qm::Xnnpack>) {
+    std::vector<float> multipliers(bias.size());
+    qm::QuantizeMultipliers(ParamsIn(layer, "input").scale, layer.at("weights_scale").Floats(),
+                            out.scale, multipliers);
+    qm::RequantizePerChannel(sums, output, multipliers, bias, out.zero_point, qm::kFloatMultiplier,
+                             limits);
+  } else {
+    const auto precision = op == "fully_connected" ? qm::Precision::Mixed : qm::Precision::Double;
+    qm::RequantizePerChannel(sums, output, MultipliersIn(layer, precision), bias, out.zero_point,
+                             limits);
+  }
   return output;
 }
 
 /// Tensor 0 is the network's input, and the others are the outputs of the layers so far.
-inline Codes RunLayer(const Record& layer, const std::vector<Codes>& tensors) {
+template <class Runtime>
+Codes RunLayer(const Record& layer, const std::vector<Codes>& tensors) {
   const std::string& op = layer.at("op").words[0];
   const Codes& input =
       layer.count("inputs") == 0 ? tensors.back() : tensors.at(layer.at("inputs").Size(0));
@@ -102,14 +114,16 @@ inline Codes RunLayer(const Record& layer, const std::vector<Codes>& tensors) {
   if (op == "average_pool") return AveragePool(layer, input);
   Codes output(input.size());
   if (op == "add") {
-    qm::ops::Add<std::int8_t>(ParamsIn(layer, "input1"), ParamsIn(layer, "input2"),
-                              ParamsIn(layer, "output"), ActivationLimitsIn<std::int8_t>(layer))
+    qm::ops::Add<std::int8_t, Runtime>(ParamsIn(layer, "input1"), ParamsIn(layer, "input2"),
+                                       ParamsIn(layer, "output"),
+                                       ActivationLimitsIn<std::int8_t, Runtime>(layer))
         .Apply(input, tensors.at(layer.at("inputs").Size(1)), output);
   } else if (op == "softmax") {
-    qm::ops::Softmax<std::int8_t>(ParamsIn(layer, "input").scale, layer.at("beta").Float(0))
+    qm::ops::Softmax<std::int8_t, std::int8_t, Runtime>(ParamsIn(layer, "input").scale,
+                                                        layer.at("beta").Float(0))
         .Apply(input, output, input.size());
   } else {
-    output = Convolve(layer, input);
+    output = Convolve<Runtime>(layer, input);
   }
   return output;
 }
@@ -123,19 +137,27 @@ struct Network {
 inline constexpr Network kNetworks[] = {
     {"resnet8", 16}, {"ds_cnn", 13}, {"person_detect", 29}, {"person_detect_end", 2}};
 
-/// Runs both recorded inputs. Returns "equal", or where a result first differs from TFLite's.
-inline std::string Compare(const Network& network, const std::string& folder) {
-  const auto layers = ReadRecords(network.name, network.operators, folder);
-  for (const Record& run : ReadRecords(network.name + std::string("_runs"), 2, folder)) {
-    std::vector<Codes> tensors{run.at("input").Numbers<std::int8_t>()};
+/// Runs both recorded inputs. Returns "equal", or where a result first differs from the `answers`.
+template <class Runtime>
+std::string Compare(const std::vector<Record>& layers, const std::vector<Record>& inputs,
+                    const std::vector<Record>& answers) {
+  for (std::size_t run = 0; run < inputs.size(); ++run) {
+    std::vector<Codes> tensors{inputs[run].at("input").Numbers<std::int8_t>()};
     for (std::size_t i = 0; i < layers.size(); ++i) {
-      tensors.push_back(RunLayer(layers[i], tensors));
-      if (HashOf(tensors.back()) != run.at("hashes").words.at(i))
+      tensors.push_back(RunLayer<Runtime>(layers[i], tensors));
+      if (HashOf(tensors.back()) != answers.at(run).at("hashes").words.at(i))
         return "differs at operator " + std::to_string(i + 1);
     }
-    if (tensors.back() != run.at("output").Numbers<std::int8_t>()) return "differs in its output";
+    if (tensors.back() != answers.at(run).at("output").Numbers<std::int8_t>())
+      return "differs in its output";
   }
   return "equal";
+}
+
+/// Compares with TFLite's reference kernels.
+inline std::string Compare(const Network& network, const std::string& folder) {
+  const auto runs = ReadRecords(network.name + std::string("_runs"), 2, folder);
+  return Compare<qm::TfLite>(ReadRecords(network.name, network.operators, folder), runs, runs);
 }
 
 }  // namespace engine

@@ -11,13 +11,16 @@ inline qm::QuantizationParams ParamsIn(const Record& record, const std::string& 
   return {record.at(tensor + "_scale").Float(0), record.at(tensor + "_zero_point").Int(0)};
 }
 
-template <class Code>
+template <class Code, class Runtime = qm::TfLite>
 qm::Limits ActivationLimitsIn(const Record& record) {
-  const std::map<std::string, qm::Activation> activations{{"none", qm::Activation::Identity},
-                                                          {"relu", qm::Activation::Relu},
-                                                          {"relu6", qm::Activation::Relu6}};
+  if (record.count("activation") == 0) return qm::LimitsOf<Code>();
+  const std::map<std::string, qm::Activation> activations{
+      {"none", qm::Activation::Identity},
+      {"relu", qm::Activation::Relu},
+      {"relu6", qm::Activation::Relu6},
+      {"relu_n1_to_1", qm::Activation::ReluN1To1}};
   return qm::ActivationLimits<Code>(activations.at(record.at("activation").words[0]),
-                                    ParamsIn(record, "output"));
+                                    ParamsIn(record, "output"), Runtime{});
 }
 
 inline std::vector<qm::FixedPointMultiplier> MultipliersIn(const Record& record,

@@ -12,6 +12,13 @@ void WithOperatorCode(const std::string& name, Visit visit) {
   visit(std::int16_t{});
 }
 
+template <class Visit>
+void WithByteCode(const std::string& name, Visit visit) {
+  if (name == "int8") return visit(std::int8_t{});
+  REQUIRE(name == "uint8");
+  visit(std::uint8_t{});
+}
+
 template <class T>
 std::vector<T> EveryCode(std::int32_t first = qm::LimitsOf<T>().min) {
   std::vector<T> codes;
@@ -19,6 +26,20 @@ std::vector<T> EveryCode(std::int32_t first = qm::LimitsOf<T>().min) {
     codes.push_back(static_cast<T>(code));
   return codes;
 }
+
+/// Every pair of 8-bit codes, from the lowest up, with the second changing fastest.
+template <class T>
+struct EveryPair {
+  EveryPair() {
+    const std::vector<T> codes = EveryCode<T>();
+    for (const T code : codes) {
+      first.insert(first.end(), codes.size(), code);
+      second.insert(second.end(), codes.begin(), codes.end());
+    }
+  }
+
+  std::vector<T> first, second;
+};
 
 // An operator's results by its definition, and by Apply.
 template <class Operator, class In, class... Others>

@@ -23,10 +23,16 @@ int main() {  // NOLINT(bugprone-exception-escape)
   static constexpr ops::Mean<std::int8_t> kMean(kParams, kParams, 49);
   static constexpr ops::Softmax<std::int8_t> kSoftmax(0.1f);
   static constexpr ops::Softmax<std::int16_t> kShortSoftmax(0.1f);
+  static constexpr ops::Add<std::int8_t, qm::Xnnpack> kXnnpackAdd(kParams, kParams, kParams);
+  static constexpr ops::Logistic<std::int8_t, qm::Onnx> kOnnxLogistic(kParams, kParams);
+  static constexpr ops::LstmCell kLstm(0x1p-11f, 0, kParams);
   static constexpr auto kTable =
       qm::MakeInterpolatedTable([](float x) { return -x; }, kParams, kParams);
   kAdd.Apply(shorts, shorts, shorts);
   kSubtract.Apply(codes, {2, 4}, qm::Span(reinterpret_cast<std::int8_t*>(sums), 4), {4}, codes);
+  kXnnpackAdd.Apply(codes, codes, codes);
+  kOnnxLogistic.Apply(codes, codes);
+  kLstm.Apply(sums, sums, qm::Span(shorts, 2), qm::Span(codes, 2));
   kMultiply.Apply(codes, codes, codes);
   kPRelu.Apply(codes, codes, codes);
   kSquare.Apply(codes, codes, codes);

@@ -192,8 +192,8 @@ void Shorts() {
        [&](size_t i) { return Saturated<int16_t>(a[i] + b[i]); });
   Same("MultiplyHigh", MultiplyHigh(a, above_least),
        [&](size_t i) { return a[i] * above_least[i] >> 16; });
-  Same("RoundingDoublingHighMul", RoundingDoublingHighMul(a, b & INT16_MAX),
-       [&](size_t i) { return (a[i] * (b[i] & INT16_MAX) + (1 << 14)) >> 15; });
+  Same("RoundingDoublingHighMul", RoundingDoublingHighMul(a, b | 1),
+       [&](size_t i) { return (a[i] * (b[i] | 1) + (1 << 14)) >> 15; });
   if constexpr (kIsa.rounding_multiply) {
     SameOnceNarrowed("MultiplyWidening", MultiplyWidening(a, b),
                      [&](size_t i) { return a[i] * b[i]; });

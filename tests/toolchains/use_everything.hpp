@@ -71,6 +71,17 @@ static bool UseEverything(float one) {
   right = right && codes[299] == 2;
   qm::ops::Softmax<std::int8_t>(20 * one).Apply(codes, codes, 150);
   right = right && codes[0] == -123 && qm::ops::Tanh<std::int16_t>(params)(99) == 32767;
+  std::int16_t cell[3] = {};
+  std::int8_t hidden[3];
+  qm::ops::LstmCell(0x1p-11f * one, 0, params)
+      .Apply(qm::Span(sums, 12), qm::Span(sums, 12), cell, hidden);
+  qm::ops::ResizeBilinear<std::int8_t, qm::Xnnpack>({1, 3}, {3, 100}, qm::Sampling::AlignCorners)
+      .Apply(row, codes, 1);
+  qm::ops::Add<std::int8_t, qm::Onnx>(params, params, params).Apply(codes, codes, codes);
+  right = right && cell[2] == 10 && codes[299] == 6;
+  qm::ops::Softmax<std::int8_t, std::int8_t, qm::Onnx>(20 * one, {0.001f, 0}, 100)
+      .Apply(codes, codes);
+  right = right && codes[299] == 40;
 
   std::int32_t bias[3];
   qm::FixedPointMultiplier multipliers[3];

@@ -251,7 +251,7 @@ constexpr float Quotient(float a, float b) noexcept {
 ///
 /// The product is exact in double. If the sum is not, it is moved to the neighbour with an odd last
 /// bit on the side of the exact sum, where it cannot pass for a tie of two floats.
-inline float FusedMultiplyAdd(float a, float b, float c) noexcept {
+constexpr float FusedMultiplyAdd(float a, float b, float c) noexcept {
   const double product = Product(ToDouble(a), ToDouble(b));
   const double sum = Sum(product, ToDouble(c));
   if (!IsFinite(sum)) return ToSingle(sum);

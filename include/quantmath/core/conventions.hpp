@@ -59,6 +59,10 @@ struct PyTorchDynamic : PyTorch {};
 struct PyTorchDecomposed : Formula<Scaling::Reciprocal, Ties::Even, Offset::BeforeRounding> {};
 /// away(x * (1 / s)) + z. For up to 16 bits.
 struct KleidiAI : Formula<Scaling::Reciprocal, Ties::Away, Offset::AfterRounding> {};
+/// away(x * (1 / s)) + z, with the rows of TFLite's layers that have float input and int8 weights.
+struct TfLiteHybrid : Formula<Scaling::Reciprocal, Ties::Away, Offset::AfterRounding> {};
+/// away(x / s) + z, with the rows of the dynamic-range weights that TFLite's converter writes.
+struct TfLiteDynamicRange : Formula<Scaling::Divide, Ties::Away, Offset::AfterRounding> {};
 
 inline constexpr ArmNN kArmNN{};
 inline constexpr TfLite kTfLite{};
@@ -71,6 +75,8 @@ inline constexpr OrtQuantizer kOrtQuantizer{};
 inline constexpr PyTorchDynamic kPyTorchDynamic{};
 inline constexpr PyTorchDecomposed kPyTorchDecomposed{};
 inline constexpr KleidiAI kKleidiAI{};
+inline constexpr TfLiteHybrid kTfLiteHybrid{};
+inline constexpr TfLiteDynamicRange kTfLiteDynamicRange{};
 
 /// Rounds x * multiplier / 2^31 with ties up, then the right shift with ties away (gemmlowp).
 struct DoubleRounding : detail::RuleTag {};
@@ -95,7 +101,8 @@ inline constexpr DoubleMultiplier kDoubleMultiplier{};
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// Calls visit(tag, name) for each convention that has a name.
+/// Calls visit(tag, name) for each convention that ExplainCodes names. Their number is part of its
+/// result's type, so it stays; those that only differ in their rows are left out.
 template <class Visit>
 constexpr void ForEachNamedConvention(Visit visit) {
   visit(ArmNN{}, "kArmNN");
@@ -157,6 +164,23 @@ constexpr bool AssertConventionFor() noexcept {
   static_assert(kSupported || kIsAcl, "quantmath: use codes of up to 16 bits with this convention");
   return kSupported;
 }
+
+/// For the runtime of an operator whose codes have the types Code.
+template <class Runtime, class... Code>
+constexpr bool AssertRuntimeFor() noexcept {
+  constexpr bool kHasBytes = (kIsOneOf<Code, std::int8_t, std::uint8_t> && ...);
+  constexpr bool kSupported =
+      std::is_same_v<Runtime, TfLite> || (kIsOneOf<Runtime, Xnnpack, Onnx> && kHasBytes);
+  static_assert(kSupported,
+                "quantmath: name TfLite as the runtime, or for 8-bit codes Xnnpack or Onnx");
+  return kSupported;
+}
+
+/// Of three definitions, the one that is the runtime's.
+template <class Runtime, class ForTfLite, class ForXnnpack, class ForOnnx>
+using ByRuntime =
+    std::conditional_t<std::is_same_v<Runtime, Xnnpack>, ForXnnpack,
+                       std::conditional_t<std::is_same_v<Runtime, Onnx>, ForOnnx, ForTfLite>>;
 
 template <class Rule, class Multiplier>
 constexpr bool AssertMultiplierFor() noexcept {

@@ -57,5 +57,17 @@ constexpr Real BinaryLogarithm(Real x) noexcept {
   return logarithm;
 }
 
+inline constexpr double kLogOfTwo = 0.693147180559945309417_d;
+
+/// e^x to within two units of its last place, for |x| <= 700. It is 2^k * e^rest, where the rest is
+/// small enough for 14 terms of Taylor's series. The first part of log 2 times k is exact.
+constexpr Real NaturalExponential(Real x) noexcept {
+  const Real k = NearestWithin(x / kLogOfTwo, -1022, 1023);
+  const Real rest = x - k * 0x1.62E42FEp-1_d - k * 0x1.F473DE6AF278Fp-30_d;
+  Real power = 1;
+  for (int n = 13; n > 0; --n) power = 1 + power * rest / n;
+  return power * BitCast<double>(static_cast<std::uint64_t>(k.value + 1023) << 52);
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

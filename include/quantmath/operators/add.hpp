@@ -1,4 +1,5 @@
-// ops::Add, ops::Subtract and ops::SquaredDifference as TFLite computes them, and the function Add.
+// ops::Add, ops::Subtract and ops::SquaredDifference, and the function Add. They have the bits of
+// TFLite's reference kernels, unless another runtime is named, as in ops::Add<int8_t, Xnnpack>.
 //
 //     const ops::Add<int8_t> add(a_params, b_params, out_params, [precision], [limits]);
 //     add(a_code, b_code);                      // one pair of codes
@@ -17,13 +18,29 @@
 #include "quantmath/operators/detail/operator_bases.hpp"
 
 namespace quantmath {
+namespace ops {
+
+/// The arguments of CMSIS-NN's arm_elementwise_add_s8. Pass each as it is.
+struct AddConstants {
+  std::int32_t a_offset;  ///< Minus the zero point.
+  FixedPointMultiplier a_multiplier;
+  std::int32_t b_offset;
+  FixedPointMultiplier b_multiplier;
+  std::int32_t left_shift;
+  std::int32_t out_offset;  ///< Plus the zero point.
+  FixedPointMultiplier out_multiplier;
+  Limits limits;
+};
+
+}  // namespace ops
+
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 enum class Combination { Sum, Difference, SquaredDifference };
 
-/// Both inputs get fraction bits and are rescaled to a common scale, twice the larger of theirs.
-/// They are combined there, and the result is rescaled to the output's.
+/// TFLite's. Both inputs get fraction bits and are rescaled to a common scale, twice the larger of
+/// theirs. They are combined there, and the result is rescaled to the output's.
 template <Combination kCombination>
 struct Addition {
   static constexpr Precision kPrecision = Precision::Double;
@@ -77,24 +94,141 @@ struct Addition {
   OutputStage<> output;
 };
 
+/// XNNPACK's. Each input has a whole weight, the larger of 21 bits, and their sum is shifted once,
+/// with ties up.
+template <Combination kCombination>
+struct XnnpackAddition {
+  static constexpr Precision kPrecision = Precision::Float;
+
+  static constexpr bool Takes(const BinaryParams& params) noexcept {
+    const auto takes = [&](float scale) {
+      const float ratio = UnflushedQuotient(scale, params.out.scale);
+      return !IsLess(ratio, 0x1p-10f) && IsLess(ratio, 256);
+    };
+    return takes(params.a.scale) && takes(params.b.scale);
+  }
+
+  template <class Check>
+  static constexpr XnnpackAddition Make(Check& check, const BinaryParams& params) {
+    if (!CheckBinaryParams(check, params)) return {};
+    const float a_ratio = UnflushedQuotient(params.a.scale, params.out.scale);
+    const float b_ratio = UnflushedQuotient(params.b.scale, params.out.scale);
+    if (!check(Takes(params), ErrorCode::BadMultiplier, "the inputs' scales", " are ", a_ratio,
+               " and ", b_ratio,
+               " times the output's; with Xnnpack both must be in [2^-10, 256), and outside that "
+               "TfLite is the nearest")) {
+      return {};
+    }
+    const int shift = 20 - (Decompose(Max(a_ratio, b_ratio)).exponent + 23);
+    const auto weight = [shift](float ratio) {
+      return Saturate(Even(Product(ratio, static_cast<float>(std::int32_t{1} << shift))));
+    };
+    const std::int32_t a = weight(a_ratio);
+    const std::int32_t b = kCombination == Combination::Sum ? weight(b_ratio) : -weight(b_ratio);
+    const std::int32_t half = std::int32_t{1} << (shift - 1);
+    return {a,
+            b,
+            half - a * params.a.zero_point - b * params.b.zero_point,
+            shift,
+            {params.out.zero_point, params.limits}};
+  }
+
+  constexpr std::int32_t operator()(std::int32_t a_code, std::int32_t b_code) const noexcept {
+    return output((a_code * a_weight + b_code * b_weight + bias) >> shift);
+  }
+
+  std::int32_t a_weight, b_weight;
+  std::int32_t bias;  ///< Takes off the zero points, and adds half of what is shifted out.
+  std::int32_t shift;
+  StepsToCode output;
+};
+
+/// ONNX Runtime's QLinearAdd: two fused multiply-adds on the raw codes, then ties to even. So the
+/// order of the inputs matters, and a broadcast that repeats `a` along its rows swaps them.
+struct OnnxAddition {
+  static constexpr Precision kPrecision = Precision::Float;
+
+  template <class Check>
+  static constexpr OnnxAddition Make(Check& check, const BinaryParams& params) {
+    if (!CheckBinaryParams(check, params)) return {};
+    BinaryParams in_double = params;
+    in_double.precision = Precision::Double;
+    Addition<Combination::Sum>::Make(check, in_double);
+    // The bound is beyond what that takes. It keeps a refused ratio finite.
+    const auto ratio = [&](float scale) {
+      const float quotient = UnflushedQuotient(scale, params.out.scale);
+      return IsLess(quotient, 0x1p60f) ? quotient : 0x1p60f;
+    };
+    const auto offset = [&](QuantizationParams first, QuantizationParams second) {
+      return Difference(
+          static_cast<float>(params.out.zero_point),
+          FusedMultiplyAdd(ratio(first.scale), static_cast<float>(first.zero_point),
+                           Product(ratio(second.scale), static_cast<float>(second.zero_point))));
+    };
+    return {{ratio(params.a.scale), ratio(params.b.scale), offset(params.a, params.b)},
+            {ratio(params.b.scale), ratio(params.a.scale), offset(params.b, params.a)},
+            false,
+            {0, params.limits}};
+  }
+
+  struct Order {
+    [[nodiscard]] constexpr float Add(std::int32_t first, std::int32_t second) const noexcept {
+      return FusedMultiplyAdd(static_cast<float>(first), first_ratio,
+                              FusedMultiplyAdd(static_cast<float>(second), second_ratio, offset));
+    }
+
+    float first_ratio, second_ratio;
+    float offset;  ///< Stands for all three zero points.
+  };
+
+  constexpr std::int32_t operator()(std::int32_t a_code, std::int32_t b_code) const noexcept {
+    return output(Even(is_swapped ? b_first.Add(b_code, a_code) : a_first.Add(a_code, b_code)));
+  }
+
+  Order a_first, b_first;
+  bool is_swapped;
+  StepsToCode output;
+};
+
+template <class Runtime>
+using SumBy =
+    ByRuntime<Runtime, Addition<Combination::Sum>, XnnpackAddition<Combination::Sum>, OnnxAddition>;
+template <class Runtime>
+using DifferenceBy =
+    std::conditional_t<std::is_same_v<Runtime, Xnnpack>,
+                       DelegatedOrReference<XnnpackAddition<Combination::Difference>,
+                                            Addition<Combination::Difference>>,
+                       Addition<Combination::Difference>>;
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
 
 namespace ops {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// a + b, as ADD.
-template <class T>
-struct Add : detail::BinaryOperator<T, detail::Addition<detail::Combination::Sum>> {
+/// a + b, as ADD, or with Onnx as QLinearAdd. Only TfLite takes a precision.
+template <class T, class Runtime = TfLite>
+struct Add : detail::BinaryOperator<T, detail::SumBy<Runtime>, std::is_same_v<Runtime, TfLite>> {
   static_assert(detail::kIsOperatorCode<T>, "quantmath: use int8_t, uint8_t or int16_t for Add");
+  static_assert((detail::AssertRuntimeFor<Runtime, T>(), true));
   using Add::BinaryOperator::BinaryOperator;
+
+  template <class Named = Runtime, std::enable_if_t<std::is_same_v<Named, TfLite>, int> = 0>
+  [[nodiscard]] constexpr AddConstants Constants() const noexcept {
+    const auto& add = this->definition_;
+    return {-add.a.zero_point, add.a.multiplier,      -add.b.zero_point,     add.b.multiplier,
+            add.fraction_bits, add.output.zero_point, add.output.multiplier, add.output.limits};
+  }
 };
 
-/// a - b, as SUB. Precision::Float gives TFLite Micro's.
-template <class T>
-struct Subtract : detail::BinaryOperator<T, detail::Addition<detail::Combination::Difference>> {
+/// a - b, as SUB, for TfLite or Xnnpack. With TfLite, Precision::Float gives TFLite Micro's.
+template <class T, class Runtime = TfLite>
+struct Subtract
+    : detail::BinaryOperator<T, detail::DifferenceBy<Runtime>, std::is_same_v<Runtime, TfLite>> {
   static_assert(detail::kIsOperatorCode<T>,
                 "quantmath: use int8_t, uint8_t or int16_t for Subtract");
+  static_assert(!detail::AssertRuntimeFor<Runtime, T>() || !std::is_same_v<Runtime, Onnx>,
+                "quantmath: ONNX Runtime has no quantized subtraction; name TfLite or Xnnpack");
   using Subtract::BinaryOperator::BinaryOperator;
 };
 

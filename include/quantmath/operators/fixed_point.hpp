@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "quantmath/operators/fixed_point_int16.hpp"
 #include "quantmath/requantize/rescale.hpp"
 
 namespace quantmath {
@@ -122,8 +123,8 @@ QUANTMATH_DETAIL_FORCED constexpr int EnforceIntegerBits(IntegerArg<int> given, 
 }
 
 template <class Check>
-constexpr bool CheckCount(Check& check, SizeArg count) {
-  return check(!count.negative && count.magnitude - 1 < INT32_MAX, ErrorCode::BadShape, "count",
+constexpr bool CheckCount(Check& check, SizeArg count, const char* name = "count") {
+  return check(!count.negative && count.magnitude - 1 < INT32_MAX, ErrorCode::BadShape, name,
                " is ", count, "; it must be in ", Limits{1, INT32_MAX});
 }
 
@@ -143,7 +144,8 @@ struct FixedPointArg : IntegerArg<std::int32_t> {
   template <class T, detail::IfInteger<T> = 0, std::enable_if_t<!kIsWrong<T>, int> = 0>
   constexpr FixedPointArg(T number) noexcept : IntegerArg(number) {}
   template <class T, std::enable_if_t<kIsWrong<T>, int> = 0>
-  FixedPointArg(T) = delete;  // Pass a 32-bit fixed-point number: for an int16_t, value * 65536.
+  FixedPointArg(T) =
+      delete;  // Pass a 32-bit fixed-point number, or call Tanh<int16_t> or the like.
 };
 
 /// e^x, as gemmlowp's exp_on_negative_values. Takes value <= 0, with 0 to 29 integer bits.
@@ -160,6 +162,20 @@ constexpr std::int32_t Tanh(FixedPointArg value, IntegerArg<int> integer_bits) {
 /// 1 / (1 + e^-x), as gemmlowp's logistic. Takes 0 to 29 integer bits.
 constexpr std::int32_t Logistic(FixedPointArg value, IntegerArg<int> integer_bits) {
   return detail::FixedLogistic(value.Value("value"), detail::EnforceIntegerBits(integer_bits, 29));
+}
+
+/// Tanh<int16_t> is gemmlowp's tanh of a 16-bit number, with 0 to 6 integer bits.
+template <class Short, std::enable_if_t<std::is_same_v<Short, std::int16_t>, int> = 0>
+constexpr Short Tanh(IntegerArg<std::int16_t> value, IntegerArg<int> integer_bits) {
+  return static_cast<Short>(detail::ShortFunctions<detail::OneShort>::Tanh(
+      value.Value("value"), detail::EnforceIntegerBits(integer_bits, 6)));
+}
+
+/// Logistic<int16_t> is gemmlowp's logistic of a 16-bit number, with 0 to 6 integer bits.
+template <class Short, std::enable_if_t<std::is_same_v<Short, std::int16_t>, int> = 0>
+constexpr Short Logistic(IntegerArg<std::int16_t> value, IntegerArg<int> integer_bits) {
+  return static_cast<Short>(detail::ShortFunctions<detail::OneShort>::Logistic(
+      value.Value("value"), detail::EnforceIntegerBits(integer_bits, 6)));
 }
 
 /// 1 / (1 + x), as gemmlowp's one_over_one_plus_x_for_x_in_0_1. Takes value >= 0, no integer bits.

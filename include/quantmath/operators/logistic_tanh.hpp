@@ -1,4 +1,5 @@
 // ops::Logistic and ops::Tanh, as TFLite Micro computes them for int8 codes, and TFLite for int16.
+// ops::Logistic<T, Onnx> is ONNX Runtime's.
 // Call either on one code, or Apply it to arrays. Validate takes the constructor's arguments.
 #pragma once
 
@@ -122,6 +123,40 @@ struct ShortSigmoid {
   int right_shift;
 };
 
+/// ONNX Runtime's QLinearSigmoid, which is a quotient of two polynomials in float. The true
+/// function would give another code about 3 times in a million.
+struct OnnxLogistic {
+  template <class Check>
+  static constexpr OnnxLogistic Make(Check& check, Limits type, QuantizationParams input,
+                                     QuantizationParams output) {
+    CheckUnaryParams(check, input, output, type);
+    return {input, output.scale, {output.zero_point, type}};
+  }
+
+  constexpr std::int32_t operator()(std::int32_t code) const noexcept {
+    // From the highest power down.
+    constexpr float kNumerator[] = {4.37031012579801e-11f, 1.15627324459942e-07f,
+                                    6.08574864600143e-05f, 8.51377133304701e-03f,
+                                    2.48287947061529e-01f};
+    constexpr float kDenominator[] = {6.10247389755681e-13f, 5.76102136993427e-09f,
+                                      6.29106785017040e-06f, 1.70198817374094e-03f,
+                                      1.16817656904453e-01f, 9.93151921023180e-01f};
+    const float value = Product(static_cast<float>(code - input.zero_point), input.scale);
+    const float x = IsLess(value, -18) ? -18 : IsLess(18, value) ? 18 : value;
+    const float square = Product(x, x);
+    float above = 0;
+    float below = 0;
+    for (const float term : kNumerator) above = FusedMultiplyAdd(above, square, term);
+    for (const float term : kDenominator) below = FusedMultiplyAdd(below, square, term);
+    const float y = Max(Sum(Quotient(Product(above, x), below), 0.5f), 0.0f);
+    return output(Even(UnflushedQuotient(y, output_scale)));
+  }
+
+  QuantizationParams input;
+  float output_scale;
+  StepsToCode output;
+};
+
 template <class T, Curve kCurve>
 using Sigmoid = std::conditional_t<kIsByteCode<T>, ByteSigmoid<kCurve>, ShortSigmoid<kCurve>>;
 
@@ -133,10 +168,11 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// 1 / (1 + e^-x), as LOGISTIC, to codes with OutputParams(). For int8_t it is TFLite Micro's, and
 /// the input's scale must be below 8.
-template <class T>
+template <class T, class Runtime = TfLite>
 struct Logistic : detail::UnaryOperator<T, T, detail::Sigmoid<T, detail::Curve::Logistic>> {
-  static_assert(detail::kIsOneOf<T, std::int8_t, std::int16_t>,
-                "quantmath: use int8_t or int16_t for Logistic, or MakeLookupTable");
+  static_assert(detail::kIsOneOf<T, std::int8_t, std::int16_t> && std::is_same_v<Runtime, TfLite>,
+                "quantmath: use Logistic of int8_t or int16_t with TfLite, of 8-bit codes with "
+                "Onnx, or MakeLookupTable");
 
   constexpr explicit Logistic(QuantizationParams input) : Logistic::UnaryOperator(input) {}
 
@@ -145,7 +181,16 @@ struct Logistic : detail::UnaryOperator<T, T, detail::Sigmoid<T, detail::Curve::
   }
 };
 
-/// tanh x, as TANH; otherwise like Logistic.
+/// 1 / (1 + e^-x), as QLinearSigmoid, to codes with any parameters.
+template <class T>
+struct Logistic<T, Onnx> : detail::UnaryOperator<T, T, detail::OnnxLogistic, QuantizationParams> {
+  static_assert((detail::AssertRuntimeFor<Onnx, T>(), true));
+
+  constexpr Logistic(QuantizationParams input, QuantizationParams output)
+      : Logistic::UnaryOperator(input, output) {}
+};
+
+/// tanh x, as TANH; otherwise like TFLite's Logistic.
 template <class T>
 struct Tanh : detail::UnaryOperator<T, T, detail::Sigmoid<T, detail::Curve::Tanh>> {
   static_assert(detail::kIsOneOf<T, std::int8_t, std::int16_t>,

@@ -1,4 +1,5 @@
-// ops::Softmax, as TFLite computes it: e^(beta * x), over the sum of that along x's row.
+// ops::Softmax: e^(beta * x), over the sum of that along x's row. The arithmetic here is that of
+// TFLite's reference kernels; float_softmax.hpp has the other runtimes'.
 //
 // It takes three steps in integers: an exponential of each code, their sum, and a division by the
 // sum. The loops of detail/softmax_loops.hpp take those steps. The arithmetic is here, in one
@@ -19,15 +20,21 @@
 #include "quantmath/operators/detail/operator_bases.hpp"
 #include "quantmath/operators/detail/softmax_loops.hpp"
 #include "quantmath/operators/fixed_point.hpp"
+#include "quantmath/operators/float_softmax.hpp"
 
 namespace quantmath {
+namespace ops {
+
+/// The arguments of CMSIS-NN's arm_softmax_s8. Pass each as it is.
+struct SoftmaxConstants {
+  FixedPointMultiplier multiplier;
+  std::int32_t min_difference;  ///< A code further than this below the greatest counts for nothing.
+};
+
+}  // namespace ops
+
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
-
-template <class Check>
-constexpr bool CheckSoftmax(Check& check, float input_scale, float beta) {
-  return CheckScale(check, "input_scale", input_scale) && CheckScale(check, "beta", beta);
-}
 
 /// reciprocal / 2^(31 + right_shift). With a shift beyond 31 every product rounds to 0.
 constexpr FixedPointMultiplier ShiftedReciprocal(std::int32_t reciprocal,
@@ -49,7 +56,7 @@ struct ByteSoftmax {
     const double real = Product(Product(ToDouble(beta), ToDouble(input_scale)), 0x1p26_d);
     const FixedPointMultiplier pair = Normalize(Clamp<double>(real, 0x1p-31_d, INT32_MAX), 31);
     const std::int32_t radius = (std::int32_t{31} << 26) >> Max<std::int32_t>(pair.shift, 0);
-    ByteSoftmax softmax{{INT32_MAX}};
+    ByteSoftmax softmax{{INT32_MAX}, {pair, -radius}};
     for (std::int32_t below = 1; below <= Min<std::int32_t>(radius, 255); ++below)
       softmax.exponentials[below] = FixedExp(Rescaled(-below, pair, kDoubleRounding), 5);
     return softmax;
@@ -68,6 +75,7 @@ struct ByteSoftmax {
   }
 
   std::int32_t exponentials[256];
+  ops::SoftmaxConstants constants;
 };
 
 /// e^x for x from -10 to 0, and 1 / (1 + x) for x from 0 to 1. TFLite makes them in double.
@@ -116,6 +124,25 @@ struct ShortSoftmax {
   RoundedInterpolation exp, reciprocal;
 };
 
+template <class Runtime, class In, class Out, class Definition>
+void ApplySoftmax(View<const In> in, View<Out> out, SizeArg row_length,
+                  const Definition& definition) {
+  const std::size_t count = EnforceElementwise("in", in, "out", out);
+  const bool divides = count == 0 || (row_length.magnitude - 1 < count &&
+                                      count % static_cast<std::size_t>(row_length.magnitude) == 0);
+  kEnforce(!row_length.negative && divides, ErrorCode::SizeMismatch, "row_length", " is ",
+           row_length, "; it must be positive and divide the size of in, ", count);
+  const auto length = static_cast<std::size_t>(row_length.magnitude);
+  CheckRowMajor(kEnforce, "in", in, length);
+  CheckRowMajor(kEnforce, "out", out, length);
+  if constexpr (std::is_same_v<Runtime, TfLite>) {
+    for (std::size_t i = 0; i < count; i += length)
+      kernels::SoftmaxRow(in.data() + i, out.data() + i, length, definition);
+  } else if (count != 0) {
+    kernels::FloatSoftmaxRows(in.data(), out.data(), count / length, length, definition);
+  }
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
 
@@ -133,14 +160,19 @@ struct BetaArg {
 };
 
 /// e^(beta * x) over the sum of that in x's row, as codes with OutputParams(). It keeps int8_t,
-/// uint8_t or int16_t, or takes 8-bit codes to int16_t.
-template <class In, class Out = In>
+/// uint8_t or int16_t, or takes 8-bit codes to int16_t. With Xnnpack it keeps 8-bit codes.
+template <class In, class Out = In, class Runtime = TfLite>
 class Softmax {
+  static constexpr bool kIsReference = std::is_same_v<Runtime, TfLite>;
   static_assert(
       detail::kIsOperatorCode<In> && detail::kIsOneOf<Out, In, std::int16_t>,
-      "quantmath: use Softmax from int8_t, uint8_t or int16_t, to the same type or int16_t");
-  using Definition =
-      std::conditional_t<detail::kIsByteCode<In>, detail::ByteSoftmax<Out>, detail::ShortSoftmax>;
+      "quantmath: use Softmax from int8_t, uint8_t or int16_t, to the same type or int16_t; name "
+      "a runtime after both types");
+  static_assert((detail::AssertRuntimeFor<Runtime, In, Out>(), true));
+  using Definition = std::conditional_t<
+      kIsReference,
+      std::conditional_t<detail::kIsByteCode<In>, detail::ByteSoftmax<Out>, detail::ShortSoftmax>,
+      detail::XnnpackSoftmax<In>>;
 
  public:
   /// The scale and beta must be finite and positive. The zero point is checked, and not used.
@@ -163,11 +195,18 @@ class Softmax {
 
   static constexpr QuantizationParams OutputParams() noexcept { return Definition::kOutput; }
 
+  template <bool kHasThem = kIsReference && detail::kIsByteCode<In>,
+            std::enable_if_t<kHasThem, int> = 0>
+  [[nodiscard]] constexpr SoftmaxConstants Constants() const noexcept {
+    return definition_.constants;
+  }
+
   /// The arrays hold whole rows, of any length. The output may replace an input of its own type.
   template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray>
   void Apply(const CodesIn& in, CodesOut&& out, SizeArg row_length) const {
     if constexpr (detail::AssertUnaryArrays<In, Out, CodesIn, CodesOut>())
-      ApplyTo(detail::Input(in), detail::Output(out), row_length);
+      detail::ApplySoftmax<Runtime>(detail::Input(in), detail::Output(out), row_length,
+                                    definition_);
   }
 
  private:
@@ -177,21 +216,44 @@ class Softmax {
     return Definition::Make(check, input.scale, beta.value);
   }
 
-  void ApplyTo(detail::View<const In> in, detail::View<Out> out, SizeArg row_length) const {
-    const std::size_t count = detail::EnforceElementwise("in", in, "out", out);
-    const bool divides =
-        count == 0 || (row_length.magnitude - 1 < count &&
-                       count % static_cast<std::size_t>(row_length.magnitude) == 0);
-    detail::kEnforce(!row_length.negative && divides, ErrorCode::SizeMismatch, "row_length", " is ",
-                     row_length, "; it must be positive and divide the size of in, ", count);
-    const auto length = static_cast<std::size_t>(row_length.magnitude);
-    detail::CheckRowMajor(detail::kEnforce, "in", in, length);
-    detail::CheckRowMajor(detail::kEnforce, "out", out, length);
-    for (std::size_t i = 0; i < count; i += length)
-      detail::kernels::SoftmaxRow(in.data() + i, out.data() + i, length, definition_);
+  Definition definition_;
+};
+
+/// QLinearSoftmax, for 8-bit codes. Its table depends on the length of a row, and it has no beta.
+template <class T>
+class Softmax<T, T, Onnx> {
+  static_assert((detail::AssertRuntimeFor<Onnx, T>(), true));
+  using Definition = detail::OnnxSoftmax<T>;
+
+ public:
+  constexpr Softmax(QuantizationParams input, QuantizationParams output, SizeArg row_length)
+      : definition_(Definition::Make(detail::kEnforce, input, output, row_length)),
+        row_length_(row_length) {}
+  constexpr Softmax(float input_scale, QuantizationParams output, SizeArg row_length)
+      : Softmax({input_scale, 0}, output, row_length) {}
+
+  [[nodiscard]] static constexpr ErrorCode Validate(QuantizationParams input,
+                                                    QuantizationParams output,
+                                                    SizeArg row_length) noexcept {
+    detail::Verdict verdict;
+    Definition::Make(verdict, input, output, row_length);
+    return verdict.Code();
+  }
+  [[nodiscard]] static constexpr ErrorCode Validate(float input_scale, QuantizationParams output,
+                                                    SizeArg row_length) noexcept {
+    return Validate({input_scale, 0}, output, row_length);
   }
 
+  /// The arrays hold whole rows. The output may replace the input.
+  template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray>
+  void Apply(const CodesIn& in, CodesOut&& out) const {
+    if constexpr (detail::AssertUnaryArrays<T, T, CodesIn, CodesOut>())
+      detail::ApplySoftmax<Onnx>(detail::Input(in), detail::Output(out), row_length_, definition_);
+  }
+
+ private:
   Definition definition_;
+  SizeArg row_length_;
 };
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -24,14 +24,21 @@ constexpr void CheckActivation(Check& check, Activation activation) {
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// The codes of T that the activation lets through. Its bounds are rounded as in TFLite.
-template <class T>
-constexpr Limits ActivationLimits(Activation activation, QuantizationParams output) {
+/// The codes of T that the activation lets through. Its bounds are rounded as in TFLite's reference
+/// kernels, or with kXnnpack as in the default interpreter, where a limit can differ by one.
+template <class T, class Runtime = TfLite, detail::IfConvention<Runtime> = 0>
+constexpr Limits ActivationLimits(Activation activation, QuantizationParams output,
+                                  Runtime /*runtime*/ = {}) {
+  static_assert(!detail::AssertRuntimeFor<Runtime, T>() || !std::is_same_v<Runtime, Onnx>,
+                "quantmath: ONNX Runtime has no fused activations; pass kTfLite or kXnnpack");
+  using ForBounds =
+      std::conditional_t<std::is_same_v<Runtime, Xnnpack>,
+                         Formula<Scaling::Divide, Ties::Even, Offset::BeforeRounding>, TfLite>;
   constexpr Limits kType = LimitsOf<T>();
   detail::CheckActivation(detail::kEnforce, activation);
   detail::CheckParams(detail::kEnforce, output, kType, detail::kOutputNames);
   const auto code = [=](float bound) {
-    return detail::QuantizeValue<T, TfLite>(bound, output, kType);
+    return detail::QuantizeValue<T, ForBounds>(bound, output, kType);
   };
   switch (activation) {
     case Activation::Relu: return {output.zero_point, kType.max};

@@ -14,10 +14,10 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 template <class In, class Out, class Rule = DoubleRounding>
 constexpr bool AssertConvertible() noexcept {
-  constexpr bool kCodesSupported = kIsShortCode<In> && kIsShortCode<Out>;
+  constexpr bool kCodesSupported = kIsShortCode<In> && (kIsShortCode<Out> || kIsInt32<Out>);
   constexpr bool kRuleSupported = kIsOneOf<Rule, DoubleRounding, SingleRounding, DoubleRoundingUp>;
   static_assert(!AssertArrays<In, Out>() || kCodesSupported,
-                "quantmath: convert between 8-bit and 16-bit codes only");
+                "quantmath: convert 8-bit and 16-bit codes only, to those or to int32_t");
   static_assert(kRuleSupported,
                 "quantmath: convert with kDoubleRounding, kSingleRounding or kDoubleRoundingUp");
   return kCodesSupported && kRuleSupported;
@@ -36,14 +36,37 @@ constexpr Conversion<Rule> MakeConversion(Check& check, QuantizationParams from,
           {MakeMultiplier(check, real, "from.scale / to.scale"), to.zero_point, limits}};
 }
 
+/// The default interpreter gives XNNPACK only codes of one type, with a ratio that it takes. Its
+/// own kernel rounds as kDoubleRoundingUp.
+template <class Runtime, class In, class Out>
+void ConvertBytes(View<const In> in, View<Out> out, QuantizationParams from, QuantizationParams to,
+                  Limits limits) {
+  const auto own = MakeConversion<In, Out, DoubleRoundingUp>(kEnforce, from, to, limits);
+  const std::size_t count = EnforceElementwise("codes_in", in, "codes_out", out);
+  const auto convert = [&](const auto& conversion) {
+    kernels::Convert(in.data(), out.data(), count, conversion);
+  };
+  if constexpr (std::is_same_v<Runtime, Onnx>) {
+    convert(OnnxConversion{from, to.scale, {to.zero_point, limits}});
+  } else {
+    if constexpr (std::is_same_v<In, Out>) {
+      const float ratio = UnflushedQuotient(from.scale, to.scale);
+      if (XnnpackConversion::Takes(ratio))
+        return convert(XnnpackConversion{
+            from.zero_point, XnnpackConversion::MultiplierFor(ratio), {to.zero_point, limits}});
+    }
+    convert(own);
+  }
+}
+
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace detail
 
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// TFLite's QUANTIZE between integer types: requantizes code - from.zero_point by
-/// from.scale / to.scale, divided in double. For codes of up to 16 bits, and rules that round
-/// in 32 bits: kDoubleRounding, kSingleRounding and kDoubleRoundingUp.
+/// from.scale / to.scale, divided in double. It reads codes of up to 16 bits, and writes those or
+/// int32_t. The rule is kDoubleRounding, kSingleRounding or kDoubleRoundingUp.
 template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray, class Rule,
           detail::IfRule<Rule> = 0>
 void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
@@ -57,6 +80,23 @@ void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, Quantizatio
         detail::MakeConversion<In, Out, Rule>(detail::kEnforce, from, to, limits);
     const std::size_t count = detail::EnforceElementwise("codes_in", in, "codes_out", out);
     detail::kernels::Convert(in.data(), out.data(), count, conversion);
+  }
+}
+
+/// ConvertQuantized as a runtime does it: kTfLite, which is kDoubleRounding; or for 8-bit codes
+/// kXnnpack, the default interpreter's QUANTIZE, or kOnnx, an input of QLinearConcat.
+template <class CodesIn = detail::NotAnArray, class CodesOut = detail::NotAnArray, class Runtime,
+          detail::IfConvention<Runtime> = 0>
+void ConvertQuantized(const CodesIn& codes_in, CodesOut&& codes_out, QuantizationParams from,
+                      QuantizationParams to, Runtime /*runtime*/, LimitsArg<CodesOut> limits = {}) {
+  using In = detail::ElementOf<const CodesIn>;
+  using Out = detail::ElementOf<CodesOut>;
+  if constexpr (std::is_same_v<Runtime, TfLite>) {
+    quantmath::ConvertQuantized(codes_in, codes_out, from, to, kDoubleRounding, limits);
+  } else if constexpr (detail::AssertArrays<In, Out>()) {
+    if constexpr (detail::AssertRuntimeFor<Runtime, In, Out>())
+      detail::ConvertBytes<Runtime>(detail::Input(codes_in), detail::Output(codes_out), from, to,
+                                    limits);
   }
 }
 

@@ -125,16 +125,36 @@ struct WeightScalesArg : ArrayArg<const float> {
 /// precision)). One weight scale serves all channels.
 template <class Multipliers = detail::NotAnArray>
 void QuantizeMultipliers(float input_scale, WeightScalesArg weight_scales, float output_scale,
-                         Multipliers&& multipliers, Precision precision = Precision::Double) {
+                         Multipliers&& multipliers, Precision precision) {
   constexpr bool kSupported = std::is_same_v<detail::ElementOf<Multipliers>, FixedPointMultiplier>;
   static_assert(!detail::AssertArrays<detail::ElementOf<Multipliers>>() || kSupported,
-                "quantmath: use an array of FixedPointMultiplier for the multipliers");
+                "quantmath: use an array of FixedPointMultiplier for the multipliers, or of float "
+                "with no precision");
   if constexpr (kSupported) {
     const auto out = detail::Output(multipliers);
     const detail::LayerScales scales{input_scale, weight_scales, output_scale, precision};
     detail::EnforceMultiplierArguments(scales, out);
     for (std::size_t channel = 0; channel < out.size(); ++channel)
       out[channel] = detail::ChannelMultiplier(detail::kEnforce, scales, channel);
+  }
+}
+
+/// The same with Precision::Double. Or it fills an array of float for kFloatMultiplier, with the
+/// reals of Precision::Float, and refuses what that refuses.
+template <class Multipliers = detail::NotAnArray>
+void QuantizeMultipliers(float input_scale, WeightScalesArg weight_scales, float output_scale,
+                         Multipliers&& multipliers) {
+  if constexpr (std::is_same_v<detail::ElementOf<Multipliers>, float>) {
+    const auto out = detail::Output(multipliers);
+    detail::EnforceMultiplierArguments({input_scale, weight_scales, output_scale, Precision::Float},
+                                       out);
+    for (std::size_t channel = 0; channel < out.size(); ++channel)
+      out[channel] = detail::ToSingle(EffectiveScale(input_scale,
+                                                     detail::WeightScaleOf(weight_scales, channel),
+                                                     output_scale, Precision::Float));
+  } else {
+    quantmath::QuantizeMultipliers(input_scale, weight_scales, output_scale, multipliers,
+                                   Precision::Double);
   }
 }
 

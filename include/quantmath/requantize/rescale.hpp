@@ -105,6 +105,16 @@ struct OutputStage {
   Limits limits;
 };
 
+/// How a whole number of steps becomes a code.
+struct StepsToCode {
+  constexpr std::int32_t operator()(std::int64_t steps) const noexcept {
+    return Saturate(steps + zero_point, limits);
+  }
+
+  std::int32_t zero_point;
+  Limits limits;
+};
+
 template <class Int, class Multiplier, class Rule>
 constexpr std::int32_t Requantized(Int x, const OutputStage<Multiplier>& stage,
                                    Rule rule) noexcept {

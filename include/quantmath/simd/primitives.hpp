@@ -241,7 +241,7 @@ Group<I16, 2> WeightedSum(I8 a, I8 a_weight, I8 b, I8 b_weight) noexcept;
 
 /// floor(a * b / 2^16). Requires b > INT16_MIN.
 I16 MultiplyHigh(I16 a, I16 b) noexcept;
-/// a * b / 2^15 with ties up. Requires b >= 0.
+/// a * b / 2^15 with ties up. Requires b > INT16_MIN.
 I16 RoundingDoublingHighMul(I16 a, I16 b) noexcept;
 // Without rounding_multiply: MultiplyHigh unsigned, and (a + b) / 2 rounded up.
 U16 MultiplyHigh(U16 a, U16 b) noexcept;

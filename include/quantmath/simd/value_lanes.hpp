@@ -60,6 +60,16 @@ QUANTMATH_DETAIL_INLINE I32 NaNLanes(F32 values) noexcept {
               static_cast<std::int32_t>(Format<float>::kInfinity));
 }
 
+/// To the nearest integer. Requires magnitudes below 2^22, or with ties to even below 2^31.
+template <Ties kTies>
+QUANTMATH_DETAIL_INLINE I32 RoundFinite(F32 a) noexcept {
+  if constexpr (kIsa.saturating_round) {
+    return RoundSmall<kTies>(a);
+  } else {  // Setting the last bit moves a tie away from zero, and no other value past one.
+    return RoundUnchecked(BitCast<F32>(BitCast<I32>(a) | (kTies == Ties::Away ? 1 : 0)));
+  }
+}
+
 /// One register, from element i on.
 template <class Value>
 QUANTMATH_DETAIL_INLINE F32 LoadValueLanes(const Value* values, std::size_t i) noexcept {

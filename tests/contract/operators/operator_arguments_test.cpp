@@ -16,7 +16,7 @@ template <class Operator, class... Arguments>
 void CheckRefused(ErrorCode code, const char* text, Arguments... arguments) {
   CHECK_REFUSED(text, Operator(arguments...));
   CHECK(Operator::Validate(arguments...) == code);
-  static_assert(std::is_trivially_copyable_v<Operator> && sizeof(Operator) <= 1024);
+  static_assert(std::is_trivially_copyable_v<Operator> && sizeof(Operator) <= 1100);
 }
 
 template <class Operator>
@@ -58,6 +58,107 @@ TEST_CASE("Operators of two inputs refuse bad parameters") {
                                        qm::QuantizationParams{1, 1}, kOne);
   CheckRefused<ops::Add<std::int8_t>>(ErrorCode::BadType, "precision is 3", kOne, kOne, kOne,
                                       static_cast<qm::Precision>(3));
+}
+
+static_assert(ops::Add<std::int8_t, qm::Onnx>({0.5f, 0}, {0.5f, 0}, kOne)(1, 0) == 0);
+static_assert(ops::Add<std::int8_t, qm::Xnnpack>({0.5f, 0}, {0.5f, 0}, kOne)(-1, 0) == 0);
+static_assert(ops::Multiply<std::uint8_t, qm::Xnnpack>({0.5f, 0}, kOne, kOne)(5, 1) == 2);
+static_assert(ops::LeakyRelu<std::int16_t>(kOne, kOne, -1, {0, 9})(-32768) == 9);
+static_assert(ops::LeakyRelu<std::int8_t, qm::Onnx>(kOne, kOne, 0.5f)(-5) == -2);
+static_assert(ops::Logistic<std::uint8_t, qm::Onnx>(kOne, {0.01f, 7})(0) == 57);
+static_assert(ops::Mean<std::int8_t, qm::Xnnpack>(kOne, kOne, 4)(-10) == -3);
+static_assert(ops::Concatenate<std::uint8_t>({0.5f, 1}, {1, 9})(0) == 8);
+static_assert(
+    ops::Multiply<std::int8_t>({3e38f, 0}, {3e38f, 0}, kOne).Constants().out_multiplier.shift ==
+    30);
+static_assert(ops::Softmax<std::int8_t, std::int8_t, qm::Xnnpack>(0.1f).OutputParams().zero_point ==
+              -128);
+static_assert(ops::Softmax<std::uint8_t, std::uint8_t, qm::Onnx>::Validate(0.1f, {0.01f, 0}, 3) ==
+              ErrorCode::Ok);
+static_assert(
+    !std::is_constructible_v<ops::Add<std::int8_t, qm::Onnx>, qm::QuantizationParams,
+                             qm::QuantizationParams, qm::QuantizationParams, qm::Precision>);
+
+TEST_CASE("The other runtimes refuse what TFLite does, and what they would get wrong") {
+  using P = qm::QuantizationParams;
+  using T = std::int8_t;
+  CheckBinaryRefusals<ops::Add<T, qm::Onnx>>();
+  CheckBinaryRefusals<ops::Subtract<T, qm::Xnnpack>>();
+  CheckBinaryRefusals<ops::Multiply<T, qm::Xnnpack>>();
+  CheckBinaryRefusals<ops::Multiply<std::uint8_t, qm::Onnx>>();
+  for (const float scale : {256.0f, Nudged(0x1p-10f, -1), 3e38f})
+    CheckRefused<ops::Add<T, qm::Xnnpack>>(ErrorCode::BadMultiplier, "TfLite is the nearest", kOne,
+                                           P{scale, 0}, kOne);
+  CheckRefused<ops::Multiply<T, qm::Xnnpack>>(ErrorCode::BadMultiplier, "TfLite is the nearest",
+                                              kOne, P{256, 0}, kOne);
+  CheckRefused<ops::Multiply<T, qm::Onnx>>(ErrorCode::BadMultiplier, "below 2^30", kOne,
+                                           P{0x1p30f, 0}, kOne);
+  CheckRefused<ops::Concatenate<std::uint8_t>>(ErrorCode::BadMultiplier, "below 2^30",
+                                               P{0x1p30f, 0}, kOne);
+  CheckRefused<ops::LeakyRelu<T, qm::Onnx>>(ErrorCode::BadMultiplier, "|alpha|", kOne, kOne, 1e10f);
+  CheckRefused<ops::LeakyRelu<T, qm::Xnnpack>>(ErrorCode::BadLimits, "limits are [0, 200]", kOne,
+                                               kOne, 1.0f, qm::Limits{0, 200});
+  CheckRefused<ops::Mean<T, qm::Xnnpack>>(ErrorCode::BadMultiplier, "input.scale / output.scale",
+                                          P{3e38f, 0}, P{1e-30f, 0}, 7);
+  CheckRefused<ops::Mean<T, qm::Onnx>>(ErrorCode::BadShape, "count is 0", kOne, kOne, 0);
+  CheckRefused<ops::Logistic<T, qm::Onnx>>(ErrorCode::BadScale, "output.scale is 0", kOne, P{0, 0});
+  CheckRefused<ops::Softmax<T, T, qm::Xnnpack>>(ErrorCode::BadScale, "beta is 0", 1.0f, 0.0f);
+  using OnnxSoftmax = ops::Softmax<T, T, qm::Onnx>;
+  CheckRefused<OnnxSoftmax>(ErrorCode::BadShape, "row_length is -1", 1.0f, kOne, -1);
+  CheckRefused<OnnxSoftmax>(ErrorCode::BadScale, "must be below 149", 1.0f, P{0x1p-8f, 0}, 1);
+  CheckRefused<OnnxSoftmax>(ErrorCode::BadScale, "output.scale", 1.0f, P{1e-45f, 0}, INT32_MAX);
+  CHECK(OnnxSoftmax::Validate(1.0f, {1 / 148.5f, 0}, 1) == ErrorCode::Ok);
+  Codes codes(7);
+  CHECK_REFUSED("divide the size of in, 7", OnnxSoftmax(1.0f, kOne, 2).Apply(codes, codes));
+  CHECK_REFUSED("from.scale / to.scale",
+                qm::ConvertQuantized(codes, codes, {2e9f, 0}, kOne, qm::kOnnx));
+
+  std::vector<float> multipliers{7, 7};
+  CHECK_REFUSED("real multiplier of channel 1",
+                qm::QuantizeMultipliers(1, {1, 2e9f}, 1, multipliers));
+  CHECK(multipliers == std::vector<float>{7, 7});
+}
+
+TEST_CASE("A resize and an LSTM's cell refuse bad parameters and arrays") {
+  using Resize = ops::ResizeBilinear<std::int8_t>;
+  using Size = std::vector<int>;
+  constexpr qm::Sampling kPlain = qm::Sampling::Plain;
+  CheckRefused<Resize>(ErrorCode::BadShape, "input_size has 3 numbers", Size{1, 2, 3}, Size{1, 2},
+                       kPlain);
+  CheckRefused<Resize>(ErrorCode::BadShape, "input_size[0] is 0", Size{0, 2}, Size{1, 2}, kPlain);
+  CheckRefused<Resize>(ErrorCode::BadShape, "output_size[1] is 65537", Size{1, 2}, Size{1, 65537},
+                       kPlain);
+  CheckRefused<Resize>(ErrorCode::BadType, "sampling is 3", Size{1, 2}, Size{1, 2},
+                       static_cast<qm::Sampling>(3));
+  using UnsignedResize = ops::ResizeBilinear<std::uint8_t>;
+  CheckRefused<UnsignedResize>(ErrorCode::BadShape, "works in float", Size{2, 2}, Size{4, 6},
+                               kPlain);
+  CHECK(UnsignedResize::Validate({1, 1}, {33, 33}, kPlain) == ErrorCode::Ok);
+  CHECK(UnsignedResize::Validate({33, 1}, {513, 7}, qm::Sampling::AlignCorners) == ErrorCode::Ok);
+  const Resize resize({1, 2}, {2, 2}, kPlain);
+  Codes out(12, 7);
+  CHECK_REFUSED("channels is 0", resize.Apply(Codes(6), out, 0));
+  CHECK_REFUSED("whole images of 1 x 2 x 3", resize.Apply(Codes(9), out, 3));
+  CHECK_REFUSED("it must have room for 2", resize.Apply(Codes(12), out, 3));
+  CHECK_REFUSED("in has size 6", resize.Apply(Codes(6), out, UINT64_MAX));
+  CHECK_REFUSED("overlap", resize.Apply(qm::Span(out.data(), 6), out, 3));
+
+  for (const float scale : {0x1p-8f, 0x1p-16f, 0.001f, -0x1p-11f, NaN()})
+    CheckRefused<ops::LstmCell>(ErrorCode::BadScale, "cell_scale is", scale, 0.0f, kOne);
+  CheckRefused<ops::LstmCell>(ErrorCode::BadLimits, "cell_clip is -1", 0x1p-11f, -1.0f, kOne);
+  CheckRefused<ops::LstmCell>(ErrorCode::BadMultiplier, "2^-30 / output.scale", 0x1p-11f, 0.0f,
+                              qm::QuantizationParams{0x1p-60f, 0});
+  constexpr ops::LstmCell kCell(0x1p-11f, 0, kOne);
+  std::vector<std::int16_t> cell(12);
+  const std::vector<std::int32_t> sums(48);
+  CHECK_REFUSED("from_hidden has size 12", kCell.Apply(sums, qm::Span(sums.data(), 12), cell, out));
+  CHECK_REFUSED("hidden has size 3", kCell.Apply(sums, sums, cell, qm::Span(out.data(), 3)));
+  CHECK_REFUSED(
+      "cell and hidden overlap",
+      kCell.Apply(sums, sums, cell, qm::Span(reinterpret_cast<std::int8_t*>(cell.data()), 12)));
+  CHECK(out == Codes(12, 7));
+  CHECK_REFUSED("integer_bits is 7", qm::fixed::Tanh<std::int16_t>(1, 7));
+  CHECK_REFUSED("value is 40000", qm::fixed::Logistic<std::int16_t>(40000, 3));
 }
 
 TEST_CASE("Operators of one input refuse bad parameters") {

@@ -27,7 +27,7 @@ const Row& MicroOutput(const Record& test) {
   return test.at(test.count("micro_output") != 0 ? "micro_output" : "output");
 }
 
-template <template <class> class Operator, class T, class... Precision>
+template <template <class...> class Operator, class T, class... Precision>
 void CheckBinary(const Record& test, const Row& expected, Precision... precision) {
   const Operator<T> op(ParamsIn(test, "input1"), ParamsIn(test, "input2"), ParamsIn(test, "output"),
                        precision..., ActivationLimitsIn<T>(test));

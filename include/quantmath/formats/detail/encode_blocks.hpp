@@ -134,16 +134,6 @@ QUANTMATH_DETAIL_INLINE std::size_t EncodeBlocks(const Encoder& encoder, const V
   return counted;
 }
 
-/// To the nearest integer. Requires magnitudes below 2^22.
-template <Ties kTies>
-QUANTMATH_DETAIL_INLINE I32 RoundFinite(F32 a) noexcept {
-  if constexpr (kIsa.saturating_round) {
-    return RoundSmall<kTies>(a);
-  } else {  // Setting the last bit moves a tie away from zero, and no other value past one.
-    return RoundUnchecked(BitCast<F32>(BitCast<I32>(a) | (kTies == Ties::Away ? 1 : 0)));
-  }
-}
-
 /// `lanes`, but +0 for a sub-block whose peak is 0.
 QUANTMATH_DETAIL_INLINE F32 UnlessZero(F32 peaks, F32 lanes) noexcept {
   return BitCast<F32>(BitCast<I32>(lanes) & Mask(BitCast<I32>(peaks) != 0));

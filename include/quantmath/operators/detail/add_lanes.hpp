@@ -1,4 +1,5 @@
-// ADD, SUB and SQUARED_DIFFERENCE in vector lanes: the general path, then two fast paths for bytes.
+// ADD, SUB and SQUARED_DIFFERENCE in vector lanes: XNNPACK's and ONNX Runtime's steps as they are,
+// then TFLite's general path and its two fast paths for bytes.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +8,7 @@
 
 #include "quantmath/operators/detail/binary_loops.hpp"
 #include "quantmath/simd/byte_loop.hpp"
+#include "quantmath/simd/value_lanes.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
@@ -14,9 +16,49 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 enum class Combination;
 template <Combination kCombination>
 struct Addition;
+template <Combination kCombination>
+struct XnnpackAddition;
+struct OnnxAddition;
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
+
+template <Combination kCombination>
+struct BinaryLanes<XnnpackAddition<kCombination>, Magnitude::Any> {
+  QUANTMATH_DETAIL_INLINE I32 operator()(I32 a, I32 b) const noexcept {
+    return ShiftRight(a * definition.a_weight + (b * definition.b_weight + definition.bias),
+                      definition.shift);
+  }
+
+  XnnpackAddition<kCombination> definition;
+  bool takes_b_first = false;
+};
+
+/// Requires fused_multiply_add, and sums below 2^31.
+template <class Definition>
+struct BinaryLanes<Definition, Magnitude::Any, OnnxAddition> {
+  QUANTMATH_DETAIL_INLINE I32 operator()(I32 first, I32 second) const noexcept {
+    const F32 rest = MultiplyAdd(ToFloats(second), Splat(order.second_ratio), Splat(order.offset));
+    return RoundFinite<Ties::Even>(MultiplyAdd(ToFloats(first), Splat(order.first_ratio), rest));
+  }
+
+  Definition definition;
+  bool takes_b_first = definition.is_swapped;
+  typename Definition::Order order = takes_b_first ? definition.b_first : definition.a_first;
+};
+
+template <class Definition, class Code>
+struct Combiner<Definition, Code, std::enable_if_t<std::is_same_v<Definition, OnnxAddition>>> {
+  void operator()(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
+    if constexpr (kIsa.fused_multiply_add) {
+      if (Max(definition.a_first.first_ratio, definition.a_first.second_ratio) < 0x1p21f)
+        return Combine(a, b, out, 0, count, definition);
+    }
+    plain::Combine(a, b, out, 0, count, definition);
+  }
+
+  const Definition& definition;
+};
 
 /// The input with the larger scale has the multiplier 1/2 exactly, so its rescaling is one shift
 /// less. It is taken first.

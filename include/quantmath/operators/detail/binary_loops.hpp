@@ -9,6 +9,9 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
+template <class Delegated, class Reference>
+struct DelegatedOrReference;
+
 namespace plain {
 
 /// out[i] = definition(a[i], b[i]).
@@ -72,13 +75,15 @@ QUANTMATH_DETAIL_KERNEL void Combine(const Code* a, const Code* b, Code* out, st
   const CodeOutput<Code> output{out, definition.output.zero_point, definition.output.limits};
   // Fast path for a multiplier below a half, whose products need no saturation. On AVX2 it is 1.5
   // times as fast as the general path for ADD on int16 codes, and 1.3 times for PRELU.
-  if (IsBelowHalf(definition.output.multiplier)) {
-    const CombineKernel<Definition, Magnitude::BelowHalf, Code> kernel{output, a, b, {definition}};
-    VectorLoop(kernel, begin, end);
-  } else {
-    const CombineKernel<Definition, Magnitude::Any, Code> kernel{output, a, b, {definition}};
-    VectorLoop(kernel, begin, end);
+  if constexpr (std::is_same_v<decltype(definition.output), OutputStage<>>) {
+    if (IsBelowHalf(definition.output.multiplier)) {
+      const CombineKernel<Definition, Magnitude::BelowHalf, Code> kernel{
+          output, a, b, {definition}};
+      return VectorLoop(kernel, begin, end);
+    }
   }
+  const CombineKernel<Definition, Magnitude::Any, Code> kernel{output, a, b, {definition}};
+  VectorLoop(kernel, begin, end);
 }
 
 /// A definition that has fast paths specializes this, and prepares them once for all runs.
@@ -89,6 +94,16 @@ struct Combiner {
   }
 
   const Definition& definition;
+};
+
+template <class Delegated, class Reference, class Code>
+struct Combiner<DelegatedOrReference<Delegated, Reference>, Code> {
+  void operator()(const Code* a, const Code* b, Code* out, std::size_t count) const noexcept {
+    if (definition.is_delegated) return Combine(a, b, out, 0, count, definition.delegated);
+    Combine(a, b, out, 0, count, definition.reference);
+  }
+
+  const DelegatedOrReference<Delegated, Reference>& definition;
 };
 
 }  // namespace vectors

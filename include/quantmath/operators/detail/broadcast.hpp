@@ -67,6 +67,12 @@ class Broadcast {
     return merged;
   }
 
+  /// Whether `a` has length 1 along the last axis of the output that is longer, or there is none.
+  [[nodiscard]] bool RepeatsFirstAlongRows() const noexcept {
+    std::size_t axis = 0;
+    return Merge(axis).a == 1;
+  }
+
   /// Which of each input's planes serves this plane of the output. Planes end before `axis`.
   [[nodiscard]] Extents PlanesFor(std::size_t plane, std::size_t axis) const noexcept {
     Extents planes{0, 0};

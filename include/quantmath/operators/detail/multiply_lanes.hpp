@@ -7,11 +7,14 @@
 
 #include "quantmath/operators/detail/binary_loops.hpp"
 #include "quantmath/simd/byte_loop.hpp"
+#include "quantmath/simd/value_lanes.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 struct Multiplication;
+template <class Runtime>
+struct FloatMultiplication;
 struct PReluDefinition;
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
@@ -27,6 +30,20 @@ struct BinaryLanes<Definition, kMagnitude, Multiplication> {
   bool takes_b_first = false;
   RescalerFor<DoubleRounding, kMagnitude> rescale =
       MakeRescaler<DoubleRounding, kMagnitude>(definition.output.multiplier);
+};
+
+template <class Runtime>
+struct BinaryLanes<FloatMultiplication<Runtime>, Magnitude::Any> {
+  QUANTMATH_DETAIL_INLINE I32 operator()(I32 a, I32 b) const noexcept {
+    const I32 product = (a - definition.a_zero_point) * (b - definition.b_zero_point);
+    const F32 steps = Product(ToFloats(product), Splat(definition.multiplier));
+    return RoundFinite<Ties::Even>(FloatMultiplication<Runtime>::kAddsFirst
+                                       ? Sum(steps, Splat(definition.zero_point))
+                                       : steps);
+  }
+
+  FloatMultiplication<Runtime> definition;
+  bool takes_b_first = false;
 };
 
 template <class Definition, Magnitude kMagnitude>

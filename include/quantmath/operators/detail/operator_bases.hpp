@@ -1,15 +1,17 @@
 // What the operators share: the checks of their parameters, and a base class for each number of
 // inputs, which makes an operator of a definition.
 //
-// A definition is a struct of integer constants. Its static Make(check, ...) checks the parameters
-// and derives the constants, and calling it gives a code, with no floating point. Where TFLite
-// applies a multiplier, it is by kDoubleRounding.
+// A definition is a struct of constants, and an operator has one for each runtime. Its static
+// Make(check, ...) checks the parameters and derives the constants, and calling it gives a code.
+// TFLite's do that with no floating point, and apply a multiplier by kDoubleRounding. The others
+// refuse whatever TFLite's does, and then work on scales in float, as their runtimes do.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
+#include "quantmath/core/unflushed.hpp"
 #include "quantmath/operators/detail/broadcast.hpp"
 #include "quantmath/operators/lookup_table.hpp"
 #include "quantmath/requantize/multiplier.hpp"
@@ -57,6 +59,34 @@ constexpr FixedPointMultiplier MakeRatio(Check& check, float x, float y, float z
                                          Precision precision, const char* name) {
   return MakeMultiplier(check, MakeEffectiveScale(check, x, y, z, precision), name);
 }
+
+/// The default interpreter gives an operator of two inputs to XNNPACK only if that takes its
+/// scales. Otherwise it runs a kernel of its own, which has the reference's bits.
+template <class Delegated, class Reference>
+struct DelegatedOrReference {
+  static constexpr Precision kPrecision = Reference::kPrecision;
+
+  template <class Check>
+  static constexpr DelegatedOrReference Make(Check& check, const BinaryParams& params) {
+    if (!CheckBinaryParams(check, params)) return {};
+    if (Delegated::Takes(params)) return {true, Delegated::Make(check, params), {}};
+    return {false, {}, Reference::Make(check, params)};
+  }
+
+  constexpr std::int32_t operator()(std::int32_t a_code, std::int32_t b_code) const noexcept {
+    return is_delegated ? delegated(a_code, b_code) : reference(a_code, b_code);
+  }
+
+  bool is_delegated;
+  Delegated delegated;
+  Reference reference;
+};
+
+/// Whether a definition's result depends on which input is repeated. It then has `is_swapped`.
+template <class Definition, class = void>
+inline constexpr bool kSwapsInputs = false;
+template <class Definition>
+inline constexpr bool kSwapsInputs<Definition, decltype(void(Definition::is_swapped))> = true;
 
 /// An operator of one input, made from that input's parameters and further Arguments. With an 8-bit
 /// input it keeps its 256 results.
@@ -178,6 +208,9 @@ class BinaryOperator {
     return verdict.Code();
   }
 
+ protected:
+  Definition definition_;
+
  private:
   static constexpr Limits kType = EveryCodeOf<T>();
 
@@ -201,11 +234,11 @@ class BinaryOperator {
     CheckRowMajor(kEnforce, "out", out, shapes.At(0).Out());
     EnforceReplacedOrApart("a", a, out);
     EnforceReplacedOrApart("b", b, out);
+    Definition definition = definition_;
+    if constexpr (kSwapsInputs<Definition>) definition.is_swapped = shapes.RepeatsFirstAlongRows();
     ForEachRun(shapes, a.data(), b.data(), out.data(),
-               kernels::Combiner<Definition, T>{definition_});
+               kernels::Combiner<Definition, T>{definition});
   }
-
-  Definition definition_;
 };
 
 }  // namespace QUANTMATH_DETAIL_TARGET

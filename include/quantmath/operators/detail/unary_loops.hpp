@@ -52,9 +52,12 @@ QUANTMATH_DETAIL_INLINE I32 Interpolate(const Entry* table, I32 position) noexce
   return ShiftLeft(left, kFractionBits) + (position & ((1 << kFractionBits) - 1)) * (right - left);
 }
 
-/// A specialization names its definition as Key, so that it can stand before that definition.
+struct NoLanes {};
+
+/// A specialization names its definition as Key, so that it can stand before that definition. A
+/// definition that has none takes the plain loop.
 template <class Definition, class Key = Definition>
-struct UnaryLanes;
+struct UnaryLanes : NoLanes {};
 
 template <bool kRounds>
 struct UnaryLanes<Interpolation<kRounds>> {
@@ -132,13 +135,19 @@ struct UnaryLanes<Definition, MeanDefinition> {
 template <class Definition, class In, class Out>
 QUANTMATH_DETAIL_KERNEL void Map(const In* in, Out* out, std::size_t begin, std::size_t end,
                                  const Definition& definition) noexcept {
-  if constexpr (std::is_same_v<Definition, MeanDefinition>) {
-    if (!UnaryLanes<Definition>::Accepts(definition))
-      return plain::Map(in, out, begin, end, definition);
+  if constexpr (std::is_base_of_v<NoLanes, UnaryLanes<Definition>>) {
+    plain::Map(in, out, begin, end, definition);
+  } else {
+    if constexpr (std::is_same_v<Definition, MeanDefinition>) {
+      if (!UnaryLanes<Definition>::Accepts(definition))
+        return plain::Map(in, out, begin, end, definition);
+    }
+    CodeOutput<Out> output{out, 0, LimitsOf<Out>()};
+    if constexpr (std::is_same_v<Definition, LeakyReluDefinition>)
+      output.bounds = definition.positive.limits;
+    const auto kernel = MakeMapKernel(in, output, UnaryLanes<Definition>{definition}, definition);
+    VectorLoop<Pairing::Never>(kernel, begin, end);
   }
-  const auto kernel = MakeMapKernel(in, CodeOutput<Out>{out, 0, LimitsOf<Out>()},
-                                    UnaryLanes<Definition>{definition}, definition);
-  VectorLoop<Pairing::Never>(kernel, begin, end);
 }
 
 /// Fast path for a table: it looks up a whole register of bytes at once, where the instruction set

@@ -5,13 +5,17 @@
 #include <cstdint>
 #include <cstring>
 
+#include "quantmath/core/unflushed.hpp"
 #include "quantmath/requantize/detail/requantize_loops.hpp"
 #include "quantmath/simd/byte_loop.hpp"
+#include "quantmath/simd/ordinary_scales.hpp"
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// The function from a code to its converted code.
+// Each of these is a function from a code to its converted code.
+
+/// TFLite's.
 template <class Rule>
 struct Conversion {
   constexpr std::int32_t operator()(std::int32_t code) const noexcept {
@@ -22,11 +26,41 @@ struct Conversion {
   OutputStage<> output;
 };
 
+/// XNNPACK's, for 8-bit codes. The ratio of the scales is rounded to 256ths, and the product with
+/// ties up.
+struct XnnpackConversion {
+  /// Whether XNNPACK takes this ratio.
+  static constexpr bool Takes(float ratio) noexcept {
+    return !IsLess(ratio, 0x1p-8f) && !IsLess(128, ratio);
+  }
+  static constexpr std::int32_t MultiplierFor(float ratio) noexcept {
+    return Saturate(Even(Product(256.0f, ratio)));
+  }
+
+  constexpr std::int32_t operator()(std::int32_t code) const noexcept {
+    return output(((code - zero_point) * multiplier + 128) >> 8);
+  }
+
+  std::int32_t zero_point, multiplier;
+  StepsToCode output;
+};
+
+/// ONNX Runtime's, for 8-bit codes: it dequantizes, and quantizes again.
+struct OnnxConversion {
+  constexpr std::int32_t operator()(std::int32_t code) const noexcept {
+    const float value = Product(static_cast<float>(code - from.zero_point), from.scale);
+    return output(Even(Quotient(value, to_scale)));
+  }
+
+  QuantizationParams from;
+  float to_scale;
+  StepsToCode output;
+};
+
 namespace plain {
 
-template <class Rule, class In, class Out>
-void Convert(const In* in, Out* out, std::size_t count,
-             const Conversion<Rule>& conversion) noexcept {
+template <class Definition, class In, class Out>
+void Convert(const In* in, Out* out, std::size_t count, const Definition& conversion) noexcept {
   Map(in, out, 0, count, conversion);
 }
 
@@ -162,6 +196,38 @@ void Convert(const In* in, Out* out, std::size_t count,
     if (TryByteConversions(in, out, count, conversion)) return;
   }
   ConvertGeneral(in, out, count, conversion);
+}
+
+/// In 16-bit lanes, 128 times the steps fit, and the instruction divides by 2^15. The multiplier
+/// 2^15 does not fit, but one less gives the same code to all steps that do not saturate.
+template <class Code>
+void Convert(const Code* in, Code* out, std::size_t count,
+             const XnnpackConversion& conversion) noexcept {
+  if (count < sizeof(I8)) return plain::Convert(in, out, count, conversion);
+  const auto lanes = [from = Bytes(conversion.zero_point - kLowering<Code>),
+                      multiplier = Shorts(Min<std::int32_t>(conversion.multiplier, INT16_MAX)),
+                      to = Shorts(conversion.output.zero_point - kLowering<Code>)](
+                         I8 codes, I8 /*same*/) -> ShortCodes {
+    const Group<I16, 2> steps = WideDifference(codes, from);
+    return {{{RoundingDoublingHighMul(steps.at[0] * 128, multiplier) + to,
+              RoundingDoublingHighMul(steps.at[1] * 128, multiplier) + to}}};
+  };
+  ByteLoop(lanes, in, in, out, count, conversion.output.limits);
+}
+
+template <class In, class Out>
+QUANTMATH_DETAIL_KERNEL void Convert(const In* in, Out* out, std::size_t count,
+                                     const OnnxConversion& conversion) noexcept {
+  if (!SurvivesFlushing(conversion.from) || !SurvivesFlushing({conversion.to_scale, 0}))
+    return plain::Convert(in, out, count, conversion);
+  const auto lanes = [conversion](I32 codes) {
+    const F32 values =
+        Product(ToFloats(codes - conversion.from.zero_point), Splat(conversion.from.scale));
+    return RoundSmall<Ties::Even>(Quotient(values, Splat(conversion.to_scale)));
+  };
+  const CodeOutput<Out> output{out, conversion.output.zero_point, conversion.output.limits};
+  const auto kernel = MakeMapKernel(in, output, lanes, conversion);
+  VectorLoop(kernel, 0, count);
 }
 
 }  // namespace vectors
