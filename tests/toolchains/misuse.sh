@@ -53,7 +53,7 @@ refused 'zero points of a code type' 'qm::DequantizeBlocked(codes, floats, {2}, 
 refused 'quantize a bias with' 'qm::QuantizeBias(floats, sums, 1, floats, qm::kOnnx)'
 refused 'int8_t codes for rows' 'qm::QuantizeDynamicPerRow(floats, sums, floats, sums, {1}, qm::kXnnpack)'
 refused 'pass no limits' 'qm::QuantizeDynamicPerRow(floats, codes, floats, sums, {1}, qm::kKleidiAI, {0, 7})'
-refused 'with kXnnpack or kKleidiAI' 'qm::DequantizeAccumulators(sums, floats, {}, {}, {}, {}, {}, qm::kOnnx)'
+refused 'with kXnnpack, kKleidiAI' 'qm::DequantizeAccumulators(sums, floats, {}, {}, {}, {}, {}, qm::kArmNN)'
 refused 'rescale between' 'qm::tosa::Rescale(sums, std::vector<std::uint8_t>(), 0, 0, {1, 2}, {})'
 
 refused 'at least one channel for an Epilogue' 'qm::Epilogue<std::int8_t, 0> none'
@@ -63,6 +63,10 @@ refused 'or int16_t for Add' 'qm::ops::Add<std::int32_t>({1, 0}, {1, 0}, {1, 0})
 refused 'or uint8_t for PRelu' 'qm::ops::PRelu<std::int16_t>({1, 0}, {1, 0}, {1, 0})'
 refused 'or MakeLookupTable' 'qm::ops::Tanh<std::uint8_t>({1, 0})'
 refused 'use Softmax from' 'qm::ops::Softmax<std::int8_t, std::uint8_t>(1)'
+refused 'for 8-bit codes Xnnpack or Onnx' 'qm::ops::Add<std::int16_t, qm::Xnnpack>({1, 0}, {1, 0}, {1, 0})'
+refused 'for 8-bit codes Xnnpack or Onnx' 'qm::ConvertQuantized(codes, codes, {1, 0}, {1, 0}, qm::kPyTorch)'
+refused 'no quantized subtraction' 'qm::ops::Subtract<std::int8_t, qm::Onnx>({1, 0}, {1, 0}, {1, 0})'
+refused 'use uint8_t for Concatenate' 'qm::ops::Concatenate<std::int8_t>({1, 0}, {1, 0})'
 refused 'takes and gives' 'qm::ops::Mean<std::int8_t>({1, 0}, {1, 0}, 4).Apply(codes, codes)'
 refused 'return a code' 'qm::MakeLookupTable<std::int8_t>([](float x) { return x; })'
 

@@ -201,6 +201,9 @@ void Tensors(size_t count, qm::QuantizationParams params) {
   static_cast<void>(qm::QuantizeDynamicPerRow(values, codes, row_scales, Room<int32_t>(rows), shape,
                                               qm::kXnnpack));
   Note(codes);
+  static_cast<void>(qm::QuantizeDynamicPerRow(values, codes, row_scales, Room<int32_t>(rows), shape,
+                                              qm::kPyTorchDecomposed));
+  Note(codes);
   const auto column_scales = NearTies(columns, 0.01f);
   for (float& scale : column_scales) scale = scale < 0 ? -scale : scale;
   const auto sums = Sums(codes.size());
@@ -300,7 +303,32 @@ void Operators(size_t count, qm::QuantizationParams params) {
   Note(Room<int8_t>(count));
   qm::ConvertQuantized(Drawn<int8_t>(count), Room<uint8_t>(count), params, other);
   Note(Room<uint8_t>(count));
+  Binary<int8_t>(count, qm::ops::Subtract<int8_t, qm::Xnnpack>(params, other, other));
+  Binary<uint8_t>(count, qm::ops::Multiply<uint8_t, qm::Onnx>(params, other, {4, 100}));
+  qm::ops::Add<int8_t, qm::Onnx>(params, {0.07f, 1}, {0.2f, 2})
+      .Apply(Drawn<int8_t, 2>(count), Room<int8_t>(count), Room<int8_t>(count));
+  qm::ConvertQuantized(Room<int8_t>(count), Room<int8_t>(count), params, {0.2f, 1}, qm::kXnnpack);
+  qm::ConvertQuantized(Room<int8_t>(count), Room<uint8_t>(count), params, {0.2f, 99}, qm::kOnnx);
+  Note(Room<int8_t>(count));
+  Note(Room<uint8_t>(count));
   if (count == 0) return;
+  if (count < 150) {
+    const auto cell = Drawn<int16_t>(count);
+    qm::ops::LstmCell(0x1p-11f, 0, {0x1p-7f, 1})
+        .Apply(Sums(4 * count), Sums(4 * count), cell, Room<int8_t>(count));
+    Note(cell);
+    Note(Room<int8_t>(count));
+    const auto image = Drawn<int8_t>(2 * count);
+    qm::ops::ResizeBilinear<int8_t>({1, 2}, {1, 4}, qm::Sampling::HalfPixel)
+        .Apply(image, Room<int8_t>(4 * count), count);
+    Note(Room<int8_t>(4 * count));
+    const auto rows = Drawn<int8_t>(5 * count);
+    qm::ops::Softmax<int8_t, int8_t, qm::Onnx>(params, {0.01f, -128}, count).Apply(rows, rows);
+    Note(rows);
+  }
+  qm::ops::Softmax<uint8_t, uint8_t, qm::Xnnpack>(params.scale)
+      .Apply(Drawn<uint8_t>(count), Room<uint8_t>(count), count);
+  Note(Room<uint8_t>(count));
   qm::ops::Softmax<int8_t>(params.scale).Apply(Drawn<int8_t>(count), Room<int8_t>(count), count);
   Note(Room<int8_t>(count));
   qm::ops::Softmax<int16_t>(params.scale / 256)

@@ -16,6 +16,7 @@ namespace quantmath {
 enum class MxScale {
   Floor,    ///< OCP's: the greatest magnitude lands in the codes' top binade, and may be clipped.
   RoundUp,  ///< NVIDIA's RCEIL: the least scale that clips nothing.
+  Even,     ///< torchao's EVEN: Floor, once that magnitude is rounded to the codes' fraction bits.
 };
 
 namespace detail {
@@ -32,11 +33,19 @@ struct Mx {
       kIsNarrow<Code>
           ? (kFormatOf<Code>.largest >> kFormatOf<Code>.fraction_bits) - kFormatOf<Code>.bias
           : 0;
+  /// In the bits of a float, half of the codes' last fraction bit.
+  static constexpr std::uint32_t kHalfOfLastBit = std::uint32_t{1}
+                                                  << (22 - kFormatOf<Code>.fraction_bits);
 
   [[nodiscard]] Float8E8M0 ScaleFor(float peak) const noexcept {
     if (!IsFinite(peak)) return {UINT8_MAX};
     if constexpr (kIsNarrow<Code>) {
-      if (rounds_up)
+      if (rule == MxScale::Even) {
+        // Only the exponent counts from here on. If it overflows, the scale is NaN.
+        peak = FloatFromBits((MagnitudeBits(peak) + kHalfOfLastBit) & Format<float>::kInfinity);
+        if (!IsFinite(peak)) return {UINT8_MAX};
+      }
+      if (rule == MxScale::RoundUp)
         return Float8E8M0{EncodeE8M0(UnflushedProduct(peak, Quotient(1.0f, LargestOf<Code>())),
                                      ExponentRounding::Up)};
     }
@@ -75,7 +84,7 @@ struct Mx {
            !DecodesFinite(*this, codes, scales, begin, end);
   }
 
-  bool rounds_up;
+  MxScale rule;
 };
 
 template <class Value, class Code, class Scale>
@@ -99,8 +108,8 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Codes are Float8E4M3, Float8E5M2, Float6E2M3, Float6E3M2, Float4x2 or int8_t; the last takes
 /// only MxScale::Floor. A block with NaN or an infinity gets the NaN scale and codes of 0.
 ///
-/// Returns how many blocks will not come back finite: those, and any in which RoundUp takes a
-/// value up to 2^128. The clipping that is part of Floor is not counted.
+/// Returns how many blocks will not come back finite: those, and any in which RoundUp or Even
+/// takes a value up to 2^128. The clipping that is part of Floor is not counted.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Scales = detail::NotAnArray>
 [[nodiscard]] std::size_t QuantizeMx(const Values& values, Codes&& codes, Scales&& scales,
@@ -109,12 +118,15 @@ template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
   if constexpr (detail::AssertMx<detail::ElementOf<const Values>, Code,
                                  detail::ElementOf<Scales>>()) {
     const auto in = detail::Input(values);
-    detail::kEnforce(
-        rule == MxScale::Floor || (rule == MxScale::RoundUp && detail::kIsNarrow<Code>),
-        ErrorCode::BadType, "MxScale", rule == MxScale::RoundUp ? " is RoundUp" : " is unknown",
-        "; it must be Floor, or for codes other than int8_t RoundUp");
-    return detail::QuantizeMicroscaled(detail::Mx<Code>{rule == MxScale::RoundUp}, in,
-                                       detail::Output(codes), detail::Output(scales));
+    const bool is_known = rule >= MxScale::Floor && rule <= MxScale::Even;
+    detail::kEnforce(rule == MxScale::Floor || (is_known && detail::kIsNarrow<Code>),
+                     ErrorCode::BadType, "MxScale",
+                     !is_known               ? " is unknown"
+                     : rule == MxScale::Even ? " is Even"
+                                             : " is RoundUp",
+                     "; it must be Floor, or for codes other than int8_t RoundUp or Even");
+    return detail::QuantizeMicroscaled(detail::Mx<Code>{rule}, in, detail::Output(codes),
+                                       detail::Output(scales));
   } else {
     return 0;
   }

@@ -162,26 +162,5 @@ constexpr QuantizationParams ChooseFor(Range range, Limits limits) noexcept {
                                           limits);
 }
 
-/// What XNNPACK and KleidiAI choose for a row of int8 codes. They multiply by the factor, and the
-/// scale is its reciprocal.
-struct RowFactor {
-  float factor;
-  std::int32_t zero_point;
-};
-
-/// Requires a range whose width is finite.
-constexpr RowFactor ChooseRowFactor(Range range) noexcept {
-  const float low = Min(range.min, 0.0f);
-  const float high = Max(range.max, 0.0f);
-  const float width = Difference(high, low);
-  float factor = Quotient(255.0f, IsZero(width) ? 255.0f : width);
-  if (!IsFinite(factor)) factor = 1 / kSmallestNormal;
-  const float below = Product(low, factor);
-  const float above = Product(high, factor);
-  const bool from_lowest = Sum(Sum(-128.0f, below), Sum(127.0f, above)) > 0;
-  const float zero_point = from_lowest ? Difference(-128.0f, below) : Difference(127.0f, above);
-  return {factor, Saturate(Even(zero_point), {INT8_MIN, INT8_MAX})};
-}
-
 }  // namespace QUANTMATH_DETAIL_TARGET
 }  // namespace quantmath::detail

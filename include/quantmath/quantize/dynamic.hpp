@@ -6,7 +6,9 @@
 
 #include "quantmath/quantize/choose_per_axis.hpp"
 #include "quantmath/quantize/detail/look_ahead.hpp"
+#include "quantmath/quantize/detail/rows_in_double.hpp"
 #include "quantmath/quantize/per_tensor.hpp"
+#include "quantmath/quantize/row_formulas.hpp"
 
 namespace quantmath {
 namespace detail {
@@ -33,23 +35,18 @@ Range RangeOfSafeValues(const Value* values, std::size_t begin, std::size_t end)
   return ToRange(found);
 }
 
-/// Whether the convention has a way of its own with rows, by ChooseRowFactor.
-template <Symmetry kSymmetry, class Convention>
-inline constexpr bool kUsesRowFactor =
-    kSymmetry == Symmetry::Asymmetric && kIsOneOf<Convention, Xnnpack, KleidiAI>;
-
-/// What a row is quantized with: its parameters, or with kUsesRowFactor a factor for the scale.
+/// A row's QuantizationParams, or what the convention's own row formula gives.
 template <Symmetry kSymmetry, class Convention, class Code>
-QuantizationParams ChooseForRow(Range range, [[maybe_unused]] BoundsArg<Code> bounds) {
+auto ChooseForRow(Range range, [[maybe_unused]] BoundsArg<Code> bounds) {
   if constexpr (kIsNarrow<Code>) {
     return ChooseScale<Code>(range);
-  } else if constexpr (kUsesRowFactor<kSymmetry, Convention>) {
-    static_assert(std::is_same_v<Code, std::int8_t>,
-                  "quantmath: use int8_t codes for rows with kXnnpack or kKleidiAI");
-    const RowFactor row = ChooseRowFactor(range);
-    return {row.factor, row.zero_point};
-  } else {
+  } else if constexpr (!kHasRowFormula<kSymmetry, Convention>) {
     return ChooseFor<kSymmetry, Convention>(range, bounds);
+  } else if constexpr (kSymmetry == Symmetry::Asymmetric) {
+    return ChooseRow(range, Convention{});
+  } else {
+    return ChooseRow(FloatFromBits(Max(MagnitudeBits(range.min), BitsOf(range.max))),
+                     static_cast<float>(bounds.max), Convention{});
   }
 }
 
@@ -57,16 +54,23 @@ QuantizationParams ChooseForRow(Range range, [[maybe_unused]] BoundsArg<Code> bo
 template <Symmetry kSymmetry, class Convention, class Code>
 bool EnforceRowBounds(BoundsArg<Code> bounds) {
   CheckBounds(kEnforce, bounds, ZeroPointsOf<Code>());
-  if constexpr (kIsNarrow<Code> || kUsesRowFactor<kSymmetry, Convention>) {
-    return !kIsNarrow<Code>;
+  if constexpr (kIsNarrow<Code>) {
+    return false;
+  } else if constexpr (kHasRowFormula<kSymmetry, Convention>) {
+    CheckLimitsToChoose<kSymmetry, Convention>(kEnforce, bounds);
+    return kSymmetry == Symmetry::Asymmetric;
   } else {
     return EnforceLimitsToChoose<kSymmetry, Convention>(bounds);
   }
 }
 
-template <class Value, class Code, class Convention>
+template <Symmetry kSymmetry, class Value, class Code, class Convention>
 constexpr bool AssertRowTypes() noexcept {
-  if constexpr (AssertValue<Value>()) return AssertCodes<Span<Code>, Convention>();
+  constexpr bool kSupported = !kHasRowFormula<kSymmetry, Convention> || kIsNarrow<Code> ||
+                              std::is_same_v<Code, std::int8_t>;
+  static_assert(!AssertArrays<Code>() || kSupported,
+                "quantmath: use int8_t codes for rows with this convention");
+  if constexpr (kSupported && AssertValue<Value>()) return AssertCodes<Span<Code>, Convention>();
   return false;
 }
 
@@ -75,7 +79,7 @@ std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float>
                          View<std::int32_t> zero_points, const ShapeArg& shape,
                          BoundsArg<Code> bounds) {
   std::size_t unusual_rows = 0;
-  if constexpr (AssertRowTypes<Value, Code, Convention>()) {
+  if constexpr (AssertRowTypes<kSymmetry, Value, Code, Convention>()) {
     const Layout last_axis = PerAxisLayout(kEnforce, shape, -1);
     const Layout rows{1, last_axis.outer, last_axis.length, 0, last_axis.columns};
     EnforceRoomForParams(values, scales, zero_points, rows,
@@ -84,7 +88,9 @@ std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float>
     CheckRowMajor(kEnforce, "codes", codes, rows.inner);
     EnforceApart("codes", codes, "scales", scales);
     EnforceApart("codes", codes, "zero_points", zero_points);
-    constexpr bool kByFactor = !kIsNarrow<Code> && kUsesRowFactor<kSymmetry, Convention>;
+    using Row = decltype(ChooseForRow<kSymmetry, Convention, Code>({}, bounds));
+    constexpr bool kByFactor = std::is_same_v<Row, RowByFactor>;
+    constexpr bool kInDouble = std::is_same_v<Row, RowInDouble<Convention>>;
     // A row's choice is a long chain of steps. Those of a band overlap, and it stays in cache.
     const std::size_t band =
         Clamp<std::size_t>(kValuesInCache / Max<std::size_t>(rows.inner, 1), 1, RunRanges::kMost);
@@ -102,14 +108,23 @@ std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float>
                                     (first + i + 1) * rows.inner);
           ++unusual_rows;
         }
-        const QuantizationParams params = ChooseForRow<kSymmetry, Convention, Code>(range, bounds);
-        factors[i] = params.scale;
+        const Row row = ChooseForRow<kSymmetry, Convention, Code>(range, bounds);
+        QuantizationParams params{};
+        if constexpr (kByFactor || kInDouble) {
+          params = row.params;
+        } else {
+          params = row;
+        }
+        scales[first + i] = factors[i] = params.scale;
         offsets[i] = params.zero_point;
-        scales[first + i] = kByFactor ? Inverse(params.scale) : params.scale;
+        if constexpr (kByFactor) factors[i] = row.factor;
+        if constexpr (kInDouble)
+          kernels::QuantizeInDouble(values.data(), codes.data(), (first + i) * rows.inner,
+                                    (first + i + 1) * rows.inner, row, bounds);
       }
       for (std::size_t i = 0; !zero_points.empty() && i < count; ++i)
         zero_points[first + i] = offsets[i];
-      if constexpr (kIsNarrow<Code>) {
+      if constexpr (kIsNarrow<Code> || kInDouble) {
         kernels::FindRunRanges(values.data() + (first + count) * rows.inner, rows.inner, ahead,
                                ranges);
       } else {
@@ -158,8 +173,8 @@ QuantizationParams QuantizeDynamic(const Values& values, Codes&& codes,
 /// infinities and magnitudes above 2^126 are left out of their row's range, and then quantized as
 /// always. Returns how many rows held such values.
 ///
-/// It also takes kXnnpack and kKleidiAI, for int8_t. They multiply by 255 / (max - min), and store
-/// its reciprocal as the scale; so Quantize with that scale may give other codes.
+/// For int8_t it also takes kXnnpack, kKleidiAI, kTfLiteHybrid and kPyTorchDecomposed, whose rows
+/// are in row_formulas.hpp. Quantize with such a row's scale may give other codes.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 [[nodiscard]] std::size_t QuantizeDynamicPerRow(const Values& values, Codes&& codes,
@@ -179,15 +194,15 @@ template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray, c
                                                 ArrayArg<std::int32_t> zero_points, ShapeArg shape,
                                                 Convention /*convention*/,
                                                 LimitsArg<Codes> limits) {
-  static_assert(
-      detail::kIsNarrow<detail::ElementOf<Codes>> ||
-          !detail::kUsesRowFactor<detail::Symmetry::Asymmetric, Convention>,
-      "quantmath: pass no limits with kXnnpack or kKleidiAI; their rows use all of int8_t");
+  static_assert(detail::kIsNarrow<detail::ElementOf<Codes>> ||
+                    !detail::kHasRowFormula<detail::Symmetry::Asymmetric, Convention>,
+                "quantmath: pass no limits with this convention; its rows use all of int8_t");
   return detail::QuantizeRows<detail::Symmetry::Asymmetric, Convention>(
       detail::Input(values), detail::Output(codes), scales, zero_points, shape, limits);
 }
 
-/// As QuantizeDynamicPerRow, with ChooseSymmetric. For signed codes `zero_points` may be {}.
+/// As QuantizeDynamicPerRow, with ChooseSymmetric. For signed codes `zero_points` may be {}. For
+/// int8_t it also takes kTfLiteHybrid and kTfLiteDynamicRange.
 template <class Values = detail::NotAnArray, class Codes = detail::NotAnArray,
           class Convention = ArmNN, detail::IfConvention<Convention> = 0>
 [[nodiscard]] std::size_t QuantizeDynamicSymmetricPerRow(

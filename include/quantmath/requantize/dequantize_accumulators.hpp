@@ -29,6 +29,10 @@ inline float Scaled(float n, float s, float w, float b, KleidiAI /*tag*/) noexce
   return Sum(Product(n, Product(s, w)), b);
 }
 
+inline float Scaled(float n, float s, float w, float b, TfLiteHybrid /*tag*/) noexcept {
+  return FusedMultiplyAdd(n, Product(s, w), b);
+}
+
 /// Times a zero point of 8 bits, such a sum fits int32_t.
 inline constexpr Limits kShortSums{-(1 << 23), 1 << 23};
 
@@ -80,9 +84,13 @@ struct DequantizeRowKernel {
       const F32 scales = LoadValueLanes(columns.scales, i);
       const F32 steps =
           ToFloats(SaturatingAdder(sums * -row.zero_point)(LoadCodeLanes(accumulators, i)));
-      results.at[r] = std::is_same_v<Convention, Xnnpack>
-                          ? MultiplyAdd(Product(steps, row_scale), scales, bias)
-                          : Sum(Product(steps, Product(row_scale, scales)), bias);
+      if constexpr (std::is_same_v<Convention, Xnnpack>) {
+        results.at[r] = MultiplyAdd(Product(steps, row_scale), scales, bias);
+      } else if constexpr (std::is_same_v<Convention, TfLiteHybrid>) {
+        results.at[r] = MultiplyAdd(steps, Product(row_scale, scales), bias);
+      } else {
+        results.at[r] = Sum(Product(steps, Product(row_scale, scales)), bias);
+      }
     }
     return results;
   }
@@ -106,7 +114,7 @@ QUANTMATH_DETAIL_KERNEL void DequantizeRow(const std::int32_t* accumulators, Val
                                            QuantizationParams row,
                                            const FloatColumns& columns) noexcept {
   if constexpr (!kIsa.flushes_subnormals &&
-                (kIsa.fused_multiply_add || !std::is_same_v<Convention, Xnnpack>)) {
+                (kIsa.fused_multiply_add || std::is_same_v<Convention, KleidiAI>)) {
     // If the first product is finite there is no NaN.
     const bool stays_finite = IsFinite(Product(row.scale, Max(columns.greatest_scale, 0x1p31f)));
     if (stays_finite && columns.sums_are_short &&
@@ -195,8 +203,9 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 /// Turns int32_t dot products of quantized rows and weight columns into values. With n =
 /// accumulator - row_zero_point * column_sum, saturated to int32_t and then rounded to float:
 ///
-///     kXnnpack     fma(n * row_scale, column_scale, bias)
-///     kKleidiAI    n * (row_scale * column_scale) + bias
+///     kXnnpack            fma(n * row_scale, column_scale, bias)
+///     kTfLiteHybrid       fma(n, row_scale * column_scale, bias)
+///     kKleidiAI, kOnnx    n * (row_scale * column_scale) + bias
 ///
 /// There are as many rows and columns as scales. `bias` may be {}; so may the zero points, and then
 /// the sums. Float values may replace the accumulators.
@@ -209,12 +218,14 @@ void DequantizeAccumulators(const Accumulators& accumulators, Values&& values,
                             ArrayArg<const std::int32_t> column_sums, ArrayArg<const float> bias,
                             Convention /*convention*/) {
   using Accumulator = detail::ElementOf<const Accumulators>;
-  constexpr bool kSupported =
-      std::is_same_v<Accumulator, std::int32_t> && detail::kIsOneOf<Convention, Xnnpack, KleidiAI>;
+  constexpr bool kSupported = std::is_same_v<Accumulator, std::int32_t> &&
+                              detail::kIsOneOf<Convention, Xnnpack, KleidiAI, TfLiteHybrid, Onnx>;
   static_assert(!detail::AssertArrays<Accumulator>() || kSupported,
-                "quantmath: dequantize int32_t accumulators with kXnnpack or kKleidiAI");
+                "quantmath: dequantize int32_t accumulators with kXnnpack, kKleidiAI, "
+                "kTfLiteHybrid or kOnnx");
   if constexpr (kSupported && detail::AssertValue<detail::ElementOf<Values>>()) {
-    detail::DequantizeProduct<Convention>(
+    detail::DequantizeProduct<
+        std::conditional_t<std::is_same_v<Convention, Onnx>, KleidiAI, Convention>>(
         detail::Input(accumulators), detail::Output(values),
         {row_scales, row_zero_points, column_scales, column_sums, bias});
   }

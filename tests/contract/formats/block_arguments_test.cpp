@@ -32,6 +32,8 @@ TEST_CASE("MX, NVFP4 and MatMulNBits refuse bad arguments") {
   std::vector<qm::Float8E8M0> powers(2);
   std::vector<qm::Float8E4M3> scales(3);
   std::vector<qm::Float4x2> packed(17);
+  CHECK_REFUSED("MxScale is Even",
+                qm::QuantizeMx(values, ViewAs<std::int8_t>(bytes), powers, qm::MxScale::Even));
   CHECK_REFUSED("MxScale is RoundUp",
                 qm::QuantizeMx(values, ViewAs<std::int8_t>(bytes), powers, qm::MxScale::RoundUp));
   CHECK_REFUSED("MxScale is unknown",

@@ -72,8 +72,7 @@ void CheckMx(const char* name, const oracle::Narrow* format) {
   const double largest = format != nullptr ? format->Largest() : 1;
   Random random(111);
   for (int round = 0; round < 150; ++round) {
-    const qm::MxScale rule =
-        format != nullptr && round % 2 == 0 ? qm::MxScale::RoundUp : qm::MxScale::Floor;
+    const auto rule = static_cast<qm::MxScale>(format != nullptr ? round % 3 : 0);
     const Floats values =
         Blocks(random, random.Below(round % 10 == 0 ? 2500 : 400), 32, {24, 128, 448, 4096});
     std::vector<std::int32_t> expected;
@@ -82,11 +81,16 @@ void CheckMx(const char* name, const oracle::Narrow* format) {
     for (std::size_t first = 0; first < values.size(); first += 32) {
       const Doubles block = BlockAt(values, first, 32);
       const double greatest = GreatestFinite(block);
-      const double power = rule == qm::MxScale::Floor
-                               ? std::logb(greatest) - std::logb(largest)
-                               : std::ceil(std::log2(Single(greatest * Single(1 / largest))));
+      double binade = std::logb(greatest);
+      if (rule == qm::MxScale::Even && greatest != 0) {
+        const double last_bit = format->Decode(format->Encode(1) + 1) - 1;
+        if (greatest / std::exp2(binade) >= 2 - last_bit / 2) ++binade;
+      }
+      const double power = rule == qm::MxScale::RoundUp
+                               ? std::ceil(std::log2(Single(greatest * Single(1 / largest))))
+                               : binade - std::logb(largest);
       const int exponent = static_cast<int>(std::max(power, -127.0));
-      const bool finite = MadeFinite(block) == block;
+      const bool finite = MadeFinite(block) == block && binade < 128;
       expected_scales.push_back(static_cast<std::uint8_t>(finite ? exponent + 127 : 255));
       const bool overflows =
           format != nullptr &&

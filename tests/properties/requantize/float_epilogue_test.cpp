@@ -18,6 +18,8 @@ float ExpectedValue(std::int64_t steps, float row_scale, float column_scale, flo
   const auto n = static_cast<float>(oracle::Clamp(steps));
   const float value = std::is_same_v<Convention, qm::Xnnpack>
                           ? std::fma(Times(n, row_scale), column_scale, bias)
+                      : std::is_same_v<Convention, qm::TfLiteHybrid>
+                          ? std::fma(n, Times(row_scale, column_scale), bias)
                           : Times(n, Times(row_scale, column_scale)) + bias;
   return IsNaN(value) ? NaN() : value;
 }
@@ -25,7 +27,7 @@ float ExpectedValue(std::int64_t steps, float row_scale, float column_scale, flo
 }  // namespace
 
 TEMPLATE_TEST_CASE("DequantizeAccumulators follows each library's order", "", qm::Xnnpack,
-                   qm::KleidiAI) {
+                   qm::KleidiAI, qm::TfLiteHybrid) {
   Random random(71);
   for (int round = 0; round < 1500; ++round) {
     const bool extreme = random.OneIn(3);

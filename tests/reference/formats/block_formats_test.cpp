@@ -90,6 +90,17 @@ void CheckNbits(const Record& test) {
 TEST_CASE("MX: torchao and microxcaling") {
   CheckMxFile("torchao", "mx_floor", 110, qm::MxScale::Floor);
   CheckMxFile("torchao", "mx_rceil", 110, qm::MxScale::RoundUp);
+  for (const Record& test : ReadRecords("rt_mx_even", 112)) {
+    CountAnswers("torchao");
+    CAPTURE(test.at("format").text, test.at("input").text);
+    const Microscaled even =
+        ThroughMx(test.at("format").words[0], Times(kCopies, Padded(test.at("input").Floats(), 32)),
+                  qm::MxScale::Even);
+    CHECK(even.scales == Times(kCopies, test.at("scale").Numbers<std::uint8_t>()));
+    const Floats expected = test.at("output").Floats();
+    const float* last = &even.decoded[32 * (kCopies - 1)];
+    CHECK(BitsWithOneNaN(Floats(last, last + expected.size())) == BitsWithOneNaN(expected));
+  }
   CheckMxFile("microxcaling", "mx_int8", 21, qm::MxScale::Floor);
   for (const Row& row : ReadRows("mx_scale", 355)) {
     CountAnswers("torchao");

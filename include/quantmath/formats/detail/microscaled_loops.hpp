@@ -66,7 +66,13 @@ QUANTMATH_DETAIL_INLINE ScaleLanes MxScales(Mx mx, F32 peaks) noexcept {
   I32 exponents = Max((BitCast<I32>(peaks) >> 23) - Mx::kTopBinade, I32{});
   if constexpr (kIsNarrow<Code>) {
     const F32 per_largest = Splat(Quotient(1.0f, LargestOf<Code>()));
-    if (mx.rounds_up) exponents = (BitCast<I32>(Product(peaks, per_largest)) + 0x7FFFFF) >> 23;
+    using Rule = decltype(mx.rule);
+    if (mx.rule == Rule::RoundUp)
+      exponents = (BitCast<I32>(Product(peaks, per_largest)) + 0x7FFFFF) >> 23;
+    if (mx.rule == Rule::Even) {
+      const auto rounded = BitCast<I32>((BitCast<U32>(peaks) + Mx::kHalfOfLastBit) >> 23);
+      exponents = Max(rounded - Mx::kTopBinade, I32{});
+    }
   }
   const auto factors = BitCast<F32>((254 - exponents) << 23);
   return {exponents,
