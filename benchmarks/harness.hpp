@@ -58,6 +58,7 @@ void AddArrays();
 void AddTensors();
 void AddLayers();
 void AddOperators();
+void AddRuntimes();
 void AddEpilogues();
 void AddFormats();
 void AddGgmlTypes();

@@ -37,10 +37,15 @@ def search(name: str, kernel: str, target: float) -> Job:
     return job(name, kernel, Peer("ggml", f"{kernel}/peer"), target)
 
 
+def over_definition(name: str, kernel: str, target: float | None = 4) -> Job:
+    return job(name, kernel, Peer("A loop over the definition", f"{kernel}/definition"), target)
+
+
 QUANTIZE = Peer("XNNPACK quantize", "quantize/peer")
 DEQUANTIZE = Peer("XNNPACK dequantize", "dequantize/peer")
 GEMMLOWP = Peer("gemmlowp", "requantize/peer")
 ADD = Peer("XNNPACK add", "add/peer")
+MULTIPLY = Peer("XNNPACK multiply", "multiply/peer")
 SOFTMAX = Peer("XNNPACK softmax", "softmax/peer")
 EQUAL_SHAPES = Peer("Equal shapes", "broadcast_none/quantmath")
 BARE_READ = Peer("A bare read", "range/bare")
@@ -133,7 +138,7 @@ SECTIONS = {
         job("Add", "add", ADD, 0.95),
         job("Add, scales that are powers of two", "add_powers_of_two", ADD, 0.8),
         job("Add, a tenth near ties", "add_near_ties", ADD),
-        job("Multiply", "multiply", Peer("XNNPACK multiply", "multiply/peer"), 1.3),
+        job("Multiply", "multiply", MULTIPLY, 1.3),
         job("`ConvertQuantized`, ratio 0.74", "convert", QUANTIZE, 1.7),
         job("`ConvertQuantized`, ratio 0.36", "convert_down", QUANTIZE, 1.7),
         job("Add a scalar", "broadcast_scalar", EQUAL_SHAPES, 0.8),
@@ -145,6 +150,21 @@ SECTIONS = {
         job("Softmax, rows of 1,000", "softmax", SOFTMAX),
         job("The same softmax", "softmax",
             Peer("A loop over the definition", "softmax_by_definition/scalar"), 5),
+        over_definition("Resize, 32 channels", "resize"),
+        over_definition("An LSTM's cell, 256 units", "lstm"),
+    ),
+    "Operators of the other runtimes": (
+        job("Add, `Xnnpack`", "add_xnnpack", ADD, 1),
+        job("The same with round decimal scales", "add_decimal_xnnpack", ADD, 1),
+        job("Multiply, `Xnnpack`", "multiply_xnnpack", MULTIPLY, 1),
+        job("`ConvertQuantized`, `kXnnpack`", "convert_xnnpack", QUANTIZE, 1.7),
+        over_definition("Resize, `Xnnpack`", "resize_xnnpack"),
+        over_definition("Softmax, `Xnnpack`, rows of 1,000", "softmax_xnnpack"),
+        job("Add, `Onnx`", "add_onnx", ADD, 0.8),
+        job("Multiply, `Onnx`", "multiply_onnx", MULTIPLY, 0.8),
+        job("`ConvertQuantized`, `kOnnx`", "convert_onnx", QUANTIZE),
+        over_definition("Softmax, `Onnx`, rows of 1,000", "softmax_onnx"),
+        over_definition("Dynamic rows of 256, `kPyTorchDecomposed`", "token_rows", None),
     ),
 }
 DURATIONS = (

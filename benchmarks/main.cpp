@@ -55,6 +55,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   AddTensors();
   AddLayers();
   AddOperators();
+  AddRuntimes();
   AddEpilogues();
   AddFormats();
   AddGgmlTypes();
