@@ -9,7 +9,7 @@ set(QUANTMATH_BENCHMARK_FLAGS "${default_flags}" CACHE STRING "Flags that select
 
 quantmath_add_program(quantmath_benchmarks main.cpp arrays.cpp tensors.cpp layers.cpp formats.cpp
                       ggml_types.cpp operators.cpp epilogues.cpp shapes.cpp scalar_shapes.cpp
-                      calibration.cpp checkpoints.cpp runtimes.cpp peers.cpp)
+                      calibration.cpp checkpoints.cpp runtimes.cpp tokens.cpp ties.cpp peers.cpp)
 target_link_libraries(quantmath_benchmarks PRIVATE benchmark::benchmark)
 target_compile_options(quantmath_benchmarks PRIVATE ${QUANTMATH_BENCHMARK_FLAGS})
 

@@ -59,6 +59,8 @@ void AddTensors();
 void AddLayers();
 void AddOperators();
 void AddRuntimes();
+void AddTokens();
+void AddTies();
 void AddEpilogues();
 void AddFormats();
 void AddGgmlTypes();

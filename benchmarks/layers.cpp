@@ -1,14 +1,25 @@
 // Requantization in its other forms, and the operations on codes.
+#include <vector>
 
 #include "harness.hpp"
 
 namespace {
 
-template <class Accumulator = std::int32_t, class Multiplier, class Rule>
+template <class Multiplier, class Rule>
 void AddRule(const std::string& kernel, Multiplier factor, Rule rule) {
   Add(kernel + "/quantmath", kMiddleSizes, [=](const Data& data, std::size_t count) {
-    qm::Requantize(qm::Span(reinterpret_cast<const Accumulator*>(data.sums), count),
-                   qm::Span(data.out_codes, count), factor, params.zero_point, rule);
+    qm::Requantize(qm::Span(data.sums, count), qm::Span(data.out_codes, count), factor,
+                   params.zero_point, rule);
+  });
+}
+
+/// The usual sums, in 64 bits each.
+void AddLongSums() {
+  AddPrepared("requantize_int64/quantmath", kMiddleSizes, [](std::size_t count) {
+    return [sums = std::vector<std::int64_t>(Buffers().sums, Buffers().sums + count)] {
+      qm::Requantize(sums, qm::Span(Buffers().out_codes, sums.size()), multiplier,
+                     params.zero_point, qm::kWideAccumulator);
+    };
   });
 }
 
@@ -19,7 +30,8 @@ void AddLayers() {
   AddRule("requantize_double_up", multiplier, qm::kDoubleRoundingUp);
   AddRule("requantize_float", 0.0027f, qm::kFloatMultiplier);
   AddRule("requantize_left_shift", qm::QuantizeMultiplier(1.3), qm::kDoubleRounding);
-  AddRule<std::int64_t>("requantize_int64", multiplier, qm::kWideAccumulator);
+  AddRule("requantize_double", 0.00271828, qm::kDoubleMultiplier);
+  AddLongSums();
   const auto on_codes = [](const std::string& kernel, auto run) {
     Add(kernel + "/quantmath", kMiddleSizes, [run](const Data& data, std::size_t count) {
       run(qm::Span(data.codes, count), qm::Span(data.codes + count, count),

@@ -56,6 +56,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   AddLayers();
   AddOperators();
   AddRuntimes();
+  AddTokens();
+  AddTies();
   AddEpilogues();
   AddFormats();
   AddGgmlTypes();

@@ -26,7 +26,7 @@ class Results:
 
     def ratio(self, name: str, peer: str, count: int = 64 * KI) -> float | None:
         ours, theirs = self.times.get((name, count)), self.times.get((peer, count))
-        return round(theirs / ours, 2) if ours and theirs else None
+        return theirs / ours if ours and theirs else None
 
 
 def measure(program: Path, repetitions: int, pattern: str) -> Results:
@@ -56,7 +56,7 @@ def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
 
 
 def cell(ratio: float | None) -> str:
-    return "" if ratio is None else f"{ratio:.2f}"
+    return "" if ratio is None else f"{ratio:.{4 if ratio < 0.02 else 2}f}"
 
 
 def print_jobs(title: str, jobs: list[Job], results: Results) -> None:
@@ -64,7 +64,7 @@ def print_jobs(title: str, jobs: list[Job], results: Results) -> None:
     rows = []
     for job in jobs:
         ratios = [results.ratio(job.benchmark, job.peer.benchmark, n) for n in sizes.values()]
-        missed = job.target and ratios[0] and ratios[0] < job.target
+        missed = job.target and ratios[0] and float(cell(ratios[0])) < job.target
         target = f"{job.target}{', missed' if missed else ''}" if job.target else ""
         rows.append([job.name, job.peer.name, *map(cell, ratios), target])
     print_table(title, ["Over", *sizes, "Target"], rows)

@@ -88,7 +88,7 @@ void AddTensors() {
   });
   AddMatrix("quantize_dynamic", Per::Row,
             [](Matrix& m) { qm::QuantizeDynamic(m.Values(), m.OutCodes()); });
-  for (const std::size_t columns : {256U, 4096U}) {
+  for (const std::size_t columns : {64U, 256U, 4096U}) {
     AddMatrix(
         "quantize_dynamic_rows_of_" + std::to_string(columns), Per::Row,
         [](Matrix& m) {
