@@ -40,7 +40,7 @@ void AddFloatSoftmax(const std::string& kernel, Definition definition, Apply app
 /// Doubles images of 16 x 16 x 32. The count is that of the output.
 template <class Runtime, class Axis>
 void AddResize(const std::string& kernel) {
-  constexpr qm::Sampling kSampling = qm::Sampling::HalfPixel;
+  static constexpr qm::Sampling kSampling = qm::Sampling::HalfPixel;
   Add(kernel + "/quantmath", kMiddleSizes,
       [resize = qm::ops::ResizeBilinear<Code, Runtime>({16, 16}, {32, 32}, kSampling)](
           const Data& data, std::size_t count) {

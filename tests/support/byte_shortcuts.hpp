@@ -24,7 +24,7 @@ std::int32_t AnyZeroPoint(Random& random) {
   return random.OneIn(3) ? random.Pick({kType.min, kType.max}) : random.In(kType);
 }
 
-template <template <class> class Operator, class T>
+template <template <class...> class Operator, class T>
 void CheckAllPairs(int rounds) {
   constexpr bool kMultiplies = std::is_same_v<Operator<T>, qm::ops::Multiply<T>>;
   Random random(250);

@@ -35,7 +35,9 @@ struct FloatMode {
 inline FloatMode ReadFloatMode() noexcept {
   FloatMode mode{};
 #if defined(QUANTMATH_DETAIL_X86_64)
-  __asm__ volatile("stmxcsr %0" : "+m"(mode.control));
+  std::uint32_t mxcsr = 0;
+  __asm__ volatile("stmxcsr %0" : "=m"(mxcsr));
+  mode.control = mxcsr;
 #elif defined(__aarch64__)
   __asm__ volatile("mrs %0, fpcr\n mrs %1, fpsr" : "=r"(mode.control), "=r"(mode.status));
 #elif defined(__ARM_FP)
@@ -47,7 +49,8 @@ inline FloatMode ReadFloatMode() noexcept {
 /// WebAssembly and soft floats have no modes.
 inline void WriteFloatMode([[maybe_unused]] const FloatMode& mode) noexcept {
 #if defined(QUANTMATH_DETAIL_X86_64)
-  __asm__ volatile("ldmxcsr %0" : : "m"(mode.control) : "memory");
+  const auto mxcsr = static_cast<std::uint32_t>(mode.control);
+  __asm__ volatile("ldmxcsr %0" : : "m"(mxcsr) : "memory");
 #elif defined(__aarch64__)
   __asm__ volatile("msr fpcr, %0\n msr fpsr, %1"
                    :

@@ -144,8 +144,7 @@ struct FixedPointArg : IntegerArg<std::int32_t> {
   template <class T, detail::IfInteger<T> = 0, std::enable_if_t<!kIsWrong<T>, int> = 0>
   constexpr FixedPointArg(T number) noexcept : IntegerArg(number) {}
   template <class T, std::enable_if_t<kIsWrong<T>, int> = 0>
-  FixedPointArg(T) =
-      delete;  // Pass a 32-bit fixed-point number, or call Tanh<int16_t> or the like.
+  FixedPointArg(T) = delete;  // Pass a 32-bit fixed-point number, or name a type: Tanh<int16_t>.
 };
 
 /// e^x, as gemmlowp's exp_on_negative_values. Takes value <= 0, with 0 to 29 integer bits.

@@ -37,7 +37,7 @@ TEST_CASE("MX, NVFP4 and MatMulNBits refuse bad arguments") {
   CHECK_REFUSED("MxScale is RoundUp",
                 qm::QuantizeMx(values, ViewAs<std::int8_t>(bytes), powers, qm::MxScale::RoundUp));
   CHECK_REFUSED("MxScale is unknown",
-                qm::QuantizeMx(values, packed, powers, static_cast<qm::MxScale>(2)));
+                qm::QuantizeMx(values, packed, powers, static_cast<qm::MxScale>(3)));
   CHECK_REFUSED("codes has size 33; it must have size 17",
                 qm::QuantizeMx(values, ViewAs<qm::Float4x2>(bytes), powers));
   CHECK_REFUSED("scales has size 33; it must have size 2",

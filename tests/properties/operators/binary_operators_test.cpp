@@ -117,7 +117,7 @@ std::vector<T> RandomCodes(Random& random, std::size_t count) {
 }
 
 /// All pairs of 8-bit codes, and as many of 16-bit ones.
-template <template <class> class Operator, class T>
+template <template <class...> class Operator, class T>
 void CheckOperator(Kind kind) {
   Random random(200 + static_cast<unsigned>(kind));
   std::vector<T> a = RandomCodes<T>(random, 65536);

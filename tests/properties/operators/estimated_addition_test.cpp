@@ -13,7 +13,7 @@ struct HardSum {
 
 /// Fills whole registers with the one pair, so that no neighbour sends it to the general path.
 /// Codes of uint8 are those of int8, 128 higher.
-template <template <class> class Operator, class T>
+template <template <class...> class Operator, class T>
 void CheckHardSumAs(const HardSum& hard) {
   constexpr std::int32_t kRaised = std::is_signed_v<T> ? 0 : 128;
   const auto raised = [](qm::QuantizationParams params) {
@@ -26,7 +26,7 @@ void CheckHardSumAs(const HardSum& hard) {
   REQUIRE_SAME(Applied(op, a, b), Called(op, a, b));
 }
 
-template <template <class> class Operator>
+template <template <class...> class Operator>
 void CheckHardSum(const HardSum& hard) {
   CheckHardSumAs<Operator, std::int8_t>(hard);
   CheckHardSumAs<Operator, std::uint8_t>(hard);
