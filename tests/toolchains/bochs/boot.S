@@ -8,16 +8,6 @@
   mov %ax, %ss
   mov $0x7c00, %sp
 
-  // Have the BIOS read what follows this sector: 18 times 32 KiB.
-  mov $18, %cx
-1:
-  mov $request, %si
-  mov $0x42, %ah
-  int $0x13
-  addw $0x800, request + 6
-  addw $64, request + 8
-  loop 1b
-
   // Open the memory above 1 MiB, and map the first 4 MiB as two large pages.
   mov $2, %al
   out %al, $0x92
@@ -46,6 +36,34 @@
 
 .code64
 2:
+  // Read the program from the ATA disk, one sector at a time.
+  mov $program, %edi
+  mov $0xE0000001, %ebx  // The first disk, by linear address, from sector 1.
+next_sector:
+  mov $0x1F2, %dx
+  mov $1, %al
+  out %al, %dx
+  mov %ebx, %eax
+  .rept 4
+  inc %dx
+  out %al, %dx
+  shr $8, %eax
+  .endr
+  inc %dx
+  mov $0x20, %al  // The command to read.
+  out %al, %dx
+wait_for_data:
+  in %dx, %al
+  and $0x88, %al
+  cmp $0x08, %al
+  jne wait_for_data
+  mov $0x1F0, %dx
+  mov $256, %ecx
+  rep insw
+  inc %ebx
+  cmp $__bss_start, %edi
+  jb next_sector
+
   // Turn on the state of AVX and AVX-512, clear .bss, and run.
   mov $0x400000, %rsp
   xor %ecx, %ecx
@@ -60,9 +78,6 @@
   call main
   call abort
 
-request:  // Its size, the sectors to read, their offset and segment, and the first sector.
-  .word 16, 64, 0, 0x7e0
-  .quad 1
 descriptors:
   .quad 0, 0x00209A0000000000
 segments:
