@@ -3,9 +3,11 @@
 #include <cstdio>
 #include <limits>
 #include <quantmath/core/square_root.hpp>
-#include <quantmath/simd/simd.hpp>
+#include <quantmath/simd/code_lanes.hpp>
+#include <quantmath/simd/value_lanes.hpp>
 
 using namespace quantmath::detail;
+using namespace quantmath::detail::vectors;
 using quantmath::Ties;
 using std::int16_t, std::int64_t, std::int8_t, std::size_t, std::uint16_t, std::uint32_t,
     std::uint8_t;
@@ -224,10 +226,15 @@ void Bytes() {
   Same("LookUpNibbles", LookUpNibbles(repeated, b & 15), [&](size_t i) { return a[b[i] & 15]; });
 
   const auto bytes = BitCast<U8>(a ^ b);
+  const U8 ordered = InOrderAfterTwo(bytes);
+  const U8 packed = PackNibblesAfterTwo(bytes);
+  for (size_t i = 0; i < sizeof(U8) / 2; ++i)
+    Expect("PackNibblesAfterTwo", packed[i] == ordered[2 * i] % 16 + ordered[2 * i + 1] % 16 * 16);
   if constexpr (kIsa.byte_lookup) {
     uint8_t table[256];
     for (uint8_t& entry : table) entry = static_cast<uint8_t>(Draw());
-    Same("LookUp", LookUp(table, bytes), [&](size_t i) { return table[bytes[i]]; });
+    Same("LookUp", LookUp(LoadTable(static_cast<const std::uint8_t*>(table)), bytes),
+         [&](size_t i) { return table[bytes[i]]; });
   }
   if constexpr (kIsa.byte_lookup && !kIsa.flushes_subnormals) {
     const Group<I8, 4> planes{{a, b, weights, a ^ b}};
@@ -350,6 +357,32 @@ int64_t Nearest(float value, Ties ties, int64_t limit = Long(1) << 31) {
   return value < 0 ? -whole : whole;
 }
 
+/// Rounding a result to float would hide a lane that is computed in float, so doubles are compared.
+template <class Floats>
+void Doubles(Floats a, Floats b) {
+  const auto x = ToDoubles(a);
+  const auto y = ToDoubles(b);
+  SameFloats("ToDoubles and ToSingles", ToSingles(x), [&](size_t i) { return Double(a[i]); });
+  SameFloats("ToSingles", ToSingles({{Product(x.at[0], y.at[0]), Product(x.at[1], y.at[1])}}),
+             [&](size_t i) { return Double(a[i]) * Double(b[i]); });
+  for (size_t i = 0; i < kLanes; ++i) {
+    const size_t half = i / (kLanes / 2);
+    const auto same = [&](const char* name, F64 lanes, double exact) {
+      const double lane = lanes[i % (kLanes / 2)];
+      Expect(name, lane == exact || (__builtin_isnan(lane) != 0 && __builtin_isnan(exact) != 0));
+    };
+    same("Sum of doubles", Sum(x.at[half], y.at[half]), Double(a[i]) + Double(b[i]));
+    same("Difference of doubles", Difference(x.at[half], y.at[half]), Double(a[i]) - Double(b[i]));
+    same("Product of doubles", Product(x.at[half], y.at[half]), Double(a[i]) * Double(b[i]));
+    same("Quotient of doubles", Quotient(x.at[half], y.at[half]), Double(a[i]) / Double(b[i]));
+  }
+  // The square is a tie between two floats. A double loses the addend that breaks it.
+  const Floats root = Splat(1 + 0x1p-12f);
+  const auto addend = BitCast<Floats>((BitCast<I32>(a) & INT32_MIN) | BitCast<Word>(0x1p-60f));
+  SameFloats("FusedLanes", FusedLanes(root, root, addend),
+             [&](size_t i) { return 1 + 0x1p-11 + (addend[i] > 0 ? 0x1p-23 : 0); });
+}
+
 /// A double has over twice the bits of a float, so rounding to it first changes none of these.
 void Floats() {
   const auto operand = [] {
@@ -379,6 +412,7 @@ void Floats() {
   });
 
   if constexpr (!kIsa.flushes_subnormals) {
+    Doubles(a, b);
     Same("LessMask", LessMask(a, b), [&](size_t i) { return a[i] < b[i] ? -1 : 0; });
     const auto positive = BitCast<F32>(BitCast<I32>(a) & INT32_MAX);
     SameFloats("SquareRoot", SquareRoot(positive),
@@ -419,6 +453,11 @@ void Rounding() {
        [&](size_t i) { return Nearest(a[i], Ties::Even, kSmall); });
   Same("RoundSmall away", small(RoundSmall<Ties::Away>(a)),
        [&](size_t i) { return Nearest(a[i], Ties::Away, kSmall); });
+
+  const I32 is_short = Mask((BitCast<I32>(a) & INT32_MAX) < BitCast<Word>(32766.0f));
+  const auto shorts = BitCast<F32>(BitCast<I32>(a) & is_short);
+  const I16 narrowed = Narrow(RoundEven(shorts), RoundEven(-shorts));
+  Same("RoundToShorts", RoundToShorts(shorts, -shorts), [&](size_t i) { return narrowed[i]; });
 
   const I32 fits = Mask((BitCast<I32>(a) & INT32_MAX) < BitCast<Word>(0x1p31f));
   const auto fitting = BitCast<F32>(BitCast<I32>(a) & fits);

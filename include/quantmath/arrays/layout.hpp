@@ -37,16 +37,19 @@ Layout LayoutAround(Check& check, const ShapeArg& shape, std::size_t middle,
                     const char* name = "shape") {
   if (!shape.CheckReadable(check, name)) return {};
   Layout layout{1, 1, 1, 0};
-  std::uint64_t room = PTRDIFF_MAX;
+  std::uint64_t product = 1;
   for (std::size_t i = 0; i < shape.Rank(); ++i) {
     const SizeArg size = shape[i];
+    // The usual sizes are too small to overflow, and need no division.
+    constexpr std::uint64_t kSmall = std::uint64_t{1} << (4 * sizeof(std::size_t) - 1);
+    const std::uint64_t room = (product | size.magnitude) < kSmall ? kSmall : PTRDIFF_MAX / product;
     if (!check(!size.negative, ErrorCode::BadShape, Name(name, i), " is ", size,
                "; it must not be negative") ||
         !check(size.magnitude <= room, ErrorCode::BadShape, Name(name, i), " is ", size.magnitude,
                ", which makes the product of the shape overflow; it must be at most ", room)) {
       return {};
     }
-    room /= Max<std::uint64_t>(size.magnitude, 1);
+    product *= Max<std::uint64_t>(size.magnitude, 1);
     if (middle < shape.Rank()) layout.columns = static_cast<std::size_t>(size.magnitude);
     (i < middle    ? layout.outer
      : i == middle ? layout.length
@@ -56,7 +59,7 @@ Layout LayoutAround(Check& check, const ShapeArg& shape, std::size_t middle,
 }
 
 template <class Check>
-Layout PerAxisLayout(Check& check, const ShapeArg& shape, AxisArg given) {
+inline Layout PerAxisLayout(Check& check, const ShapeArg& shape, const AxisArg& given) {
   const std::int64_t axis = given.Value(check, ErrorCode::BadAxis, "axis");
   const auto rank = static_cast<std::int64_t>(shape.Rank());
   if (!shape.CheckReadable(check) ||
@@ -77,7 +80,7 @@ Layout BlockedLayout(Check& check, const ShapeArg& shape, AxisArg axis, SizeArg 
 }
 
 template <class Array>
-void EnforceShaped(const char* name, Array array, Layout layout) {
+inline void EnforceShaped(const char* name, const Array& array, const Layout& layout) {
   CheckSize(kEnforce, name, array, layout.Count(), " to match the shape");
   CheckRowMajor(kEnforce, name, array, layout.columns);
 }

@@ -14,7 +14,8 @@
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
-/// An array argument, with what it knows of its own shape.
+/// An array argument, with what it knows of its own shape. Pass it by reference: a copy of what was
+/// just written stalls the CPU for longer than a short row takes.
 template <class T>
 struct View : Span<T> {
   Storage storage;
@@ -109,7 +110,7 @@ inline std::size_t ByteCount(const Untyped& array) noexcept {
 }
 
 template <class Check, class Array>
-constexpr bool CheckPointer(Check& check, Name name, Array array) {
+constexpr bool CheckPointer(Check& check, Name name, const Array& array) {
   return check(array.data() != nullptr || array.empty(), ErrorCode::NullArray, name,
                " is a null pointer, or a view that is not contiguous, with ", array.size(),
                " elements; copy such a view into a plain array first") &&
@@ -119,7 +120,8 @@ constexpr bool CheckPointer(Check& check, Name name, Array array) {
 
 /// Checks that the array holds `count` codes or values; `reason` says where that number is from.
 template <class Check, class Array>
-inline bool CheckSize(Check& check, Name name, Array array, std::size_t count, const char* reason) {
+inline bool CheckSize(Check& check, Name name, const Array& array, std::size_t count,
+                      const char* reason) {
   const std::size_t expected = DivideRoundingUp(count, Erased(array).per_size);
   return check(array.size() == expected, ErrorCode::SizeMismatch, name, " has size ", array.size(),
                "; it must have size ", expected, reason) &&
@@ -127,7 +129,7 @@ inline bool CheckSize(Check& check, Name name, Array array, std::size_t count, c
 }
 
 template <class A, class B>
-bool Overlap(A a, B b) noexcept {
+bool Overlap(const A& a, const B& b) noexcept {
   const auto a_start = reinterpret_cast<std::uintptr_t>(a.data());
   const auto b_start = reinterpret_cast<std::uintptr_t>(b.data());
   return !a.empty() && !b.empty() &&
@@ -135,7 +137,7 @@ bool Overlap(A a, B b) noexcept {
 }
 
 template <class A, class B>
-void EnforceApart(const char* a_name, A a, const char* b_name, B b) {
+inline void EnforceApart(const char* a_name, const A& a, const char* b_name, const B& b) {
   kEnforce(!Overlap(a, b), ErrorCode::Overlap, a_name, " and ", b_name,
            " overlap; they must be apart");
 }

@@ -14,7 +14,7 @@
 #include <type_traits>
 
 #include "quantmath/arrays/any_span.hpp"
-#include "quantmath/operators/detail/add_lanes.hpp"
+#include "quantmath/operators/detail/byte_addition.hpp"
 #include "quantmath/operators/detail/operator_bases.hpp"
 
 namespace quantmath {
@@ -69,11 +69,15 @@ struct Addition {
     const int bits = FractionBits(params.type);
     const double common = Product(2.0_d, ToDouble(Max(params.a.scale, params.b.scale)));
     const double unit = Quotient(common, static_cast<double>(std::int32_t{1} << bits));
-    return {{params.a.zero_point, ratio(ToDouble(params.a.scale), common)},
-            {params.b.zero_point, ratio(ToDouble(params.b.scale), common)},
-            bits,
-            {ratio(kSquares ? Product(unit, unit) : unit, ToDouble(params.out.scale)),
-             params.out.zero_point, params.limits}};
+    Addition sum{{params.a.zero_point, ratio(ToDouble(params.a.scale), common)},
+                 {params.b.zero_point, ratio(ToDouble(params.b.scale), common)},
+                 bits,
+                 {ratio(kSquares ? Product(unit, unit) : unit, ToDouble(params.out.scale)),
+                  params.out.zero_point, params.limits},
+                 {}};
+    if (sum.output.multiplier.shift <= kShifts.max)
+      sum.for_bytes = ByteAdditionConstants::For(sum, params.type);
+    return sum;
   }
 
   [[nodiscard]] constexpr std::int32_t AtCommonScale(std::int32_t code,
@@ -92,6 +96,7 @@ struct Addition {
   Addend a, b;
   int fraction_bits;
   OutputStage<> output;
+  ByteAdditionConstants for_bytes;
 };
 
 /// XNNPACK's. Each input has a whole weight, the larger of 21 bits, and their sum is shifted once,

@@ -3,10 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "quantmath/arrays/find_range.hpp"
 #include "quantmath/quantize/choose.hpp"
-#include "quantmath/quantize/detail/run_ranges.hpp"
+#include "quantmath/quantize/detail/choose_lanes.hpp"
 
 namespace quantmath {
 namespace detail {
@@ -25,8 +26,9 @@ bool EnforceLimitsToChoose(Limits limits) {
 
 /// Enforces that there is room for the parameters that a scheme chooses.
 template <class Value>
-void EnforceRoomForParams(View<const Value> values, View<float> scales,
-                          View<std::int32_t> zero_points, Layout layout, bool needs_zero_points) {
+inline void EnforceRoomForParams(const View<const Value>& values, const View<float>& scales,
+                                 const View<std::int32_t>& zero_points, const Layout& layout,
+                                 bool needs_zero_points) {
   EnforceShaped("values", values, layout);
   CheckSize(kEnforce, "scales", scales, layout.ParamCount(), layout.ParamReason());
   if (!zero_points.empty() || needs_zero_points) {
@@ -52,36 +54,36 @@ constexpr std::size_t RunOf(Layout layout) noexcept {
   return layout.inner == 1 && layout.length % layout.block == 0 ? layout.block : 0;
 }
 
+/// Copies what was chosen for `count` runs to those from `first` on.
+inline void WriteRunParams(const RunParams& params, std::size_t count, Span<float> scales,
+                           Span<std::int32_t> zero_points, std::size_t first) noexcept {
+  const auto copy = [&](std::size_t length) {
+    std::memcpy(&scales[first], params.scales, length * sizeof(float));
+    if (!zero_points.empty())
+      std::memcpy(&zero_points[first], params.zero_points, length * sizeof(std::int32_t));
+  };
+  // A copy of a known length is no call.
+  if (count == 1) return copy(1);
+  if (count == RunRanges::kMost) return copy(RunRanges::kMost);
+  copy(count);
+}
+
 /// Fast path for equal runs that are all known to have parameters: it checks none, and finds their
-/// ranges many at a time. For blocks of 32 it is 5.8 times as fast on AVX2, of which 1.4 times come
-/// from dividing a register of ranges at once.
-///
-/// Why that division is exact: above its floors, each symmetric formula is one quotient of floats
-/// and a fixed zero point; in double that quotient rounds to the same float. No floor is above a
-/// max_abs of 2^-16 or a scale of 2^-23, and limits of 16 bits make the divisor a float.
+/// ranges many at a time. For blocks of 32 it is 5.8 times as fast on AVX2.
 template <Symmetry kSymmetry, class Convention, class Value>
 void ChooseForRuns(const Value* values, Span<float> scales, Span<std::int32_t> zero_points,
                    std::size_t run, Limits limits) {
-  const bool divides = kSymmetry == Symmetry::Symmetric && Contains(kShortCodes, limits.min) &&
-                       Contains(kShortCodes, limits.max);
-  const float divisor = kUsesHalfSpan<Convention>
-                            ? Product(static_cast<float>(StepsIn(limits)), 0.5f)
-                            : static_cast<float>(limits.max);
-  const auto least = BitCast<std::int32_t>(Max(0x1p-16f, Product(divisor, 0x1p-23f)));
-  const std::int32_t zero_point = ChooseFor<kSymmetry, Convention>(Range{0, 1}, limits).zero_point;
   for (std::size_t first = 0; first < scales.size(); first += RunRanges::kMost) {
     const std::size_t count = Min(RunRanges::kMost, scales.size() - first);
     RunRanges ranges;
-    kernels::FindRunRanges(values + first * run, run, count, ranges);
-    if (divides && count == RunRanges::kMost &&
-        kernels::DivideMaxAbs(ranges, divisor, least, &scales[first])) {
-      for (std::size_t i = 0; !zero_points.empty() && i < count; ++i)
-        zero_points[first + i] = zero_point;
-      continue;
-    }
-    for (std::size_t i = 0; i < count; ++i)
-      WriteParams(scales, zero_points, first + i,
+    kernels::FindRunRanges<kSymmetry == Symmetry::Asymmetric>(values + first * run, run, count,
+                                                              ranges);
+    RunParams params;
+    ChooseRuns<kSymmetry, Convention>(ranges, count, limits, params, [&](std::size_t i) {
+      WriteParams(params.scales, params.zero_points, i,
                   ChooseFor<kSymmetry, Convention>(ranges.At(i), limits));
+    });
+    WriteRunParams(params, count, scales, zero_points, first);
   }
 }
 
@@ -94,7 +96,7 @@ void ChooseEach(View<const Value> values, View<float> scales, View<std::int32_t>
     // If the whole tensor has a scale, so has every channel. If not, a first pass names the one.
     Verdict whole;
     RunRanges all;
-    kernels::FindRunRanges(values.data(), values.size(), 1, all);
+    kernels::FindRunRanges<true>(values.data(), values.size(), 1, all);
     Choose<kSymmetry, Convention>(whole, all.At(0), limits);
     if (whole.Code() == ErrorCode::Ok && RunOf(layout) != 0)
       return ChooseForRuns<kSymmetry, Convention>(values.data(), scales, zero_points, RunOf(layout),

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "quantmath/quantize/choose_per_axis.hpp"
-#include "quantmath/quantize/detail/look_ahead.hpp"
+#include "quantmath/quantize/detail/bounded_rows.hpp"
 #include "quantmath/quantize/detail/rows_in_double.hpp"
 #include "quantmath/quantize/per_tensor.hpp"
 #include "quantmath/quantize/row_formulas.hpp"
@@ -74,10 +74,56 @@ constexpr bool AssertRowTypes() noexcept {
   return false;
 }
 
+/// Chooses the parameters of `count` rows from element `begin` on, and writes their codes unless
+/// those are floats. Returns how many rows have values that are not safe.
 template <Symmetry kSymmetry, class Convention, class Value, class Code>
-std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float> scales,
-                         View<std::int32_t> zero_points, const ShapeArg& shape,
-                         BoundsArg<Code> bounds) {
+QUANTMATH_DETAIL_INLINE std::size_t QuantizeBand(const Value* values, Code* codes,
+                                                 std::size_t begin, std::size_t width,
+                                                 std::size_t count, BoundsArg<Code> bounds,
+                                                 RunParams& params) {
+  using Row = decltype(ChooseForRow<kSymmetry, Convention, Code>({}, bounds));
+  constexpr bool kByFactor = std::is_same_v<Row, RowByFactor>;
+  constexpr bool kInDouble = std::is_same_v<Row, RowInDouble<Convention>>;
+  RunRanges ranges;
+  kernels::FindRunRanges<kSymmetry == Symmetry::Asymmetric>(values + begin, width, count, ranges);
+  std::size_t unusual_rows = 0;
+  const auto choose = [&](std::size_t i) {
+    const std::size_t start = begin + i * width;
+    Range range = ranges.At(i);
+    if (!IsSafe(range.min) || !IsSafe(range.max)) {
+      range = RangeOfSafeValues(values, start, start + width);
+      ++unusual_rows;
+    }
+    const Row row = ChooseForRow<kSymmetry, Convention, Code>(range, bounds);
+    if constexpr (kByFactor || kInDouble) {
+      WriteParams(params.scales, params.zero_points, i, row.params);
+    } else {
+      WriteParams(params.scales, params.zero_points, i, row);
+      params.operands[i] = row.scale;
+    }
+    if constexpr (kByFactor) params.operands[i] = row.factor;
+    if constexpr (kInDouble)
+      kernels::QuantizeInDouble(values, codes, start, start + width, row, bounds);
+  };
+  if constexpr (kIsNarrow<Code> || kInDouble) {
+    for (std::size_t i = 0; i < count; ++i) choose(i);
+  } else {
+    ChooseRuns<kSymmetry, Convention>(ranges, count, bounds, params, choose);
+    using Tag = std::conditional_t<kByFactor, ByFactor<Convention::kTies>, Convention>;
+    const TensorTile tile{begin, 1, count * width, 0, width, {params.operands, params.zero_points}};
+    if (unusual_rows == 0) {
+      kernels::QuantizeBounded<kSymmetry, Tag>(values, codes, tile, count, bounds);
+    } else {
+      kernels::QuantizeRuns<Tag>(values, codes, tile, bounds);
+    }
+  }
+  return unusual_rows;
+}
+
+template <Symmetry kSymmetry, class Convention, class Value, class Code>
+std::size_t QuantizeRows(const View<const Value>& values, const View<Code>& codes,
+                         const View<float>& scales, const View<std::int32_t>& zero_points,
+                         const ShapeArg& shape, BoundsArg<Code> bounds) {
   std::size_t unusual_rows = 0;
   if constexpr (AssertRowTypes<kSymmetry, Value, Code, Convention>()) {
     const Layout last_axis = PerAxisLayout(kEnforce, shape, -1);
@@ -88,52 +134,17 @@ std::size_t QuantizeRows(View<const Value> values, View<Code> codes, View<float>
     CheckRowMajor(kEnforce, "codes", codes, rows.inner);
     EnforceApart("codes", codes, "scales", scales);
     EnforceApart("codes", codes, "zero_points", zero_points);
-    using Row = decltype(ChooseForRow<kSymmetry, Convention, Code>({}, bounds));
-    constexpr bool kByFactor = std::is_same_v<Row, RowByFactor>;
-    constexpr bool kInDouble = std::is_same_v<Row, RowInDouble<Convention>>;
     // A row's choice is a long chain of steps. Those of a band overlap, and it stays in cache.
     const std::size_t band =
-        Clamp<std::size_t>(kValuesInCache / Max<std::size_t>(rows.inner, 1), 1, RunRanges::kMost);
-    RunRanges ranges;
-    kernels::FindRunRanges(values.data(), rows.inner, Min(band, rows.length), ranges);
+        rows.length == 1 ? 1
+                         : Clamp<std::size_t>(kValuesInCache / Max<std::size_t>(rows.inner, 1), 1,
+                                              RunRanges::kMost);
     for (std::size_t first = 0; first < rows.length; first += band) {
       const std::size_t count = Min(band, rows.length - first);
-      const std::size_t ahead = Min(band, rows.length - first - count);
-      float factors[RunRanges::kMost];
-      std::int32_t offsets[RunRanges::kMost];
-      for (std::size_t i = 0; i < count; ++i) {
-        Range range = ranges.At(i);
-        if (!IsSafe(range.min) || !IsSafe(range.max)) {
-          range = RangeOfSafeValues(values.data(), (first + i) * rows.inner,
-                                    (first + i + 1) * rows.inner);
-          ++unusual_rows;
-        }
-        const Row row = ChooseForRow<kSymmetry, Convention, Code>(range, bounds);
-        QuantizationParams params{};
-        if constexpr (kByFactor || kInDouble) {
-          params = row.params;
-        } else {
-          params = row;
-        }
-        scales[first + i] = factors[i] = params.scale;
-        offsets[i] = params.zero_point;
-        if constexpr (kByFactor) factors[i] = row.factor;
-        if constexpr (kInDouble)
-          kernels::QuantizeInDouble(values.data(), codes.data(), (first + i) * rows.inner,
-                                    (first + i + 1) * rows.inner, row, bounds);
-      }
-      for (std::size_t i = 0; !zero_points.empty() && i < count; ++i)
-        zero_points[first + i] = offsets[i];
-      if constexpr (kIsNarrow<Code> || kInDouble) {
-        kernels::FindRunRanges(values.data() + (first + count) * rows.inner, rows.inner, ahead,
-                               ranges);
-      } else {
-        using Tag = std::conditional_t<kByFactor, ByFactor<Convention::kTies>, Convention>;
-        const TensorTile tile{first * rows.inner, 1, count * rows.inner, 0, rows.inner,
-                              {factors, offsets}};
-        kernels::QuantizeAndLookAhead<Tag>(values.data(), codes.data(), tile, bounds, ahead,
-                                           ranges);
-      }
+      RunParams params;
+      unusual_rows += QuantizeBand<kSymmetry, Convention>(
+          values.data(), codes.data(), first * rows.inner, rows.inner, count, bounds, params);
+      WriteRunParams(params, count, scales, zero_points, first);
     }
     if constexpr (kIsNarrow<Code>)
       QuantizeUntyped<Convention>(SourceOf<float>(values), codes, rows,

@@ -8,126 +8,11 @@
 #include "quantmath/arrays/detail/bulk_checks.hpp"
 #include "quantmath/checks/arguments.hpp"
 #include "quantmath/checks/params.hpp"
-#include "quantmath/core/arithmetic.hpp"
-#include "quantmath/core/rounding.hpp"
-#include "quantmath/simd/code_lanes.hpp"
-#include "quantmath/simd/value_lanes.hpp"
-#include "quantmath/simd/vector_loop.hpp"
+#include "quantmath/requantize/detail/float_epilogue_loops.hpp"
 
 namespace quantmath {
 namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
-
-// Each library's order of operations, for the steps n, the scales s of the row and w of the column,
-// and the bias b.
-
-inline float Scaled(float n, float s, float w, float b, Xnnpack /*tag*/) noexcept {
-  return FusedMultiplyAdd(Product(n, s), w, b);
-}
-
-inline float Scaled(float n, float s, float w, float b, KleidiAI /*tag*/) noexcept {
-  return Sum(Product(n, Product(s, w)), b);
-}
-
-inline float Scaled(float n, float s, float w, float b, TfLiteHybrid /*tag*/) noexcept {
-  return FusedMultiplyAdd(n, Product(s, w), b);
-}
-
-/// Times a zero point of 8 bits, such a sum fits int32_t.
-inline constexpr Limits kShortSums{-(1 << 23), 1 << 23};
-
-/// The scale, the sum of weights and the bias of each column of a product.
-struct FloatColumns {
-  const float* scales;
-  const std::int32_t* sums;  ///< Null if all are 0.
-  const float* bias;         ///< Null if all are 0.
-  float greatest_scale;
-  bool sums_are_short;  ///< Whether all are within kShortSums.
-};
-
-namespace plain {
-
-/// The definition, for the columns [begin, end) of a row.
-template <class Convention, class Value>
-QUANTMATH_DETAIL_KERNEL void DequantizeRow(const std::int32_t* accumulators, Value* values,
-                                           std::size_t begin, std::size_t end,
-                                           QuantizationParams row,
-                                           const FloatColumns& columns) noexcept {
-  for (std::size_t i = begin; i < end; ++i) {
-    const std::int64_t sum = columns.sums != nullptr ? columns.sums[i] : 0;
-    const auto steps =
-        static_cast<float>(Saturate(LoadNumber(accumulators + i) - row.zero_point * sum));
-    const float bias = columns.bias != nullptr ? columns.bias[i] : 0;
-    const float value = Scaled(steps, row.scale, columns.scales[i], bias, Convention{});
-    Element<Value>::Write(values, i, WithOneNaN(value));  // Zero times infinity is NaN.
-  }
-}
-
-}  // namespace plain
-
-#if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
-namespace vectors {
-
-template <class Convention, class Value>
-struct DequantizeRowKernel {
-  using In = std::int32_t;
-  using Out = Value;
-
-  template <std::size_t N>
-  [[nodiscard]] QUANTMATH_DETAIL_INLINE Group<F32, N> Compute(std::size_t i) const noexcept {
-    const F32 row_scale = Splat(row.scale);
-    Group<F32, N> results;
-    QUANTMATH_DETAIL_UNROLL
-    for (std::size_t r = 0; r < N; ++r, i += kLanes) {
-      const I32 sums = columns.sums != nullptr ? LoadCodeLanes(columns.sums, i) : I32{};
-      const F32 bias = columns.bias != nullptr ? LoadValueLanes(columns.bias, i) : F32{};
-      const F32 scales = LoadValueLanes(columns.scales, i);
-      const F32 steps =
-          ToFloats(SaturatingAdder(sums * -row.zero_point)(LoadCodeLanes(accumulators, i)));
-      if constexpr (std::is_same_v<Convention, Xnnpack>) {
-        results.at[r] = MultiplyAdd(Product(steps, row_scale), scales, bias);
-      } else if constexpr (std::is_same_v<Convention, TfLiteHybrid>) {
-        results.at[r] = MultiplyAdd(steps, Product(row_scale, scales), bias);
-      } else {
-        results.at[r] = Sum(Product(steps, Product(row_scale, scales)), bias);
-      }
-    }
-    return results;
-  }
-  template <std::size_t N>
-  QUANTMATH_DETAIL_INLINE void Store(std::size_t i, const Group<F32, N>& lanes) const noexcept {
-    StoreValues(values, i, lanes);
-  }
-  QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) const noexcept {
-    plain::DequantizeRow<Convention>(accumulators, values, i, stop, row, columns);
-  }
-
-  const std::int32_t* accumulators;
-  Value* values;
-  QuantizationParams row;
-  FloatColumns columns;
-};
-
-template <class Convention, class Value>
-QUANTMATH_DETAIL_KERNEL void DequantizeRow(const std::int32_t* accumulators, Value* values,
-                                           std::size_t begin, std::size_t end,
-                                           QuantizationParams row,
-                                           const FloatColumns& columns) noexcept {
-  if constexpr (!kIsa.flushes_subnormals &&
-                (kIsa.fused_multiply_add || std::is_same_v<Convention, KleidiAI>)) {
-    // If the first product is finite there is no NaN.
-    const bool stays_finite = IsFinite(Product(row.scale, Max(columns.greatest_scale, 0x1p31f)));
-    if (stays_finite && columns.sums_are_short &&
-        Contains({-UINT8_MAX, UINT8_MAX}, row.zero_point)) {
-      const DequantizeRowKernel<Convention, Value> kernel{accumulators, values, row, columns};
-      return VectorLoop(kernel, begin, end);
-    }
-  }
-  plain::DequantizeRow<Convention>(accumulators, values, begin, end, row, columns);
-}
-
-}  // namespace vectors
-#endif
 
 struct ProductParams {
   Span<const float> row_scales;
@@ -147,7 +32,7 @@ bool CheckAllFinite(Check& check, Span<const float> bias) {
 }
 
 template <class Check>
-bool CheckProduct(Check& check, std::size_t count, const ProductParams& params) {
+bool CheckProductSizes(Check& check, std::size_t count, const ProductParams& params) {
   const std::size_t rows = params.row_scales.size();
   const std::size_t columns = params.column_scales.size();
   const bool symmetric = params.row_zero_points.empty();
@@ -161,17 +46,30 @@ bool CheckProduct(Check& check, std::size_t count, const ProductParams& params) 
          ((symmetric && params.column_sums.empty()) ||
           CheckSize(check, "column_sums", params.column_sums, columns, ", like column_scales")) &&
          (params.bias.empty() ||
-          CheckSize(check, "bias", params.bias, columns, ", like column_scales, or be empty")) &&
-         CheckScales(check, "row_scales", params.row_scales, Scales::NotNegative) &&
-         CheckScales(check, "column_scales", params.column_scales, Scales::NotNegative) &&
-         CheckAllFinite(check, params.bias);
+          CheckSize(check, "bias", params.bias, columns, ", like column_scales, or be empty"));
+}
+
+/// Requires the right sizes.
+template <class Check>
+FloatColumns CheckProductNumbers(Check& check, const ProductParams& params) {
+  const auto or_null = [](auto array) { return array.empty() ? nullptr : array.data(); };
+  FloatColumns columns{params.column_scales.data(), or_null(params.column_sums),
+                       or_null(params.bias), false};
+  columns.are_usual = kernels::AreUsual(columns, params.column_scales.size());
+  CheckScales(check, "row_scales", params.row_scales, Scales::NotNegative);
+  if (!columns.are_usual) {
+    CheckScales(check, "column_scales", params.column_scales, Scales::NotNegative);
+    CheckAllFinite(check, params.bias);
+  }
+  return columns;
 }
 
 template <class Convention, class Value>
-void DequantizeProduct(View<const std::int32_t> accumulators, View<Value> values,
+void DequantizeProduct(const View<const std::int32_t>& accumulators, const View<Value>& values,
                        const ProductParams& params) {
-  CheckProduct(kEnforce, EnforceElementwise("accumulators", accumulators, "values", values),
-               params);
+  CheckProductSizes(kEnforce, EnforceElementwise("accumulators", accumulators, "values", values),
+                    params);
+  const FloatColumns columns = CheckProductNumbers(kEnforce, params);
   EnforceApart("row_scales", params.row_scales, "values", values);
   EnforceApart("row_zero_points", params.row_zero_points, "values", values);
   EnforceApart("column_scales", params.column_scales, "values", values);
@@ -181,14 +79,9 @@ void DequantizeProduct(View<const std::int32_t> accumulators, View<Value> values
   const std::size_t width = params.column_scales.size();
   CheckRowMajor(kEnforce, "accumulators", accumulators, width);
   CheckRowMajor(kEnforce, "values", values, width);
-  const auto or_null = [](auto array) { return array.empty() ? nullptr : array.data(); };
-  const FloatColumns columns{
-      params.column_scales.data(), or_null(params.column_sums), or_null(params.bias),
-      ToRange(kernels::FindExtremes(params.column_scales.data(), 0, width)).max,
-      kernels::AllWithin(params.column_sums.data(), 0, params.column_sums.size(), kShortSums)};
-  const std::int32_t* zero_points = or_null(params.row_zero_points);
   for (std::size_t row = 0; row < params.row_scales.size(); ++row) {
-    const std::int32_t zero_point = zero_points != nullptr ? zero_points[row] : 0;
+    const std::int32_t zero_point =
+        params.row_zero_points.empty() ? 0 : params.row_zero_points[row];
     kernels::DequantizeRow<Convention>(accumulators.data() + row * width,
                                        values.data() + row * width, 0, width,
                                        {params.row_scales[row], zero_point}, columns);
@@ -242,8 +135,9 @@ template <int = 0>  // A template, so that its kernels are compiled only if it i
                                                        ArrayArg<const float> bias,
                                                        std::size_t* bad_index = nullptr) noexcept {
   detail::Verdict verdict;
-  detail::CheckProduct(verdict, count,
-                       {row_scales, row_zero_points, column_scales, column_sums, bias});
+  const detail::ProductParams params{row_scales, row_zero_points, column_scales, column_sums, bias};
+  if (detail::CheckProductSizes(verdict, count, params))
+    detail::CheckProductNumbers(verdict, params);
   return verdict.Code(bad_index);
 }
 

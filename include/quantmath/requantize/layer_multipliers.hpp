@@ -101,12 +101,14 @@ auto ViewMultipliers(Check& check, const Multipliers& multipliers) {
     layer.channels = 1;
     layer.shared = multipliers;
   }
-  bool all_below_quarter = true;
+  layer.sizes.exponent = kernels::ExponentIfValid(layer);
+  if (layer.sizes.exponent != INT32_MAX) return layer;
+  std::int32_t exponent = kShifts.min;
   for (std::size_t channel = 0; channel < layer.channels; ++channel) {
     CheckMultiplier(check, MultiplierOf(layer, channel), channel);
-    all_below_quarter = all_below_quarter && IsBelowQuarter(MultiplierOf(layer, channel));
+    exponent = Max(exponent, ExponentOf(MultiplierOf(layer, channel)));
   }
-  layer.all_below_quarter = all_below_quarter;
+  layer.sizes.exponent = exponent;
   return layer;
 }
 

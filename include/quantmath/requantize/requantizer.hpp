@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "quantmath/arrays/detail/code_loops.hpp"
 #include "quantmath/requantize/detail/requantize_tile.hpp"
 #include "quantmath/requantize/layer_multipliers.hpp"
 
@@ -45,6 +46,8 @@ LayerFor<Rule, Accumulator> MakeLayer(const Multipliers& multipliers, Span<const
   if (!bias.empty() &&
       CheckSize(kEnforce, "bias", bias, layer.channels, ", one for each multiplier, or be empty"))
     layer.bias = bias.data();
+  if constexpr (kIsInt32<Accumulator>)
+    layer.sizes.has_small_bias = kernels::AllWithin(bias.data(), 0, bias.size(), kSmallAddends);
   layer.zero_point = zero_point;
   layer.limits = limits;
   return layer;

@@ -79,11 +79,12 @@ QUANTMATH_DETAIL_OWN_FRAME void RescaleTiles(const In* in, Out* out, std::size_t
     const std::size_t width = Min(kMostChannels, Min(stride, count) - first);
     FixedPointMultiplier pairs[kMostChannels];
     std::int32_t bias[kMostChannels];
-    LayerFor<Rule> layer{width, bias, output_zero_point, LimitsOf<Out>(), true, {}, {}, pairs, {}};
+    LayerFor<Rule> layer{
+        width, bias, output_zero_point, LimitsOf<Out>(), {kShifts.min, true}, {}, {}, pairs, {}};
     for (std::size_t c = 0; c < width; ++c) {
       pairs[c] = AsPair(scales[first + c]);
       bias[c] = -input_zero_point;
-      layer.all_below_quarter = layer.all_below_quarter && IsBelowQuarter(pairs[c]);
+      layer.sizes.exponent = Max(layer.sizes.exponent, ExponentOf(pairs[c]));
     }
     for (std::size_t start = first; start < count;) {
       const std::size_t columns = Min(width, count - start);
@@ -108,7 +109,7 @@ void RescaleCodes(const In* in, Out* out, std::size_t count, Span<const tosa::Sc
   if constexpr (kIsInt32<In>) {  // Its zero point is 0.
     kernels::Requantize<Rule>(in, out, count, stage);
   } else {
-    kernels::Convert<Rule>(in, out, count, {input_zero_point, stage});
+    kernels::Convert(in, out, count, Conversion<Rule>{input_zero_point, stage});
   }
 }
 

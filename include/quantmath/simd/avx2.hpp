@@ -18,6 +18,14 @@ inline constexpr Capabilities kIsa = [] {
   return isa;
 }();
 
+inline Group<F64, 2> ToDoubles(F32 a) noexcept {
+  return {
+      {_mm256_cvtps_pd(_mm256_castps256_ps128(a)), _mm256_cvtps_pd(_mm256_extractf128_ps(a, 1))}};
+}
+inline F32 ToSingles(const Group<F64, 2>& a) noexcept {
+  return Barrier<F32>(_mm256_set_m128(_mm256_cvtpd_ps(a.at[1]), _mm256_cvtpd_ps(a.at[0])));
+}
+
 inline __m128i Load8Bytes(const void* source) noexcept { return _mm_loadu_si64(source); }
 inline std::int32_t ReduceMax(I32 a) noexcept {
   a = Max(a, BitCast<I32>(_mm256_permute4x64_epi64(Raw(a), 0x4E)));
@@ -41,6 +49,13 @@ inline U8 InOrder(U8 a) noexcept { return BitCast<U8>(_mm256_permute4x64_epi64(R
 inline U16 InOrder(U16 a) noexcept { return BitCast<U16>(InOrder(BitCast<U8>(a))); }
 inline U8 InOrderAfterTwo(U8 a) noexcept {
   return BitCast<U8>(_mm256_permutevar8x32_epi32(Raw(a), Raw(I32{0, 4, 1, 5, 2, 6, 3, 7})));
+}
+/// The permutations across the whole register would be slower.
+inline U8 PackNibblesAfterTwo(U8 a) noexcept {
+  const I16 joined = MultiplyPairs(a & 15, I16{} + 0x1001);
+  const __m256i bytes = Raw(NarrowUnsigned(joined, joined));
+  return BitCast<U8>(_mm256_castsi128_si256(
+      _mm_unpacklo_epi16(_mm256_castsi256_si128(bytes), _mm256_extracti128_si256(bytes, 1))));
 }
 
 inline U16 LoadBytesAsShorts(const std::uint8_t* source) noexcept {
@@ -69,17 +84,18 @@ inline I32 LoadNibbles(const std::uint8_t* source) noexcept {
   return BitCast<I32>((U32{} + word) << U32{28, 24, 20, 16, 12, 8, 4, 0});
 }
 
-inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
-  const auto a = LoadRegister<F32>(source);
-  const auto b = LoadRegister<F32>(source + 4);
-  return {{BitCast<I32>(InOrder(BitCast<U8>(_mm256_shuffle_ps(a, b, 0x88)))),
-           BitCast<I32>(InOrder(BitCast<U8>(_mm256_shuffle_ps(a, b, 0xDD))))}};
-}
-
 inline I32 LoadFours(const void* const* sources) noexcept {
   return BitCast<I32>(_mm256_inserti128_si256(_mm256_castsi128_si256(Load16Bytes(sources[0])),
                                               Load16Bytes(sources[1]), 1));
 }
+inline Group<I32, 2> LoadPairs(const FixedPointMultiplier* source) noexcept {
+  const void* const sources[] = {source, source + 4, source + 2, source + 6};
+  const auto a = BitCast<F32>(LoadFours(sources));
+  const auto b = BitCast<F32>(LoadFours(sources + 2));
+  return {
+      {BitCast<I32>(_mm256_shuffle_ps(a, b, 0x88)), BitCast<I32>(_mm256_shuffle_ps(a, b, 0xDD))}};
+}
+
 inline Group<I32, 2> LoadFourPairs(const FixedPointMultiplier* source) noexcept {
   const __m256i pairs = Raw(LoadRegister<I32>(source));
   const I32 even{0, 2, 4, 6, 0, 2, 4, 6};

@@ -19,6 +19,15 @@ inline __m256i Load32Bytes(const void* source) noexcept {
   return _mm256_loadu_si256(static_cast<const __m256i*>(source));
 }
 
+inline Group<F64, 2> ToDoubles(F32 a) noexcept {
+  return {
+      {_mm512_cvtps_pd(_mm512_castps512_ps256(a)), _mm512_cvtps_pd(_mm512_extractf32x8_ps(a, 1))}};
+}
+inline F32 ToSingles(const Group<F64, 2>& a) noexcept {
+  return Barrier<F32>(_mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(a.at[0])),
+                                         _mm512_cvtpd_ps(a.at[1]), 1));
+}
+
 /// Lane i is lane indices[i] of a.
 template <class Register>
 QUANTMATH_DETAIL_INLINE Register Permuted(Register a, I32 indices) noexcept {

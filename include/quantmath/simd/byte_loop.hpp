@@ -43,10 +43,10 @@ struct NoFallback {
 ///
 /// The last register may overlap the one before. It is computed first, since the output may be
 /// replacing an input.
-template <class FastPath, class In, class Out, class Bounds, class Fallback = NoFallback>
-QUANTMATH_DETAIL_KERNEL void ByteLoop(const FastPath& given, const In* a, const In* b, Out* out,
-                                      std::size_t count, Bounds bounds,
-                                      const Fallback& fallback = {}) noexcept {
+template <class FastPath, class In, class Out, class Bounds, class Fallback>
+QUANTMATH_DETAIL_KERNEL void ByteLoopWithin(const FastPath& given, const In* a, const In* b,
+                                            Out* out, std::size_t count, Bounds bounds,
+                                            const Fallback& fallback) noexcept {
   FastPath fast_path = given;  // No store can change this copy, so it may live in registers.
   const I8 low = Bytes(AsLimits<Out>(bounds).min - kLowering<Out>);
   const I8 high = Bytes(AsLimits<Out>(bounds).max - kLowering<Out>);
@@ -60,9 +60,22 @@ QUANTMATH_DETAIL_KERNEL void ByteLoop(const FastPath& given, const In* a, const 
   };
   const std::size_t last = count - sizeof(U8);
   const U8 last_codes = codes_at(last);
-#pragma GCC unroll 2
-  for (std::size_t i = 0; i < last; i += sizeof(U8)) StoreFirst<sizeof(U8)>(out + i, codes_at(i));
+  std::size_t i = 0;
+  // Without a fallback the body is so short that it gains from taking two registers.
+  for (; std::is_same_v<Fallback, NoFallback> && i + sizeof(U8) < last; i += 2 * sizeof(U8)) {
+    StoreFirst<sizeof(U8)>(out + i, codes_at(i));
+    StoreFirst<sizeof(U8)>(out + i + sizeof(U8), codes_at(i + sizeof(U8)));
+  }
+  for (; i < last; i += sizeof(U8)) StoreFirst<sizeof(U8)>(out + i, codes_at(i));
   StoreFirst<sizeof(U8)>(out + last, last_codes);
+}
+
+template <class FastPath, class In, class Out, class Fallback = NoFallback>
+QUANTMATH_DETAIL_INLINE void ByteLoop(const FastPath& fast_path, const In* a, const In* b, Out* out,
+                                      std::size_t count, Limits limits,
+                                      const Fallback& fallback = {}) noexcept {
+  WithBounds<Out>(
+      limits, [&](auto bounds) { ByteLoopWithin(fast_path, a, b, out, count, bounds, fallback); });
 }
 
 }  // namespace vectors

@@ -12,6 +12,14 @@
 
 namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
+
+template <class>
+inline U8 PackNibblesAfterTwo(U8 a) noexcept {
+  const auto pairs = BitCast<U16>(InOrderAfterTwo(a)) & 0x0F0F;
+  const auto joined = BitCast<I16>((pairs | (pairs >> 4)) & 0xFF);
+  return InOrder(NarrowUnsigned(joined, joined));
+}
+
 namespace vectors {
 
 /// One register, from element i on, which must start a byte.
@@ -54,6 +62,20 @@ QUANTMATH_DETAIL_INLINE Group<I32, N> LoadOrZeros(const std::int32_t* numbers,
   return numbers != nullptr ? LoadCodes<N>(numbers, i) : Repeat<N>(I32{});
 }
 
+/// An array that may be null, for all 0. Its groups are read with no branch.
+template <class T>
+class OrZeros {
+ public:
+  explicit OrZeros(const T* numbers) noexcept
+      : start_(numbers != nullptr ? numbers : kZeros), mask_(numbers != nullptr ? SIZE_MAX : 0) {}
+  [[nodiscard]] const T* From(std::size_t i) const noexcept { return start_ + (i & mask_); }
+
+ private:
+  static constexpr T kZeros[kGroupSize] = {};
+  const T* start_;
+  std::size_t mask_;
+};
+
 /// `Bounds` is Limits, or this where no clamp is needed: narrowing to a byte saturates anyway.
 struct WholeType {};
 
@@ -71,13 +93,23 @@ constexpr Limits AsLimits(Limits bounds) noexcept {
   return bounds;
 }
 
+/// Returns visit(bounds), with WholeType where bytes need no clamp. That gains only about 1.1
+/// times, and is for the loops that would be behind a peer without it.
+template <class Code, class Visit>
+QUANTMATH_DETAIL_INLINE auto WithBounds(Limits limits, Visit visit) noexcept {
+  if constexpr (kIsByteCode<Code>) {
+    if (IsWholeType<Code>(limits)) return visit(WholeType{});
+  }
+  return visit(limits);
+}
+
 /// Whether codes narrow to unsigned bytes. Packed ones all fit signed bytes.
 template <class Code>
 inline constexpr bool kIsUnsignedByte = kIsByteCode<Code> && !Element<Code>::kSigned;
 
-/// Clamps the bytes that two narrowings have made, and puts them in order.
+/// Clamps the bytes that two narrowings have made.
 template <class Code, class Bounds>
-QUANTMATH_DETAIL_INLINE U8 FinishBytes(U8 narrowed, [[maybe_unused]] Bounds bounds) noexcept {
+QUANTMATH_DETAIL_INLINE U8 ClampBytes(U8 narrowed, [[maybe_unused]] Bounds bounds) noexcept {
   auto bytes = BitCast<std::conditional_t<kIsUnsignedByte<Code>, U8, I8>>(narrowed);
   if constexpr (std::is_same_v<Bounds, Limits>) {
     using Byte = std::conditional_t<kIsUnsignedByte<Code>, std::uint8_t, std::int8_t>;
@@ -85,38 +117,43 @@ QUANTMATH_DETAIL_INLINE U8 FinishBytes(U8 narrowed, [[maybe_unused]] Bounds boun
     bytes = Clamp(bytes, Bytes{} + static_cast<Byte>(bounds.min),
                   Bytes{} + static_cast<Byte>(bounds.max));
   }
-  return InOrderAfterTwo(BitCast<U8>(bytes));
+  return BitCast<U8>(bytes);
 }
 
-/// clamp(steps + zero_points) for codes of up to 8 bits, one to a byte, from the first byte on.
-template <class Code, std::size_t N, class Bounds>
-QUANTMATH_DETAIL_INLINE U8 ToByteCodes(const Group<I32, N>& steps, const Group<I32, N>& zero_points,
-                                       Bounds bounds) noexcept {
-  // Steps that saturate to 16 bits are still far outside 8 bits once the zero point is added.
-  const Group<I16, 2> shorts = NarrowGroup(steps);
-  const Group<I16, 2> offsets = NarrowGroup(zero_points);
-  const I16 first = AddSaturating(shorts.at[0], offsets.at[0]);
-  const I16 second = AddSaturating(shorts.at[1], offsets.at[1]);
-  return FinishBytes<Code>(
+/// clamp(steps + zero_points) for codes of up to 8 bits, one to a byte, as two narrowings leave
+/// them. Both terms have been narrowed once.
+template <class Code, class Bounds>
+QUANTMATH_DETAIL_INLINE U8 ShortsToByteCodes(const Group<I16, 2>& steps,
+                                             const Group<I16, 2>& zero_points,
+                                             Bounds bounds) noexcept {
+  const I16 first = AddSaturating(steps.at[0], zero_points.at[0]);
+  const I16 second = AddSaturating(steps.at[1], zero_points.at[1]);
+  return ClampBytes<Code>(
       kIsUnsignedByte<Code> ? NarrowUnsigned(first, second) : BitCast<U8>(Narrow(first, second)),
       bounds);
 }
 
-/// Stores N registers' worth of codes of up to 8 bits, packing them if their type is packed.
+/// Steps that saturate to 16 bits are still far outside 8 bits once the zero point is added.
+template <class Code, std::size_t N, class Bounds>
+QUANTMATH_DETAIL_INLINE U8 ToByteCodes(const Group<I32, N>& steps, const Group<I32, N>& zero_points,
+                                       Bounds bounds) noexcept {
+  return ShortsToByteCodes<Code>(NarrowGroup(steps), NarrowGroup(zero_points), bounds);
+}
+
+/// Stores N registers' worth of codes of up to 8 bits, as two narrowings leave them. It packs them
+/// if their type is packed.
 template <std::size_t N, class Code>
 QUANTMATH_DETAIL_INLINE void StoreByteCodes(Code* codes, std::size_t i, U8 bytes) noexcept {
   if constexpr (Element<Code>::kBits == 4) {
-    const auto pairs = BitCast<U16>(bytes) & 0x0F0F;
-    const auto joined = BitCast<I16>((pairs | (pairs >> 4)) & 0xFF);
-    StoreFirst<N * kLanes / 2>(codes + i / 2, InOrder(NarrowUnsigned(joined, joined)));
+    StoreFirst<N * kLanes / 2>(codes + i / 2, PackNibblesAfterTwo(bytes));
   } else if constexpr (Element<Code>::kBits == 2) {
-    const auto fours = BitCast<I32>(bytes) & 0x03030303;
+    const auto fours = BitCast<I32>(InOrderAfterTwo(bytes)) & 0x03030303;
     const I32 pairs = fours | (fours >> 6);
     const I32 joined = (pairs | (pairs >> 12)) & 0xFF;
     const I16 shorts = Narrow(joined, joined);
     StoreFirst<N * kLanes / 4>(codes + i / 4, InOrderAfterTwo(NarrowUnsigned(shorts, shorts)));
   } else {
-    StoreFirst<N * kLanes>(codes + i, bytes);
+    StoreFirst<N * kLanes>(codes + i, InOrderAfterTwo(bytes));
   }
 }
 

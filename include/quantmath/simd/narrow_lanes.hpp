@@ -15,7 +15,7 @@ namespace quantmath::detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 namespace vectors {
 
-/// Encode for N registers, one code to a byte.
+/// Encode for N registers, one code to a byte, as two narrowings leave them.
 ///
 /// Let 2^e be a value's binade, or the format's lowest. Floats around 2^(e + 23 - m) are one step
 /// of that binade apart, so adding that power rounds the magnitude to whole steps, and leaves their
@@ -51,8 +51,7 @@ QUANTMATH_DETAIL_INLINE U8 EncodeLanes(const Group<F32, N>& values, Overflow ove
   I8 signs = NarrowToSigns(bits.at[0], bits.at[1 % N], bits.at[2 % N], bits.at[3 % N]);
   if constexpr (kFormat.bits < 8) signs = Mask(signs < 0);
   if constexpr (kFormat.specials == Specials::NegativeZero) signs &= Mask(magnitudes != 0);
-  return InOrderAfterTwo(magnitudes |
-                         (BitCast<U8>(signs) & static_cast<std::uint8_t>(kFormat.Sign())));
+  return magnitudes | (BitCast<U8>(signs) & static_cast<std::uint8_t>(kFormat.Sign()));
 }
 
 template <class Code, std::size_t N>

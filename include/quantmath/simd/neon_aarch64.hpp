@@ -24,6 +24,21 @@ inline F32 Quotient(F32 a, F32 b) noexcept {
 }
 inline F32 MultiplyAdd(F32 a, F32 b, F32 c) noexcept { return Barrier<F32>(vfmaq_f32(c, a, b)); }
 
+inline Group<F64, 2> ToDoubles(F32 a) noexcept {
+  return {{vcvt_f64_f32(vget_low_f32(a)), vcvt_high_f64_f32(a)}};
+}
+inline F32 ToSingles(const Group<F64, 2>& a) noexcept {
+  return Barrier<F32>(vcvt_high_f32_f64(vcvt_f32_f64(a.at[0]), a.at[1]));
+}
+inline F64 Sum(F64 a, F64 b) noexcept { return Barrier(a + b); }
+inline F64 Difference(F64 a, F64 b) noexcept { return Barrier(a - b); }
+inline F64 Product(F64 a, F64 b) noexcept { return Barrier(a * b); }
+inline F64 Quotient(F64 a, F64 b) noexcept {
+  F64 result;
+  __asm__("fdiv %0.2d, %1.2d, %2.2d" : "=w"(result) : "w"(a), "w"(b));
+  return result;
+}
+
 // In assembly, because -ffast-math would use an estimate, and change what NaN gives.
 inline F32 SquareRoot(F32 a) noexcept {
   __asm__("fsqrt %0.4s, %0.4s" : "+w"(a));
@@ -42,6 +57,12 @@ inline F32 NearestWithin(F32 a, F32 low, F32 high) noexcept {
 
 inline I32 RoundEven(F32 a) noexcept { return vcvtnq_s32_f32(a); }
 inline I32 RoundAway(F32 a) noexcept { return vcvtaq_s32_f32(a); }
+/// Floats around 1.5 * 2^23 are whole, so a sum there rounds to even, and leaves the result in its
+/// low half. Conversions and saturating narrowings would be slower.
+inline I16 RoundToShorts(F32 a, F32 b) noexcept {
+  const F32 whole = Splat(0x1.8p23f);
+  return vuzp1q_s16(BitCast<I16>(Sum(a, whole)), BitCast<I16>(Sum(b, whole)));
+}
 
 inline std::int32_t ReduceMin(I32 a) noexcept { return vminvq_s32(a); }
 inline std::int32_t ReduceMax(I32 a) noexcept { return vmaxvq_s32(a); }
@@ -79,12 +100,26 @@ inline Group<I32, 4> JoinBytes(const Group<I8, 4>& bytes) noexcept {
            BitCast<I32>(high.val[1])}};
 }
 
-inline U8 LookUp(const std::uint8_t* table, U8 indices) noexcept {
+struct TableInRegisters {
+  uint8x16x4_t first, second, third, fourth;
+};
+/// The barrier keeps GCC from loading it again for each use.
+inline TableInRegisters LoadTable(const std::uint8_t* table) noexcept {
+  const auto quarter = [table](std::size_t first) {
+    uint8x16x4_t entries = vld1q_u8_x4(table + first);
+#if !defined(__clang__)
+    __asm__("" : "+w"(entries));
+#endif
+    return entries;
+  };
+  return {quarter(0), quarter(64), quarter(128), quarter(192)};
+}
+inline U8 LookUp(const TableInRegisters& table, U8 indices) noexcept {
   // An instruction takes 64 entries, and leaves alone the lanes whose index is beyond them.
-  uint8x16_t result = vqtbl4q_u8(vld1q_u8_x4(table), indices);
-  result = vqtbx4q_u8(result, vld1q_u8_x4(table + 64), indices ^ 64);
-  result = vqtbx4q_u8(result, vld1q_u8_x4(table + 128), indices ^ 128);
-  return vqtbx4q_u8(result, vld1q_u8_x4(table + 192), indices ^ 192);
+  uint8x16_t result = vqtbl4q_u8(table.first, indices);
+  result = vqtbx4q_u8(result, table.second, indices ^ 64);
+  result = vqtbx4q_u8(result, table.third, indices ^ 128);
+  return vqtbx4q_u8(result, table.fourth, indices ^ 192);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

@@ -27,6 +27,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 // On bare-metal Arm int32_t is long, but the lanes of the intrinsics' types are still int.
 using Word = int;
 using F32 = float __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
+using F64 = double __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
 using I64 = std::int64_t __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
 using I32 = Word __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
 using U32 = std::make_unsigned_t<Word> __attribute__((vector_size(QUANTMATH_DETAIL_VECTOR_BYTES)));
@@ -170,6 +171,14 @@ I32 LessMask(F32 a, F32 b) noexcept;
 /// have either sign. Requires whole limits of at most 2^22.
 F32 NearestWithin(F32 a, F32 low, F32 high) noexcept;
 
+// Doubles, also needed only without flushes_subnormals. The conversions keep the lanes in order.
+Group<F64, 2> ToDoubles(F32 a) noexcept;
+F32 ToSingles(const Group<F64, 2>& a) noexcept;
+F64 Sum(F64 a, F64 b) noexcept;
+F64 Difference(F64 a, F64 b) noexcept;
+F64 Product(F64 a, F64 b) noexcept;
+F64 Quotient(F64 a, F64 b) noexcept;
+
 // To the nearest integer. These saturate, and NaN gives 0.
 I32 RoundEven(F32 a) noexcept;
 I32 RoundAway(F32 a) noexcept;
@@ -180,7 +189,13 @@ I32 RoundSmall(Floats a) noexcept;
 /// RoundEven, except that NaN and overflow may give INT32_MIN. Needed without saturating_round.
 I32 RoundUnchecked(F32 a) noexcept;
 
-/// Toward zero. Requires |a| < 2^31.
+/// RoundEven and then Narrow. With saturating_round it requires magnitudes below 2^15 - 1; without,
+/// NaN and overflow may give INT16_MIN.
+template <class = void>
+I16 RoundToShorts(F32 a, F32 b) noexcept;
+
+/// Toward zero. It saturates and gives 0 for NaN, except that without saturating_round both may
+/// give INT32_MIN.
 I32 Truncate(F32 a) noexcept;
 
 /// A float that truncates to away(a). It adds the float just below 1/2: a tie still rounds up to
@@ -228,6 +243,10 @@ template <class = void>
 U16 InOrder(U16 a) noexcept;
 template <class = void>
 U8 InOrderAfterTwo(U8 a) noexcept;
+/// InOrderAfterTwo, and then the low nibbles of each two bytes as one byte, with the first lowest.
+/// They fill the first half of the register. Its default is in code_lanes.hpp.
+template <class = void>
+U8 PackNibblesAfterTwo(U8 a) noexcept;
 
 /// Each byte as the high byte of 16 bits. The lanes may come out permuted, which FromHalves undoes.
 Group<I16, 2> Spread(I8 a) noexcept;
@@ -312,8 +331,13 @@ F32 LoadHalves(const Float16* source) noexcept;
 void StoreHalves(Float16* target, F32 a) noexcept;
 Group<F32, 4> FromHalves(const Group<I16, 2>& spread) noexcept;
 
-/// With byte_lookup: table[index] for each lane, from a table of 256 bytes.
+/// With byte_lookup: table[index] for each lane, from a table of 256 bytes. LoadTable gives what to
+/// pass for the table in a loop. By default that is its address, and it must outlive the loop.
 U8 LookUp(const std::uint8_t* table, U8 indices) noexcept;
+template <class Byte>
+const Byte* LoadTable(const Byte* table) noexcept {
+  return table;
+}
 
 /// With byte_lookup, but not flushes_subnormals. In each 16 bytes, lane j of register r is made of
 /// byte 4 * r + j of the four registers, the first one's lowest.

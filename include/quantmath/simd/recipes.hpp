@@ -54,6 +54,11 @@ QUANTMATH_DETAIL_INLINE I32 RoundSmall(Floats a) noexcept {
 }
 
 template <class>
+inline I16 RoundToShorts(F32 a, F32 b) noexcept {
+  return Narrow(RoundEven(a), RoundEven(b));
+}
+
+template <class>
 inline std::int32_t ReduceMin(I32 a) noexcept {
   return ~ReduceMax(~a);
 }

@@ -25,6 +25,13 @@ inline I32 ShiftRight(I32 a, I32 counts) noexcept {
                                      0xCC));
 }
 
+inline Group<F64, 2> ToDoubles(F32 a) noexcept {
+  return {{_mm_cvtps_pd(a), _mm_cvtps_pd(_mm_movehl_ps(a, a))}};
+}
+inline F32 ToSingles(const Group<F64, 2>& a) noexcept {
+  return Barrier<F32>(_mm_movelh_ps(_mm_cvtpd_ps(a.at[0]), _mm_cvtpd_ps(a.at[1])));
+}
+
 inline std::int32_t ReduceMin(I32 a) noexcept { return Min(Min(a[0], a[1]), Min(a[2], a[3])); }
 inline std::int32_t ReduceMax(I32 a) noexcept { return Max(Max(a[0], a[1]), Max(a[2], a[3])); }
 inline I32 ReduceMaxOfEach(const Group<I32, kLanes>& a) noexcept {

@@ -60,13 +60,43 @@ QUANTMATH_DETAIL_INLINE I32 NaNLanes(F32 values) noexcept {
               static_cast<std::int32_t>(Format<float>::kInfinity));
 }
 
-/// To the nearest integer. Requires magnitudes below 2^22, or with ties to even below 2^31.
+/// To the nearest integer. Requires magnitudes below 2^31, and is exact below 2^22, as RoundSmall
+/// is.
 template <Ties kTies>
 QUANTMATH_DETAIL_INLINE I32 RoundFinite(F32 a) noexcept {
   if constexpr (kIsa.saturating_round) {
     return RoundSmall<kTies>(a);
   } else {  // Setting the last bit moves a tie away from zero, and no other value past one.
     return RoundUnchecked(BitCast<F32>(BitCast<I32>(a) | (kTies == Ties::Away ? 1 : 0)));
+  }
+}
+
+inline constexpr bool kCanFuse = kIsa.fused_multiply_add || !kIsa.flushes_subnormals;
+
+/// a * b + c, rounded once. Requires kCanFuse, and finite numbers.
+///
+/// Without the instruction it works in double, where the product is exact. Rounding the sum again
+/// to float is right unless it has become a tie or is subnormal there; then the scalar function
+/// decides.
+template <class Floats>
+QUANTMATH_DETAIL_INLINE F32 FusedLanes(Floats a, Floats b, Floats c) noexcept {
+  if constexpr (kIsa.fused_multiply_add) {
+    return MultiplyAdd(a, b, c);
+  } else {
+    const Group<F64, 2> x = ToDoubles(a);
+    const Group<F64, 2> y = ToDoubles(b);
+    const Group<F64, 2> z = ToDoubles(c);
+    const Group<F64, 2> sums{
+        {Sum(Product(x.at[0], y.at[0]), z.at[0]), Sum(Product(x.at[1], y.at[1]), z.at[1])}};
+    const Wide bits{BitCast<I64>(sums.at[0]), BitCast<I64>(sums.at[1])};
+    const I32 high = HighWords(bits) & INT32_MAX;
+    constexpr std::int32_t kLeastNormal = (1023 - 126) << 20;
+    const I32 is_unsure = Mask(ShiftLeft(LowWords(bits), 3) == INT32_MIN) |
+                          (Mask(high > 0) & Mask(high < kLeastNormal));
+    if (__builtin_expect(!Any(BitCast<I8>(is_unsure)), 1)) return ToSingles(sums);
+    return BitCast<F32>(FromLanes([&](std::size_t lane) {
+      return BitCast<Word>(FusedMultiplyAdd(a[lane], b[lane], c[lane]));
+    }));
   }
 }
 

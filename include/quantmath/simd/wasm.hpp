@@ -36,6 +36,24 @@ inline F32 Quotient(F32 a, F32 b) noexcept {
 }
 inline F32 ToFloats(I32 a) noexcept { return __builtin_convertvector(a, F32); }
 
+inline F64 Barrier(F64 a) noexcept { return BitCast<F64>(Barrier(BitCast<F32>(a))); }
+inline Group<F64, 2> ToDoubles(F32 a) noexcept {
+  const auto low = [](F32 x) { return BitCast<F64>(wasm_f64x2_promote_low_f32x4(Raw(x))); };
+  return {{low(a), low(__builtin_shufflevector(a, a, 2, 3, 2, 3))}};
+}
+inline F32 ToSingles(const Group<F64, 2>& a) noexcept {
+  const auto low = [](F64 x) { return BitCast<F32>(wasm_f32x4_demote_f64x2_zero(Raw(x))); };
+  return Barrier(__builtin_shufflevector(low(a.at[0]), low(a.at[1]), 0, 1, 4, 5));
+}
+inline F64 Sum(F64 a, F64 b) noexcept { return Barrier(a + b); }
+inline F64 Difference(F64 a, F64 b) noexcept { return Barrier(a - b); }
+inline F64 Product(F64 a, F64 b) noexcept { return Barrier(a * b); }
+inline F64 Quotient(F64 a, F64 b) noexcept {
+  std::int32_t zero = 0;
+  __asm__ volatile("" : "+r"(zero));
+  return Barrier(a / BitCast<F64>(BitCast<I32>(b) ^ zero));
+}
+
 inline F32 SquareRoot(F32 a) noexcept { return Barrier(BitCast<F32>(wasm_f32x4_sqrt(Raw(a)))); }
 inline I32 LessMask(F32 a, F32 b) noexcept { return Mask(a < b) ^ HideBits(0); }
 /// pmax gives its first operand for NaN.

@@ -37,6 +37,15 @@ inline F32 Quotient(F32 a, F32 b) noexcept {
   return result;
 }
 
+inline F64 Sum(F64 a, F64 b) noexcept { return Barrier(a + b); }
+inline F64 Difference(F64 a, F64 b) noexcept { return Barrier(a - b); }
+inline F64 Product(F64 a, F64 b) noexcept { return Barrier(a * b); }
+inline F64 Quotient(F64 a, F64 b) noexcept {
+  F64 result;
+  QUANTMATH_DETAIL_SSE("divpd", result, a, b);
+  return result;
+}
+
 /// In assembly, because -ffast-math would use an estimate.
 inline F32 SquareRoot(F32 a) noexcept {
 #if defined(__AVX__)
@@ -125,6 +134,9 @@ inline U16 Average(U16 a, U16 b) noexcept {
 // The rest work on each 128 bits of a register apart.
 inline I16 Narrow(I32 a, I32 b) noexcept {
   return BitCast<I16>(QUANTMATH_DETAIL_MM(packs_epi32)(Raw(a), Raw(b)));
+}
+inline I16 RoundToShorts(F32 a, F32 b) noexcept {
+  return Narrow(RoundUnchecked(a), RoundUnchecked(b));
 }
 inline I8 Narrow(I16 a, I16 b) noexcept {
   return BitCast<I8>(QUANTMATH_DETAIL_MM(packs_epi16)(Raw(a), Raw(b)));

@@ -25,6 +25,8 @@ bool CheckAllWithin(Check& check, ErrorCode code, const char* name, Span<const I
 template <class Check>
 bool CheckScales(Check& check, const char* name, Span<const float> scales, Scales sort,
                  std::size_t first = 0) {
+  if (scales.size() == 1)
+    return CheckScale(check, Name(name, first), LoadNumber(scales.data()), sort);
   const Range range = ToRange(kernels::FindExtremes(scales.data(), 0, scales.size()));
   if (IsValid(range.min, sort) && IsValid(range.max, sort)) return true;
   std::size_t i = 0;

@@ -79,10 +79,14 @@ struct WithinKernel {
   QUANTMATH_DETAIL_INLINE void Store(std::size_t /*i*/, const Group<I32, N>& lanes) noexcept {
     QUANTMATH_DETAIL_UNROLL
     for (std::size_t r = 0; r < N; ++r)
-      outside |= Mask(lanes.at[r] < limits.min) | Mask(lanes.at[r] > limits.max);
+      outside |= Mask(Shifted(lanes.at[r]) > Shifted(Splat(limits.max)));
   }
   QUANTMATH_DETAIL_INLINE void Scalar(std::size_t i, std::size_t stop) noexcept {
     if (!plain::AllWithin(codes, i, stop, limits)) outside = ~I32{};
+  }
+  /// Moves the least code to INT32_MIN, so that those below it wrap around to the top.
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE I32 Shifted(I32 lanes) const noexcept {
+    return BitCast<I32>(BitCast<U32>(lanes) - BitCast<U32>(Splat(limits.min ^ INT32_MIN)));
   }
 
   const Code* codes;

@@ -141,13 +141,17 @@ QUANTMATH_DETAIL_KERNEL Extremes FindExtremes(const Value* values, std::size_t b
   return {ReduceMin(trackers.at[0].Low()), ReduceMax(trackers.at[0].High())};
 }
 
-/// Asks for the group that is `ahead` elements on, which may be outside the array.
-template <class T>
+inline constexpr int kFirstLevel = 3;
+inline constexpr int kSecondLevel = 2;
+
+/// Asks for the group that is `ahead` elements on, which may be outside the array, to be in this
+/// cache.
+template <int kCache, class T>
 QUANTMATH_DETAIL_INLINE void PrefetchGroup(const T* group, std::size_t ahead) noexcept {
   const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(group) + ahead * sizeof(T);
   for (std::size_t offset = 0; offset < kGroupSize * sizeof(T); offset += kCacheLine) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    __builtin_prefetch(reinterpret_cast<const void*>(address + offset), 0, 2);
+    __builtin_prefetch(reinterpret_cast<const void*>(address + offset), 0, kCache);
   }
 }
 
@@ -166,7 +170,7 @@ struct BandKernel {
       trackers.at[r] = Tracker(LoadValueLanes(band.values, i + r * kLanes));
     for (std::size_t row = 0; row < band.rows; ++row) {
       const Value* first = band.values + row * band.stride + i;
-      if constexpr (N == 4) PrefetchGroup(first, band.rows * band.stride);
+      if constexpr (N == 4) PrefetchGroup<kSecondLevel>(first, band.rows * band.stride);
       Track(trackers, LoadValues<N>(first, 0));
     }
     return trackers;

@@ -214,7 +214,7 @@ class BinaryOperator {
  private:
   static constexpr Limits kType = EveryCodeOf<T>();
 
-  void ApplyTo(View<const T> a, View<const T> b, View<T> out) const {
+  void ApplyTo(const View<const T>& a, const View<const T>& b, const View<T>& out) const {
     CheckSize(kEnforce, "b", b, a.size(), ", like a");
     EnforceSameOrder("a", a, "b", b);
     EnforceElementwise("a", a, "out", out);

@@ -104,7 +104,7 @@ QUANTMATH_DETAIL_INLINE void ResizeChannels(const ResizedPixels<Code>& pixels,
       const Group<I16, 2> shorts = NarrowGroup(codes);
       const U8 bytes = kIsUnsignedByte<Code> ? NarrowUnsigned(shorts.at[0], shorts.at[1])
                                              : BitCast<U8>(Narrow(shorts.at[0], shorts.at[1]));
-      StoreByteCodes<N>(out, 0, InOrderAfterTwo(bytes));
+      StoreByteCodes<N>(out, 0, bytes);
     } else {
       StoreShorts(out, codes);
     }

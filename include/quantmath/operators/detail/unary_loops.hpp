@@ -159,9 +159,16 @@ QUANTMATH_DETAIL_KERNEL void Map(const Code* in, Code* out, std::size_t begin, s
   if constexpr (kIsa.byte_lookup) {
     std::uint8_t entries[256];  // No store can change this copy, so it may live in registers.
     std::memcpy(entries, table.entries, sizeof(entries));
-    for (; end - i >= sizeof(U8); i += sizeof(U8)) {
-      StoreFirst<sizeof(U8)>(out + i, LookUp(entries, LoadRegister<U8>(in + i)));
+    const auto loaded = LoadTable(static_cast<const std::uint8_t*>(entries));
+    const auto at = [&](std::size_t first) { return LookUp(loaded, LoadRegister<U8>(in + first)); };
+    if constexpr (kIsa.paired_groups) {
+      for (; end - i >= 2 * sizeof(U8); i += 2 * sizeof(U8)) {
+        const U8 both[] = {at(i), at(i + sizeof(U8))};
+        StoreFirst<sizeof(U8)>(out + i, both[0]);
+        StoreFirst<sizeof(U8)>(out + i + sizeof(U8), both[1]);
+      }
     }
+    for (; end - i >= sizeof(U8); i += sizeof(U8)) StoreFirst<sizeof(U8)>(out + i, at(i));
   }
   plain::Map(in, out, i, end, table);
 }

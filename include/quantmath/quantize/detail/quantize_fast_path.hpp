@@ -1,12 +1,12 @@
-// Fast path for codes of up to 8 bits, on CPUs that have no exact rounding instruction: it
-// estimates each quotient with one multiplication. If one is near a tie, or is not a number, its
-// chunk is redone by the general path. On AVX2 it is 1.9 times as fast as that path, or 1.6 times
-// for a convention that multiplies. It takes only scales for which IsOrdinaryScale holds.
+// Two fast paths for codes of up to 8 bits, on CPUs that have no exact rounding instruction. Each
+// writes a chunk of codes, and then tells whether the chunk must be redone by a slower path. Made
+// from registers of parameters, it holds a quantizer for each lane, which OfLane gives.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
+#include "quantmath/arrays/detail/range_loops.hpp"
 #include "quantmath/quantize/detail/quantize_loops.hpp"
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
@@ -22,17 +22,26 @@ inline constexpr bool kHasFastPath = !kIsa.saturating_round && kIsIntegerUpTo<8,
 /// How many codes of a long run are accepted or redone together.
 inline constexpr std::size_t kChunk = 256;
 
-/// Estimates value / scale + zero_point + 1/2 in 16.16 fixed point, whose whole part is the code
-/// unless the value is near a tie. Made from registers of parameters, it holds an estimator for
-/// each lane, which OfLane gives.
+/// Estimates each quotient with one multiplication, and gives up if one is near a tie, or is not a
+/// number. On AVX2 it is 1.9 times as fast as the general path.
+///
+/// It computes value / scale + zero_point + 1/2 in 16.16 fixed point, whose whole part is the code
+/// unless the value is near a tie.
 template <class Convention, class Code>
 class CodeEstimator {
  public:
-  /// Takes the least fraction seen, which is in the low byte of each 16-bit lane.
-  static bool NeedsFallback(U8 least) noexcept {
-    return Any(BitCast<I8>((BitCast<I16>(least) & 0xFF) <= std::int16_t{2 * kMargin}));
-  }
+  /// The least fraction seen, in the low byte of each 16-bit lane.
+  struct Seen {
+    [[nodiscard]] bool NeedsFallback() const noexcept {
+      return Any(BitCast<I8>((BitCast<I16>(least) & 0xFF) <= std::int16_t{2 * kMargin}));
+    }
+    U8 least = ~U8{};
+  };
 
+  static bool Accepts(QuantizationParams params) noexcept { return IsOrdinaryScale(params.scale); }
+  static I32 AcceptedLanes(F32 scales) noexcept { return AreOrdinaryScales(scales); }
+
+  CodeEstimator() = default;
   explicit CodeEstimator(QuantizationParams params) noexcept
       : CodeEstimator(Splat(params.scale), Splat(params.zero_point)) {}
   CodeEstimator(F32 scales, I32 zero_points) noexcept
@@ -44,10 +53,10 @@ class CodeEstimator {
     return {Splat(factor_[lane]), Splat(offset_[lane])};
   }
 
-  /// Returns the codes, one to a byte, and lowers `least` to their least fraction.
+  /// Returns the codes, one to a byte.
   template <std::size_t N, class Bounds>
   QUANTMATH_DETAIL_INLINE U8 operator()(const Group<F32, N>& values, Bounds bounds,
-                                        U8& least) const noexcept {
+                                        Seen& seen) const noexcept {
     // NaN and overflow saturate, or else have the fraction 0, as a tie does.
     Group<I16, N> fixed;
     QUANTMATH_DETAIL_UNROLL
@@ -58,9 +67,9 @@ class CodeEstimator {
     // byte the fraction, which stays small only if it was.
     const I8 first = Narrow(fixed.at[0], fixed.at[1 % N]);
     const I8 second = Narrow(fixed.at[2 % N], fixed.at[3 % N]);
-    least = Min(least, Min(BitCast<U8>(first), BitCast<U8>(second)));
+    seen.least = Min(seen.least, Min(BitCast<U8>(first), BitCast<U8>(second)));
     const I8 lowered = Narrow(BitCast<I16>(first) >> 8, BitCast<I16>(second) >> 8);
-    return FinishBytes<Code>(BitCast<U8>(lowered) ^ kLowered, bounds);
+    return ClampBytes<Code>(BitCast<U8>(lowered) ^ kLowered, bounds);
   }
 
  private:
@@ -79,83 +88,241 @@ class CodeEstimator {
   F32 factor_, offset_;
 };
 
+/// Takes the convention's own steps, so ties cost it nothing, but converts them with no care for
+/// NaN and overflow. Both give the lowest 16-bit number, and then it gives up. On AVX2 it is
+/// 1.35 times as fast as the general path.
+///
+/// With no instruction for ties away from zero, it truncates twice the steps. Times a little more
+/// than 1/2, an odd number then rounds away from zero.
+template <class Convention, class Code>
+class UncheckedQuantizer {
+  static constexpr bool kDivides = Convention::kScaling == Scaling::Divide;
+  static constexpr bool kDoubles = Convention::kTies == Ties::Away && !kIsa.saturating_round;
+  using Scaler = std::conditional_t<kDivides, SplitReciprocal, OwnScaler<Convention>>;
+
+ public:
+  static constexpr bool kSupports =
+      kDivides ? SplitReciprocal::kSupports<Convention, Code>
+               : kIsIntegerUpTo<8, Code> && Convention::kOffset == Offset::AfterRounding;
+
+  struct Seen {
+    [[nodiscard]] bool NeedsFallback() const noexcept {
+      return Any(BitCast<I8>(least == std::int16_t{INT16_MIN}));
+    }
+    I16 least{};
+  };
+
+  static bool Accepts(QuantizationParams params) noexcept {
+    return kDivides ? SplitReciprocal::Accepts(params) : IsOrdinaryScale(params.scale);
+  }
+  static I32 AcceptedLanes(F32 scales) noexcept {
+    return kDivides ? SplitReciprocal::AcceptedLanes(scales) : AreOrdinaryScales(scales);
+  }
+
+  UncheckedQuantizer() = default;
+  explicit UncheckedQuantizer(QuantizationParams params) noexcept
+      : UncheckedQuantizer(Splat(params.scale), Splat(params.zero_point)) {}
+  QUANTMATH_DETAIL_INLINE UncheckedQuantizer(F32 scales, I32 zero_points) noexcept
+      : scaler_(kDoubles ? Product(scales, Splat(kIsByFactor<Convention> ? 2.0f : 0.5f)) : scales),
+        zero_points_(ShiftLeft(zero_points, 16) | (zero_points & 0xFFFF)) {}
+
+  /// For ByEach: the zero points of this register and the next, narrowed.
+  QUANTMATH_DETAIL_INLINE UncheckedQuantizer(F32 scales, I16 zero_points) noexcept
+      : UncheckedQuantizer(scales, I32{}) {
+    zero_points_ = BitCast<I32>(zero_points);
+  }
+
+  [[nodiscard]] UncheckedQuantizer OfLane(std::size_t lane) const noexcept {
+    UncheckedQuantizer one;
+    one.scaler_ = scaler_.OfLane(lane);
+    one.zero_points_ = Splat(zero_points_[lane]);
+    return one;
+  }
+
+  /// Returns the codes, one to a byte. With saturating_round it requires steps that fit 16 bits.
+  template <std::size_t N, class Bounds>
+  QUANTMATH_DETAIL_INLINE U8 operator()(const Group<F32, N>& values, Bounds bounds,
+                                        Seen& seen) const noexcept {
+    const auto two = [&](std::size_t r) {
+      return RoundTwo(scaler_(values.at[r % N]), scaler_(values.at[(r + 1) % N]), seen);
+    };
+    return ShortsToByteCodes<Code>({{two(0), two(2)}}, Repeat<2>(BitCast<I16>(zero_points_)),
+                                   bounds);
+  }
+
+  /// The same with a quantizer for each register, which may differ from lane to lane.
+  template <std::size_t N, class Bounds>
+  QUANTMATH_DETAIL_INLINE static U8 ByEach(const UncheckedQuantizer* each,
+                                           const Group<F32, N>& values, Bounds bounds,
+                                           Seen& seen) noexcept {
+    const auto scaled = [&](std::size_t r) {
+      return each[r % N].scaler_(Barrier(values.at[r % N]));
+    };
+    return ShortsToByteCodes<Code>(
+        {{RoundTwo(scaled(0), scaled(1), seen), RoundTwo(scaled(2), scaled(3), seen)}},
+        {{BitCast<I16>(each[0].zero_points_), BitCast<I16>(each[2 % N].zero_points_)}}, bounds);
+  }
+
+ private:
+  QUANTMATH_DETAIL_INLINE static I16 RoundTwo(F32 a, F32 b, Seen& seen) noexcept {
+    const I16 shorts = Convention::kTies == Ties::Even ? RoundToShorts(a, b)
+                       : kDoubles                      ? Narrow(Truncate(a), Truncate(b))
+                                  : Narrow(RoundSmall<Ties::Away>(a), RoundSmall<Ties::Away>(b));
+    seen.least = Min(seen.least, shorts);
+    return kDoubles ? RoundingDoublingHighMul(shorts, I16{} + 16385) : shorts;
+  }
+
+  Scaler scaler_;
+  I32 zero_points_;  ///< In both halves of each lane.
+};
+
+/// The fast path to try first. A convention that multiplies has nothing to gain from an estimate.
+template <class Convention, class Code>
+using FirstQuantizer =
+    std::conditional_t<Convention::kScaling == Scaling::Reciprocal &&
+                           UncheckedQuantizer<Convention, Code>::kSupports,
+                       UncheckedQuantizer<Convention, Code>, CodeEstimator<Convention, Code>>;
+
+/// Whether this fast path falls back to the unchecked quantizer, and not at once to the general
+/// path.
+template <class Quantizer, class Convention, class Code>
+inline constexpr bool kHasSecondTry =
+    UncheckedQuantizer<Convention, Code>::kSupports &&
+    !std::is_same_v<Quantizer, UncheckedQuantizer<Convention, Code>>;
+
+/// Ties and infinities come in crowds, so each chunk in a row that needs the fallback makes the
+/// fallback take a longer stretch. On all ties that is 1.8 times as fast.
+class Stretch {
+ public:
+  explicit Stretch(std::size_t chunk) noexcept : chunk_(chunk), length_(chunk) {}
+  void Reset() noexcept { length_ = chunk_; }
+  /// Where the stretch from i on ends.
+  std::size_t Take(std::size_t i, std::size_t end) noexcept {
+    const std::size_t stop = i + Min(length_, end - i);
+    length_ = Min(4 * length_, 256 * chunk_);
+    return stop;
+  }
+
+ private:
+  std::size_t chunk_, length_;
+};
+
 struct NothingMore {
   void operator()(std::size_t /*i*/) const noexcept {}
 };
 
-/// Writes kCount codes from element i on, and returns false if they need the fallback. It calls
-/// also(i) for each group.
-template <std::size_t kCount, class Estimator, class Value, class Code, class Bounds,
+/// Writes kCount codes from element i on. It calls also(i) for each group.
+template <std::size_t kCount, class Quantizer, class Value, class Code, class Bounds,
           class Also = NothingMore>
-QUANTMATH_DETAIL_INLINE bool TryChunk(const Estimator& estimate, const Value* values, Code* codes,
-                                      std::size_t i, Bounds bounds, Also also = {}) noexcept {
+QUANTMATH_DETAIL_INLINE void WriteChunk(const Quantizer& quantize, const Value* values, Code* codes,
+                                        std::size_t i, Bounds bounds,
+                                        typename Quantizer::Seen& seen, Also also = {}) noexcept {
   constexpr std::size_t kRegisters = Min(kCount, kGroupSize) / kLanes;
-  auto least = BitCast<U8>(I16{} - 1);
 #pragma GCC unroll 2
   for (std::size_t left = kCount; left != 0;
        left -= kRegisters * kLanes, i += kRegisters * kLanes) {
     also(i);
-    const U8 bytes = estimate(LoadValues<kRegisters>(values, i), bounds, least);
-    StoreByteCodes<kRegisters>(codes, i, bytes);
-  }
-  return !Estimator::NeedsFallback(least);
-}
-
-/// For a long run. Ties and infinities come in crowds, so each chunk in a row that needs the
-/// fallback doubles the length that the general path takes; on all ties that is 1.8 times as fast.
-template <class Convention, class Value, class Code, class Bounds>
-QUANTMATH_DETAIL_KERNEL void EstimateChunks(const Value* values, Code* codes, std::size_t begin,
-                                            std::size_t end, QuantizationParams params,
-                                            Bounds bounds) noexcept {
-  const Limits limits = AsLimits<Code>(bounds);
-  const CodeEstimator<Convention, Code> estimate(params);
-  std::size_t length = kChunk;
-  for (std::size_t i = begin; i < end;) {
-    while (end - i >= kChunk && TryChunk<kChunk>(estimate, values, codes, i, bounds)) {
-      i += kChunk;
-      length = kChunk;
-    }
-    const std::size_t stop = i + Min(length, end - i);
-    if (i < stop) QuantizeGeneral<Convention>(values, codes, i, stop, params, limits);
-    i = stop;
-    length = Min(2 * length, 64 * kChunk);
+    StoreByteCodes<kRegisters>(codes, i, quantize(LoadValues<kRegisters>(values, i), bounds, seen));
   }
 }
 
-/// For the whole blocks of a row, from `block` on. Returns the first that needs the fallback or has
-/// a scale that is not ordinary. One division prepares a register of blocks, and it calls nothing,
-/// so for blocks of 32 it is 1.75 times as fast as taking them one by one.
-///
-/// Requires a row that starts on a byte, with a register of blocks that are whole short chunks.
-template <class Convention, class Value, class Code>
-QUANTMATH_DETAIL_KERNEL std::size_t EstimateBlocks(const Value* values, Code* codes,
-                                                   std::size_t begin, const TensorTile& tile,
-                                                   std::size_t block, std::size_t blocks,
-                                                   Limits limits) noexcept {
-  const ParamArrays params = tile.params;
-  const std::size_t run = tile.run;
-  for (std::size_t i = begin + block * run; block < blocks;) {
-    // The last register of blocks may overlap the one before.
-    const std::size_t first = Min(block, blocks - kLanes);
-    F32 scales = LoadValueLanes(params.scales, first);
-    const I32 are_ordinary = AreOrdinaryScales(scales);
-    // The other scales are not used. As NaN they raise no exception, where 0 would.
-    if (__builtin_expect(Any(BitCast<I8>(~are_ordinary)), 0))
-      scales = BitCast<F32>(BitCast<I32>(scales) | ~are_ordinary);
-    const CodeEstimator<Convention, Code> estimators(
-        scales, LoadOrZeros<1>(params.zero_points, first).at[0]);
-    for (; block < first + kLanes; ++block) {
-      if (are_ordinary[block - first] == 0) return block;
-      const auto estimate = estimators.OfLane(block - first);
-      if (!TryChunk<kShortChunk>(estimate, values, codes, i, limits)) return block;
-      for (std::size_t done = kShortChunk; __builtin_expect(done < run ? 1 : 0, 0) != 0;
-           done += kShortChunk) {
-        if (!TryChunk<kShortChunk>(estimate, values, codes, i + done, limits)) return block;
+/// For a long run.
+template <class Quantizer, class Convention, class Value, class Code, class Bounds>
+QUANTMATH_DETAIL_KERNEL void TryChunks(const Value* values, Code* codes, std::size_t begin,
+                                       std::size_t end, QuantizationParams params,
+                                       Bounds bounds) noexcept {
+  const Quantizer quantize(params);
+  const auto succeeds = [&](std::size_t i) {
+    typename Quantizer::Seen seen;
+    WriteChunk<kChunk>(quantize, values, codes, i, bounds, seen);
+    return !seen.NeedsFallback();
+  };
+  Stretch stretch(kChunk);
+  for (std::size_t i = begin, stop = 0; i < end; i = stop) {
+    for (; end - i >= kChunk && succeeds(i); i += kChunk) stretch.Reset();
+    stop = stretch.Take(i, end);
+    if constexpr (kHasSecondTry<Quantizer, Convention, Code>) {
+      using Unchecked = UncheckedQuantizer<Convention, Code>;
+      if (stop - i >= kChunk && Unchecked::Accepts(params)) {
+        TryChunks<Unchecked, Convention>(values, codes, i, stop, params, bounds);
+        continue;
       }
-      i += run;
     }
+    if (i < stop)
+      QuantizeGeneral<Convention>(values, codes, i, stop, params, AsLimits<Code>(bounds));
   }
-  return block;
+}
+
+/// Writes a run of at least a short chunk, and of whole bytes. Its last chunk may overlap the one
+/// before.
+template <class Quantizer, class Value, class Code, class Bounds, class Also = NothingMore>
+QUANTMATH_DETAIL_INLINE void WriteRun(const Quantizer& quantize, const Value* values, Code* codes,
+                                      std::size_t run, Bounds bounds,
+                                      typename Quantizer::Seen& seen, Also also = {}) noexcept {
+  const std::size_t last = run - kShortChunk;
+  for (std::size_t i = 0; i < last; i += kShortChunk)
+    WriteChunk<kShortChunk>(quantize, values, codes, i, bounds, seen, also);
+  WriteChunk<kShortChunk>(quantize, values, codes, last, bounds, seen, also);
+}
+
+/// For the blocks [begin, end) of a row that starts at `values` and `codes`. One division prepares
+/// a register of blocks, so for blocks of 32 it is 1.75 times as fast as taking them one by one.
+/// Requires a register of blocks that WriteRun takes.
+template <class Quantizer, class Convention, class Value, class Code>
+QUANTMATH_DETAIL_KERNEL void TryBlocks(const Value* values, Code* codes, std::size_t run,
+                                       std::size_t begin, std::size_t end, ParamArrays params,
+                                       Limits limits) noexcept {
+  struct Prepared {
+    Quantizer quantizers;
+    I32 refused;
+  };
+  // The last register of blocks may overlap the one before.
+  const auto prepare = [&](std::size_t block, Prepared& prepared) {
+    const std::size_t first = Min(block, end - kLanes);
+    const F32 scales = LoadValueLanes(params.scales, first);
+    prepared.refused = ~Quantizer::AcceptedLanes(scales);
+    // In place of a scale that is refused it takes a huge one, and no smaller one, so that no
+    // exception is raised.
+    const I32 harmless = Clamp(BitCast<I32>(scales) & INT32_MAX,
+                               BitCast<I32>(Splat(kIsByFactor<Convention> ? 0x1p-120f : 0x1p70f)),
+                               BitCast<I32>(Splat(kIsByFactor<Convention> ? 0x1p-70f : 0x1p120f)));
+    prepared.quantizers =
+        Quantizer(BitCast<F32>(prepared.refused < 0 ? harmless : BitCast<I32>(scales)),
+                  LoadOrZeros<1>(params.zero_points, first).at[0]);
+  };
+  const auto redo = [&](std::size_t block) {
+    QuantizeGeneral<Convention>(values, codes, block * run, (block + 1) * run, params.At(block),
+                                limits);
+  };
+  Stretch stretch(kLanes);
+  Prepared both[2];  // The next register is prepared while this one is written.
+  prepare(begin, both[0]);
+  for (std::size_t block = begin, turn = 0; block < end; turn ^= 1) {
+    const std::size_t first = Min(block, end - kLanes);
+    prepare(block + kLanes, both[turn ^ 1]);
+    typename Quantizer::Seen seen;
+    const Value* in = values + first * run;
+    Code* out = codes + first * run / Element<Code>::kPerUnit;
+    for (std::size_t lane = 0; lane < kLanes;
+         ++lane, in += run, out += run / Element<Code>::kPerUnit)
+      WriteRun(both[turn].quantizers.OfLane(lane), in, out, run, limits, seen);
+    if (__builtin_expect(!seen.NeedsFallback(), 1)) {
+      for (std::size_t lane = 0; Any(BitCast<I8>(both[turn].refused)) && lane < kLanes; ++lane) {
+        if (both[turn].refused[lane] != 0) redo(first + lane);
+      }
+      stretch.Reset();
+      block += kLanes;
+      continue;
+    }
+    block = stretch.Take(first, end);
+    if constexpr (kHasSecondTry<Quantizer, Convention, Code>) {
+      TryBlocks<UncheckedQuantizer<Convention, Code>, Convention>(values, codes, run, first, block,
+                                                                  params, limits);
+    } else {
+      for (std::size_t again = first; again < block; ++again) redo(again);
+    }
+    prepare(block, both[turn ^ 1]);
+  }
 }
 
 }  // namespace vectors

@@ -142,6 +142,11 @@ class Reciprocal {
   explicit Reciprocal(float scale) noexcept
       : factor_(kIsFactor ? Splat(scale) : Quotient(Splat(1.0f), ZeroToInfinity(scale))) {}
   F32 operator()(F32 value) const noexcept { return Product(value, factor_); }
+  [[nodiscard]] Reciprocal OfLane(std::size_t lane) const noexcept {
+    Reciprocal one;
+    one.factor_ = Splat(factor_[lane]);
+    return one;
+  }
 
  private:
   F32 factor_;
@@ -173,6 +178,10 @@ class SplitReciprocal {
     return IsOrdinaryScale(params.scale) && (~BitCast<std::uint32_t>(params.scale) & 0xFFFC) != 0;
   }
 
+  static I32 AcceptedLanes(F32 scales) noexcept {
+    return AreOrdinaryScales(scales) & Mask((~BitCast<I32>(scales) & 0xFFFC) != 0);
+  }
+
   SplitReciprocal() = default;
   explicit SplitReciprocal(float scale) noexcept : SplitReciprocal(Splat(scale)) {}
   QUANTMATH_DETAIL_INLINE explicit SplitReciprocal(F32 scale) noexcept {
@@ -187,6 +196,12 @@ class SplitReciprocal {
 
   F32 operator()(F32 value) const noexcept {
     return MultiplyAdd(value, high_, Product(value, low_));
+  }
+  [[nodiscard]] SplitReciprocal OfLane(std::size_t lane) const noexcept {
+    SplitReciprocal one;
+    one.high_ = Splat(high_[lane]);
+    one.low_ = Splat(low_[lane]);
+    return one;
   }
 
  private:
@@ -292,18 +307,16 @@ QUANTMATH_DETAIL_KERNEL void QuantizeGeneral(const Value* values, Code* codes, s
     }
   }
   using Scaler = std::conditional_t<kSplits, SplitReciprocal, OwnScaler<Convention>>;
-  // Fast path for limits that are the whole type: narrowing saturates, so no clamp is needed.
-  // By llvm-mca it gains only 1.08 times on NEON, but without it kXnnpack would be behind XNNPACK.
-  if constexpr (kIsa.saturating_round && kIsByteCode<Code>) {
-    if (IsWholeType<Code>(limits)) {
-      const QuantizeKernel<Convention, Scaler, Value, Code, WholeType> kernel{
-          values, codes, params, {}};
-      return VectorLoop(kernel, begin, end);
-    }
+  const auto loop = [&](auto bounds) {
+    const QuantizeKernel<Convention, Scaler, Value, Code, decltype(bounds)> kernel{values, codes,
+                                                                                   params, bounds};
+    VectorLoop(kernel, begin, end);
+  };
+  if constexpr (kIsa.saturating_round) {
+    WithBounds<Code>(limits, loop);
+  } else {
+    loop(limits);
   }
-  const QuantizeKernel<Convention, Scaler, Value, Code, Limits> kernel{values, codes, params,
-                                                                       limits};
-  VectorLoop(kernel, begin, end);
 }
 
 }  // namespace vectors

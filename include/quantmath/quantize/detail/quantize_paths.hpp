@@ -2,8 +2,8 @@
 //
 //     AArch64, Helium and WebAssembly; codes of over 8 bits   QuantizeGeneral
 //     a scale that is not ordinary                            QuantizeGeneral
-//     a run of kChunk or more                                 EstimateChunks
-//     many blocks that are multiples of kShortChunk           EstimateBlocks
+//     a run of kChunk or more                                 TryChunks
+//     many blocks of at least kShortChunk                     TryBlocks
 //     any other run                                           QuantizeGeneral
 #pragma once
 
@@ -26,12 +26,11 @@ QUANTMATH_DETAIL_INLINE void Quantize(const Value* values, Code* codes, std::siz
     if (end - begin >= kChunk && IsOrdinaryScale(params.scale)) {
       const std::size_t i = NextWholeUnit<Code>(begin);  // A chunk starts on a byte.
       if (begin < i) plain::Quantize<Convention>(values, codes, begin, i, params, limits);
-      // Leaving out the clamp gains only 1.08 times, but that is our lead over XNNPACK.
-      if constexpr (kIsByteCode<Code>) {
-        if (IsWholeType<Code>(limits))
-          return EstimateChunks<Convention>(values, codes, i, end, params, WholeType{});
-      }
-      return EstimateChunks<Convention>(values, codes, i, end, params, limits);
+      const auto try_chunks = [&](auto bounds) {
+        TryChunks<FirstQuantizer<Convention, Code>, Convention>(values, codes, i, end, params,
+                                                                bounds);
+      };
+      return WithBounds<Code>(limits, try_chunks);
     }
   }
   QuantizeGeneral<Convention>(values, codes, begin, end, params, limits);
@@ -70,20 +69,16 @@ QUANTMATH_DETAIL_KERNEL void QuantizeRuns(const Value* values, Code* codes, Tens
   }
   for (std::size_t row = 0; row < tile.rows; ++row) {
     const std::size_t begin = tile.begin + row * tile.stride;
-    const bool has_blocks = tile.run % kShortChunk == 0 && tile.run < kChunk &&
-                            tile.width / kLanes >= tile.run && begin == NextWholeUnit<Code>(begin);
-    const std::size_t blocks = has_blocks ? tile.width / tile.run : 0;
-    for (std::size_t run = 0; run * tile.run < tile.width; ++run) {
-      if constexpr (kHasFastPath<Code>) {
-        if (run < blocks) {
-          run = EstimateBlocks<Convention>(values, codes, begin, tile, run, blocks, limits);
-          const std::size_t i = begin + run * tile.run;
-          if (i < begin + tile.width)
-            QuantizeGeneral<Convention>(values, codes, i, Min(i + tile.run, begin + tile.width),
-                                        tile.params.At(run), limits);
-          continue;
-        }
+    std::size_t run = 0;
+    if constexpr (kHasFastPath<Code>) {
+      if (Contains({kShortChunk, kChunk - 1}, static_cast<std::int64_t>(tile.run)) &&
+          tile.width / kLanes >= tile.run && (begin | tile.run) % Element<Code>::kPerUnit == 0) {
+        run = tile.width / tile.run;
+        TryBlocks<FirstQuantizer<Convention, Code>, Convention>(
+            values + begin, codes + UnitsFor<Code>(begin), tile.run, 0, run, tile.params, limits);
       }
+    }
+    for (; run * tile.run < tile.width; ++run) {
       const std::size_t i = begin + run * tile.run;
       Quantize<Convention>(values, codes, i, Min(i + tile.run, begin + tile.width),
                            tile.params.At(run), limits);

@@ -93,9 +93,9 @@ QUANTMATH_DETAIL_KERNEL void ConvertGeneral(const In* in, Out* out, std::size_t 
 /// It gives up if that changes any of the 256 codes, as it does for about one ratio of scales in
 /// twenty. 3.0 times as fast as the general path on AVX2.
 ///
-/// The second step is a product too: a factor a little too great sends its ties away from zero, and
-/// the greatest one changes nothing that is not clamped.
-template <class Rule, class In, class Out>
+/// The second step, where there is one, is a product too: a factor a little too great sends its
+/// ties away from zero.
+template <class Rule, bool kRoundsAgain, class In, class Out>
 class CoarseConversion {
  public:
   explicit CoarseConversion(const Conversion<Rule>& conversion) noexcept
@@ -103,20 +103,17 @@ class CoarseConversion {
         out_zero_point_(Shorts(conversion.output.zero_point - kLowering<Out>)) {
     const FixedPointMultiplier pair = conversion.output.multiplier;
     const int right = Max<int>(-pair.shift, 0);
-    const bool rounds_again = kRoundsTwice<Rule> && right > 0;
     left_ = Max<int>(pair.shift, 0);
     first_ = Shorts(Min<std::int64_t>(
-        DivideByPOTTiesUp(pair.multiplier, rounds_again ? 16 : 16 + right), INT16_MAX));
-    second_ =
-        Shorts(rounds_again ? (32768 >> right) + (std::is_same_v<Rule, DoubleRounding> ? 1 : 0)
-                            : INT16_MAX);
+        DivideByPOTTiesUp(pair.multiplier, kRoundsAgain ? 16 : 16 + right), INT16_MAX));
+    second_ = Shorts((32768 >> right) + (std::is_same_v<Rule, DoubleRounding> ? 1 : 0));
   }
 
   QUANTMATH_DETAIL_INLINE ShortCodes operator()(I8 codes, I8 /*same*/) const noexcept {
     const auto convert = [this](I16 x) {
-      return RoundingDoublingHighMul(
-                 RoundingDoublingHighMul(BitCast<I16>(BitCast<U16>(x) << left_), first_), second_) +
-             out_zero_point_;
+      if constexpr (!kRoundsAgain) x = BitCast<I16>(BitCast<U16>(x) << left_);
+      x = RoundingDoublingHighMul(x, first_);
+      return (kRoundsAgain ? RoundingDoublingHighMul(x, second_) : x) + out_zero_point_;
     };
     const Group<I16, 2> steps = WideDifference(codes, zero_point_);
     return {{{convert(steps.at[0]), convert(steps.at[1])}}};
@@ -185,7 +182,9 @@ bool TryByteConversions(const In* in, Out* out, std::size_t count,
     ByteLoop(fast_path, in, in, out, count, conversion.output.limits);
     return true;
   };
-  return converts(CoarseConversion<Rule, In, Out>(conversion)) ||
+  const bool rounds_again = kRoundsTwice<Rule> && IsBelowHalf(conversion.output.multiplier);
+  return (rounds_again ? converts(CoarseConversion<Rule, kRoundsTwice<Rule>, In, Out>(conversion))
+                       : converts(CoarseConversion<Rule, false, In, Out>(conversion))) ||
          converts(FineConversion<Rule, In, Out>(conversion));
 }
 

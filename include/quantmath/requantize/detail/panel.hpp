@@ -82,7 +82,7 @@ void SetFixedPoint(PanelScaling<FixedPointMultiplier, kCount>& scaling, std::siz
   if (std::is_same_v<Rule, WideAccumulator>) pair.multiplier = Shorten(pair.multiplier) << 16;
   scaling.multipliers[channel] = pair.multiplier;
   scaling.shifts[channel] = pair.shift;
-  if (!IsBelowQuarter(pair)) scaling.any_from_quarter = true;
+  if (pair.shift >= -1) scaling.any_from_quarter = true;
   if (!IsBelowHalf(pair)) scaling.any_from_half = true;
   if (scaling.any_from_half) return;  // The panel will go to StoreFromMemory.
 
@@ -132,7 +132,8 @@ QUANTMATH_DETAIL_KERNEL void StoreFromMemory(const Panel<Code, kChannels, Rule>&
   std::int32_t words[kRows * kChannels];
   std::memcpy(words, sums, sizeof(words));
   const Limits limits{panel.low[0], panel.high[0]};
-  LayerFor<Rule> layer{kChannels, panel.bias, panel.zero_point[0], limits, false, {}, {}, {}, {}};
+  LayerFor<Rule> layer{kChannels, panel.bias, panel.zero_point[0], limits, kUnknownSizes, {}, {},
+                       {},        {}};
   if constexpr (kHasShift<Rule>) {
     layer.multipliers = panel.scaling.multipliers;
     layer.shifts = panel.scaling.shifts;
@@ -257,7 +258,7 @@ class PanelRegisters {
   QUANTMATH_DETAIL_INLINE static auto RescalerAt(const Constants& panel, std::size_t r) noexcept {
     const auto& scaling = panel.scaling;
     if constexpr (std::is_same_v<Rule, FloatMultiplier>) {
-      return FloatRescaler{At<F32>(scaling.multipliers, r)};
+      return FloatRescaler<false>{At<F32>(scaling.multipliers, r)};
     } else if constexpr (kRescalesWide) {
       return WideRescaler<Rule, true, I32>(
           At<I32>(scaling.multipliers, r), At<I32>(scaling.wide.shifts, r),

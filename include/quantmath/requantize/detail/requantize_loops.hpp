@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "quantmath/requantize/detail/layer_view.hpp"
+#include "quantmath/simd/bracket_kernel.hpp"
 #include "quantmath/simd/map_kernel.hpp"
 
 namespace quantmath::detail {
@@ -47,7 +48,7 @@ QUANTMATH_DETAIL_KERNEL void RequantizeRuns(const Accumulator* accumulators, Cod
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
 
-/// The lanes have 32 bits, so what has 64 takes the plain loops.
+/// Whether a rescaler takes these types. Its lanes have 32 bits.
 template <class Rule, class Accumulator>
 inline constexpr bool kLanesSupport =
     kIsInt32<Accumulator> && !std::is_same_v<Rule, DoubleMultiplier>;
@@ -55,9 +56,7 @@ inline constexpr bool kLanesSupport =
 /// Calls visit with the fastest rescaler that takes this multiplier.
 template <class Rule, class Visit>
 QUANTMATH_DETAIL_INLINE void WithRescaler(MultiplierFor<Rule> multiplier, Visit visit) noexcept {
-  if constexpr (kHasShift<Rule>) {
-    if (IsBelowHalf(multiplier)) return visit(MakeRescaler<Rule, Magnitude::BelowHalf>(multiplier));
-  }
+  if (IsBelowHalf(multiplier)) return visit(MakeRescaler<Rule, Magnitude::BelowHalf>(multiplier));
   visit(MakeRescaler<Rule, Magnitude::Any>(multiplier));
 }
 
@@ -65,7 +64,7 @@ template <class Rule, class Accumulator, class Code>
 QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* codes,
                                         std::size_t count,
                                         OutputStage<MultiplierFor<Rule>> stage) noexcept {
-  if constexpr (kLanesSupport<Rule, Accumulator>) {
+  if constexpr (kLanesSupport<Rule, std::int32_t>) {
     const auto loop = [&](const auto& rescale, auto bounds) {
       CodeOutput<Code, decltype(bounds)> output{codes, stage.zero_point, bounds};
       auto kernel = MakeMapKernel(accumulators, output, rescale, Requantization<Rule>{stage});
@@ -74,11 +73,16 @@ QUANTMATH_DETAIL_KERNEL void Requantize(const Accumulator* accumulators, Code* c
     // Fast path for a multiplier below a half and all the codes of a byte: narrowing saturates, so
     // there is no clamp. It gains only 1.05 times on AVX2, but llvm-mca's Neoverse N1 is behind
     // gemmlowp without it.
-    if constexpr (kHasShift<Rule> && kIsByteCode<Code>) {
+    if constexpr (kIsByteCode<Code>) {
       if (IsBelowHalf(stage.multiplier) && IsWholeType<Code>(stage.limits))
         return loop(MakeRescaler<Rule, Magnitude::BelowHalf>(stage.multiplier), WholeType{});
     }
     WithRescaler<Rule>(stage.multiplier, [&](const auto& rescale) { loop(rescale, stage.limits); });
+  } else if constexpr (kIsShortCode<Code>) {
+    BracketLoop(accumulators, CodeOutput<Code>{codes, stage.zero_point, stage.limits}, 0, count,
+                ToSingle(stage.multiplier), [=](std::size_t i, std::size_t stop) {
+                  plain::Requantize<Rule>(accumulators + i, codes + i, stop - i, stage);
+                });
   } else {
     plain::Requantize<Rule>(accumulators, codes, count, stage);
   }

@@ -33,23 +33,53 @@ inline constexpr bool kRoundsTwice = kIsOneOf<Rule, DoubleRounding, DoubleRoundi
 template <class Rule>
 inline constexpr bool kHasShift = std::is_same_v<MultiplierFor<Rule>, FixedPointMultiplier>;
 
-/// Whether the multiplier is below 1/2 by its shift alone, so that no result can overflow.
+/// Whether the multiplier is below 1/2, by its shift alone if it has one. Then no result overflows.
 constexpr bool IsBelowHalf(FixedPointMultiplier multiplier) noexcept {
   return multiplier.shift < 0;
 }
+constexpr bool IsBelowHalf(float multiplier) noexcept { return multiplier < 0.5f; }
 
-/// Whether it is below 1/4 by its shift alone, or is the zero of a pruned channel.
-constexpr bool IsBelowQuarter(FixedPointMultiplier multiplier) noexcept {
-  return multiplier.shift < -1 || multiplier.multiplier == 0;
+/// A valid multiplier is below 2 to this power. The zero of a pruned channel gets the least.
+constexpr std::int32_t ExponentOf(FixedPointMultiplier multiplier) noexcept {
+  return multiplier.multiplier == 0 && multiplier.shift <= 0 ? kShifts.min : multiplier.shift;
 }
-constexpr bool IsBelowQuarter(float /*multiplier*/) noexcept { return false; }
-constexpr bool IsBelowQuarter(double /*multiplier*/) noexcept { return false; }
+template <class Float>
+constexpr std::int32_t ExponentOf(Float multiplier) noexcept {
+  return Decompose(multiplier).exponent + Format<Float>::kFractionBits + 1;
+}
+
+/// Added to a sum below 2^29, one of these cannot wrap around.
+inline constexpr Limits kSmallAddends{-(1 << 30), 1 << 30};
 
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
 namespace vectors {
 
-/// What is known of all the multipliers that a rescaler gets; see IsBelowHalf and IsBelowQuarter.
-enum class Magnitude { Any, BelowHalf, BelowQuarter };
+/// What is known of all the multipliers that a rescaler gets.
+enum class Magnitude { Any, BelowHalf };
+
+/// Adds to accumulators, as a fast path may. Where saturating takes more than one instruction, it
+/// wraps around instead, and notes whether each sum was in [-2^29, 2^29). For kSmallAddends, such a
+/// sum is exact.
+class SmallSums {
+ public:
+  static constexpr bool kSaturates = std::is_same_v<SaturatingAdder, InstructionAdder>;
+
+  QUANTMATH_DETAIL_INLINE I32 Add(I32 accumulators, I32 addends) noexcept {
+    if constexpr (kSaturates) return SaturatingAdder(addends)(accumulators);
+    const U32 sums = BitCast<U32>(accumulators) + BitCast<U32>(addends);
+    seen_ |= sums + (1U << 29);
+    return BitCast<I32>(sums);
+  }
+  QUANTMATH_DETAIL_INLINE void Include(const SmallSums& other) noexcept {
+    if constexpr (!kSaturates) seen_ |= other.seen_;
+  }
+  [[nodiscard]] QUANTMATH_DETAIL_INLINE bool NeedsFallback() const noexcept {
+    return !kSaturates && Any(BitCast<I8>(BitCast<I32>(seen_ >> 30) > 0));
+  }
+
+ private:
+  U32 seen_{};
+};
 
 /// Adds `up`, or `down` where the rule nudges a negative product away from zero.
 template <class Rule>
@@ -112,30 +142,33 @@ class WideRescaler {
   Wide upward_, downward_;
 };
 
-/// Fast path for a multiplier in each lane, if all are below a quarter: it has half as many
-/// constants to load for each register of channels. 1.7 times as fast as the general path on AVX2,
-/// for a layer of 256 channels.
+/// Fast path for a multiplier in each lane, if all are below 1 and the values are SmallSums. It
+/// needs no 64-bit constants, so it takes little to set up. 1.9 times as fast as the general
+/// path on AVX2, for a layer of 1,024 channels.
 ///
-/// Why it is exact: `half` lies wholly in the high word, so it can be added there. A zero
-/// multiplier gives 0 whatever its shift is taken to be.
+/// Why it is exact: the high word of 4 * p is floor(p / 2^30). The nudge is 1 or -1 of those, so it
+/// can be added there. Adding the half is the same as stopping the shift one bit early, and
+/// adding 1.
 template <class Rule>
-class BelowQuarterRescaler {
+class SmallSumRescaler {
  public:
-  BelowQuarterRescaler() = default;
-  QUANTMATH_DETAIL_INLINE BelowQuarterRescaler(I32 multiplier, I32 shift) noexcept
-      : multiplier_(multiplier),
-        right_(Max(~shift, Splat(1))),
-        half_(ShiftLeft(Splat(1), right_ - 1)) {}
+  SmallSumRescaler() = default;
+  QUANTMATH_DETAIL_INLINE SmallSumRescaler(I32 multiplier, I32 shift) noexcept
+      : multiplier_(multiplier), right_(-shift), down_(shift >> 31), up_(-down_) {}
 
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 value) const noexcept {
-    const I64 nudge = I64{} + (kRoundsTwice<Rule> ? kNudge : 0);
-    const Wide sum =
-        AddBySign<Rule>(MultiplyWide(value, multiplier_), {-nudge, -nudge}, {nudge, nudge});
-    return ShiftRight(HighWords(sum) + half_, right_);
+    I32 high = HighWords(MultiplyWide(ShiftLeft(value, 2), multiplier_));
+    if constexpr (std::is_same_v<Rule, DoubleRounding>) {
+      high += Clamp(value, down_, up_);
+    } else if constexpr (kRoundsTwice<Rule>) {
+      high += up_;
+    }
+    return (ShiftRight(high, right_) + 1) >> 1;
   }
 
  private:
-  I32 multiplier_, right_, half_;
+  I32 multiplier_, right_;
+  I32 down_, up_;  ///< The nudges: -1 and 1, or 0 where there is no right shift.
 };
 
 /// The two steps as they are, for multipliers below a half, where the instruction set has both.
@@ -165,23 +198,32 @@ class SteppedRescaler {
 };
 
 /// A subnormal multiplier gives 0 whether it is flushed or not.
+///
+/// kBelowOne is the fast path for multipliers whose products cannot overflow, and so need no
+/// mending. 1.9 times as fast as the general path on AVX2, for Requantize to int8.
+template <bool kBelowOne>
 struct FloatRescaler {
   QUANTMATH_DETAIL_INLINE I32 operator()(I32 value) const noexcept {
-    return RoundEven(Product(ToFloats(value), multiplier));
+    const F32 product = Product(ToFloats(value), multiplier);
+    if constexpr (kBelowOne && !kIsa.saturating_round) return RoundUnchecked(product);
+    return RoundEven(product);
   }
 
   F32 multiplier;
 };
 
+/// A 15-bit multiplier with 16 zeros appended makes kWideAccumulator a single rounding.
+template <class Rule>
+QUANTMATH_DETAIL_INLINE I32 FullWidth(I32 multiplier) noexcept {
+  return std::is_same_v<Rule, WideAccumulator> ? Shorten(multiplier) << 16 : multiplier;
+}
+
 /// The fastest rescaler for fixed-point multipliers in lanes.
 template <class Rule, Magnitude kMagnitude, class Shift>
 QUANTMATH_DETAIL_INLINE auto MakeRescaler(I32 multiplier, Shift shift) noexcept {
-  // A 15-bit multiplier with 16 zeros appended makes kWideAccumulator a single rounding.
-  if constexpr (std::is_same_v<Rule, WideAccumulator>) multiplier = Shorten(multiplier) << 16;
+  multiplier = FullWidth<Rule>(multiplier);
   if constexpr (kMagnitude != Magnitude::Any && kIsa.rounding_multiply) {
     return SteppedRescaler<Rule>(multiplier, shift);
-  } else if constexpr (kMagnitude == Magnitude::BelowQuarter) {
-    return BelowQuarterRescaler<Rule>(multiplier, shift);
   } else {
     return WideRescaler < Rule, kMagnitude == Magnitude::BelowHalf, Shift > (multiplier, shift);
   }
@@ -191,7 +233,7 @@ QUANTMATH_DETAIL_INLINE auto MakeRescaler(I32 multiplier, Shift shift) noexcept 
 template <class Rule, Magnitude kMagnitude>
 QUANTMATH_DETAIL_INLINE auto MakeRescaler(MultiplierFor<Rule> multiplier) noexcept {
   if constexpr (std::is_same_v<Rule, FloatMultiplier>) {
-    return FloatRescaler{Splat(multiplier)};
+    return FloatRescaler<kMagnitude == Magnitude::BelowHalf>{Splat(multiplier)};
   } else {
     return MakeRescaler<Rule, kMagnitude>(Splat(multiplier.multiplier), multiplier.shift);
   }
