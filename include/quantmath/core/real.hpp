@@ -35,10 +35,12 @@ constexpr Real RealOf(Int whole) noexcept {
 constexpr Real Square(Real x) noexcept { return x * x; }
 constexpr Real Absolute(Real x) noexcept { return Max(x, -x); }
 
-/// The whole number in [low, high] that is nearest to x. Doubles around 1.5 * 2^52 are whole, so a
-/// sum there rounds.
+/// The doubles around this one are whole, so a sum with it rounds.
+inline constexpr double kWholeDoubles = 0x1.8p52_d;
+
+/// The whole number in [low, high] that is nearest to x.
 constexpr Real NearestWithin(Real x, Real low, Real high) noexcept {
-  return Clamp(x, low, high) + 0x1.8p52_d - 0x1.8p52_d;
+  return Clamp(x, low, high) + kWholeDoubles - kWholeDoubles;
 }
 
 /// log2 of a normal positive number. Squaring doubles a logarithm, and so brings out its next bit.

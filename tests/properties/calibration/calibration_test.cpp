@@ -323,6 +323,33 @@ TEST_CASE("A search takes each channel or block of any shape, and 16-bit values"
   CHECK(alone[0] == unit);
 }
 
+TEST_CASE("Many searches in one call give the scales of one search at a time") {
+  Random random(6);
+  for (int round = 0; round < 40; ++round) {
+    const std::size_t block = random.Pick<std::size_t>({1, 3, 32, 129, 300});
+    const auto limits = random.Pick({qm::Limits{-8, 7}, {-1, 1}, {-127, 127}, {-32768, 32767}});
+    const Sample sample = random.Pick({Sample::Bell, Sample::Outliers, Sample::Skewed});
+    std::vector<float> values = MakeSample(sample, block * 18 + block / 2, random);
+    // Each block has its own size: zero, subnormal, ordinary, near overflow, or full of ties.
+    for (std::size_t start = 0; start < values.size(); start += block) {
+      const int exponent = random.Pick({-400, -140, -125, 0, 0, 0, 1, 127});
+      for (std::size_t i = start; i < std::min(start + block, values.size()); ++i) {
+        values[i] = exponent == 1 ? std::round(values[i] * 8) / 2
+                                  : std::ldexp(std::clamp(values[i], -1.99f, 1.99f), exponent);
+      }
+    }
+    std::vector<float> scales(qm::BlockCount({values.size()}, 0, block));
+    qm::SearchScalesBlocked(values, scales, {values.size()}, 0, block, limits);
+    for (std::size_t i = 0; i < scales.size(); ++i) {
+      const qm::Span part(&values[i * block], std::min(block, values.size() - i * block));
+      float alone[1];
+      qm::SearchScalesBlocked(part, alone, {part.size()}, 0, block, limits);
+      INPUTS(round, i, limits);
+      REQUIRE_SAME(scales[i], alone[0]);
+    }
+  }
+}
+
 TEST_CASE("MeasureError gives the largest error, its mean square and the SNR") {
   const qm::ErrorStats stats = qm::MeasureError(Floats{6, -8, 0, 0}, Floats{6, -7, 0, 0});
   CHECK((stats.largest == 1 && stats.mean_squared == 0.25 && std::abs(stats.snr_db - 20) < 1e-13));
