@@ -62,6 +62,22 @@ KERNELS = (
            (Loop("fmul"),), "XNNPACK", XNNPACK_DEQUANTIZE),
     Kernel("Requantize", "qm::Requantize(sums, codes, multiplier, params.zero_point)",
            (Loop("sqrdmulh"),), "gemmlowp", (43.5, 14.5, 7.3)),
+    Kernel("A layer, per channel", "qm::RequantizePerChannel(sums, codes, pairs, Other(sums), 0)",
+           (Loop("sqrdmulh", needs=("uzp1", "sqadd")),), "None", (None, None, None)),
+    Kernel("`DequantizeAccumulators`",
+           "qm::DequantizeAccumulators(sums, values, scales, sums, scales, sums, scales, qm::kXnnpack)",
+           (Loop("fmla"),), "None", (None, None, None)),
+    Kernel("A dynamic row's second pass",
+           "(void)qm::QuantizeDynamicPerRow(values, codes, scales, sums, {1, 256}, qm::kXnnpack)",
+           (Loop("fadd", needs=("uzp1",)),), "XNNPACK", (None, 10.6, 5.4)),
+    Kernel("To halves", "qm::Cast(values, As<qm::Float16>(codes))",
+           (Loop("fmin", needs=("fcvtn",)),), "XNNPACK", (None, 8.2, 4.1)),
+    Kernel("From halves", "qm::Cast(As<qm::Float16>(codes), values)",
+           (Loop("fmin", needs=("fcvtl",)),), "XNNPACK", (None, 8.2, 4.1)),
+    Kernel("Int8 to int8", "qm::ConvertQuantized(codes, Other(codes), params, {1, 0})",
+           (Loop("ssubl2", 1, needs=("sqrdmulh",)),), "XNNPACK", (None, 5.6, 2.9)),
+    Kernel("An 8-bit table", "qm::ApplyLookupTable(codes, codes, As<qm::LookupTable<std::int8_t>>(codes)[0])",
+           (Loop("tbl", 1),), "XNNPACK", (12.5, 11, 5.5)),
     Kernel("`FindRange`", "values[0] = qm::FindRange(values).min",
            (Loop("fmin"),), "XNNPACK", (21, 4, 2)),
     Kernel("Add", "qm::Add(codes, Other(codes), codes, params, params, params)",
@@ -136,9 +152,23 @@ def find(loop: Loop, assembly: str) -> list[str]:
     return min(found, key=lambda body: len(body) / count(body, loop.marker))
 
 
+def without_false_waits(body: list[str]) -> Iterator[str]:
+    """llvm-mca makes the pointer that a store advances wait for the stored data, as no CPU does.
+
+    That matters where other addresses come from that pointer. There the store is split in two.
+    """
+    for line in body:
+        store = re.fullmatch(r"(st.*\[(x\d+)\]), #?(\d+)", line)
+        if store and any(re.fullmatch(rf"add\s.*, {store[2]}", other) for other in body):
+            yield from (store[1], f"add {store[2]}, {store[2]}, {store[3]}")
+        else:
+            yield line
+
+
 def cycles_per_16(loop: Loop, body: list[str], cpu: str) -> float:
     command = ["llvm-mca-19", "-mtriple=aarch64", f"-mcpu={cpu}", f"-iterations={ITERATIONS}"]
-    total = re.findall(r"Total Cycles:\s+(\d+)", run(command, "\n".join(body)))[0]
+    report = run(command, "\n".join(without_false_waits(body)))
+    total = re.findall(r"Total Cycles:\s+(\d+)", report)[0]
     return loop.times * int(total) / ITERATIONS / (count(body, loop.marker) / loop.per_16)
 
 

@@ -9,9 +9,11 @@ qm::Span<T> As(qm::Span<std::int8_t> bytes) {
 }
 
 qm::Span<std::int8_t> Other(qm::Span<std::int8_t> codes);
+qm::Span<std::int32_t> Other(qm::Span<std::int32_t> sums);
 
 void Call([[maybe_unused]] qm::Span<float> values, [[maybe_unused]] qm::Span<std::int32_t> sums,
-          [[maybe_unused]] qm::Span<std::int8_t> codes,
+          [[maybe_unused]] qm::Span<std::int8_t> codes, [[maybe_unused]] qm::Span<float> scales,
+          [[maybe_unused]] qm::Span<qm::FixedPointMultiplier> pairs,
           [[maybe_unused]] qm::QuantizationParams params,
           [[maybe_unused]] qm::FixedPointMultiplier multiplier) {
 #if defined(CALL)
