@@ -20,6 +20,7 @@ else()
                              "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 endif()
 target_compile_features(quantmath INTERFACE cxx_std_17)
+include(cmake/tiers.cmake)
 
 if(QUANTMATH_INSTALL)
   include(cmake/install.cmake)

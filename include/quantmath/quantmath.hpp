@@ -6,6 +6,7 @@
 #include "quantmath/arrays/shape_string.hpp"
 #include "quantmath/blocks.hpp"
 #include "quantmath/calibration.hpp"
+#include "quantmath/dispatch.hpp"
 #include "quantmath/layer.hpp"
 #include "quantmath/scalar.hpp"
 #include "quantmath/tensor.hpp"

@@ -12,11 +12,11 @@ cmake -S repository -B package -G Ninja -DQUANTMATH_BUILD_TESTS=OFF \
   -DQUANTMATH_BUILD_BENCHMARKS=OFF
 cmake --install package --prefix "$scratch/prefix"
 
-cp -r "$here/consumer" project
+project=$here/consumer
 consume() {
-  cmake -S project -B "$1" -G Ninja -DHOW="$1" "$2"
+  cmake -S "$project" -B "$1" -G Ninja -DHOW="$1" "$2"
   cmake --build "$1"
-  "$1/consumer" || fail "wrong result through $1"
+  ctest --test-dir "$1" --output-on-failure --no-tests=error || fail "wrong result through $1"
   cmake --install "$1" --prefix "$scratch/unwanted"
   [[ ! -e unwanted ]] || fail "$1 installs quantmath with the consumer"
 }
@@ -36,9 +36,26 @@ cmake -DOUTPUT=single/quantmath/quantmath.hpp -P repository/cmake/single_header.
 rm -rf repository
 consume installed -DCMAKE_PREFIX_PATH="$scratch/prefix"
 
+# One binary takes the best tier on each CPU. Without optimization, the tiers share inline functions.
+# dispatch CPU FLAGS OPTION...
+dispatch() {
+  rm -rf tiers
+  cmake -S "$project" -B tiers -G Ninja --toolchain "$source_dir/cmake/toolchains/$1.cmake" \
+    -DCMAKE_CXX_FLAGS="$2" -Dquantmath_DIR="$scratch/prefix/share/cmake/quantmath" "${@:3}"
+  cmake --build tiers --target dispatch
+}
+for flags in -O0 "-O2 -flto"; do
+  dispatch x86_64 "$flags" -DCMAKE_UNITY_BUILD=$([[ $flags == -O0 ]] && echo OFF || echo ON)
+  [[ $(on_cpu Nehalem tiers/dispatch) == 'sse2: 0 2 2 4' && $(on_cpu max tiers/dispatch) == 'avx2: 0 2 2 4' ]] ||
+    fail "the wrong tier, or the wrong codes, with $flags"
+done
+if grep -qw avx2 /proc/cpuinfo; then [[ $(fetch/dispatch) == avx2:* ]] || fail "this CPU's AVX2 is not used"; fi
+dispatch aarch64 -O0
+[[ $(qemu-aarch64 -L /usr/aarch64-linux-gnu tiers/dispatch) == 'neon: 0 2 2 4' ]] || fail "no NEON on AArch64"
+
 export PKG_CONFIG_PATH=$scratch/prefix/share/pkgconfig
 for flags in "$(pkg-config --cflags 'quantmath >= 1.1')" "-I single"; do
-  g++ -std=c++17 $flags project/main.cpp -o plain
+  g++ -std=c++17 $flags "$project/main.cpp" -o plain
   ./plain || fail "wrong result with $flags"
 done
 printf '%s\n' "#include \"$here/use_everything.hpp\"" 'int main() { return !UseEverything(1); }' |

@@ -141,10 +141,3 @@ clang++-19 --target=arm64ec-windows-gnu $newlib -std=c++17 -I "$include" -c arm6
 echo "== GCC stays scalar on Helium"
 printf '%s\n' '#include <quantmath/core/target.hpp>' "static_assert(quantmath::BackendName()[0] == 's');" |
   arm-none-eabi-g++ -mcpu=cortex-m55 -mfloat-abi=hard $check -x c++ -
-
-echo "== Choosing a back end at run time"
-examples=$here/../../docs/examples
-x86_64-linux-gnu-g++ -std=c++17 -O2 -I "$include" -mavx2 -mfma -c "$examples/dispatch_avx2.cpp"
-x86_64-linux-gnu-g++ -std=c++17 -O2 -I "$include" "$examples/dispatch.cpp" dispatch_avx2.o -o dispatch
-[[ $(on_cpu Nehalem ./dispatch) == 'sse2: 0 2 2 4' && $(on_cpu max ./dispatch) == 'avx2: 0 2 2 4' ]] ||
-  fail "the wrong back end, or the wrong codes"

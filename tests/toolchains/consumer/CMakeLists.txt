@@ -26,8 +26,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   target_compile_options(consumer PRIVATE -Werror -Weverything -Wno-c++98-compat-pedantic)
 endif()
+add_executable(dispatch ../../../docs/examples/dispatch/main.cpp)
+target_link_libraries(dispatch PRIVATE quantmath::quantmath)
+quantmath_add_tiers(dispatch ../../../docs/examples/dispatch/kernels.cpp)
+
 enable_testing()
 add_test(NAME consumer COMMAND consumer)
+add_test(NAME dispatch COMMAND dispatch)
+set_tests_properties(dispatch PROPERTIES PASS_REGULAR_EXPRESSION ": 0 2 2 4")
 
 get_target_property(options quantmath::quantmath INTERFACE_COMPILE_OPTIONS)
 if(options OR QUANTMATH_BUILD_TESTS OR QUANTMATH_BUILD_BENCHMARKS
