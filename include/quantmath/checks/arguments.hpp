@@ -93,16 +93,10 @@ struct ArrayArg : detail::View<T> {
     if constexpr (!kSupported) {
       return {};
     } else if constexpr (std::is_const_v<T>) {
-      return Retyped(Span<const detail::ElementOf<Array>>(detail::Input(array)));
+      return detail::Retyped<T>(detail::Input(array));
     } else {
-      return Retyped(Span<detail::ElementOf<Array>>(detail::Output(array)));
+      return detail::Retyped<T>(detail::Output(array));
     }
-  }
-
-  static constexpr Span<T> Retyped(Span<T> array) noexcept { return array; }
-  template <class Byte>
-  static Span<T> Retyped(Span<Byte> bytes) noexcept {
-    return {reinterpret_cast<T*>(bytes.data()), bytes.size()};
   }
 };
 

@@ -21,13 +21,23 @@ struct View : Span<T> {
   Storage storage;
 };
 
+/// The same memory, as elements of another type of that size.
+template <class T, class Stored>
+constexpr Span<T> Retyped(Span<Stored> array) noexcept {
+  if constexpr (std::is_same_v<T, Stored>) {
+    return array;
+  } else {
+    return {reinterpret_cast<T*>(array.data()), array.size()};
+  }
+}
+
 // Calls that pass the user's own array are always qualified, or a function of the same name in the
 // array's namespace would be taken instead.
 
 template <class Array>
 constexpr View<const ElementOf<const Array>> Input([[maybe_unused]] const Array& array) noexcept {
   if constexpr (AssertArrays<ElementOf<const Array>>()) {
-    return {Span<const ElementOf<const Array>>(array), detail::StorageOf(array)};
+    return {detail::Retyped<const ElementOf<const Array>>(Span<const StoredIn<const Array>>(array)), detail::StorageOf(array)};
   } else {
     return {};
   }
@@ -42,7 +52,7 @@ constexpr View<ElementOf<Array>> Output([[maybe_unused]] Array& array) noexcept 
                   "quantmath: the output is const; pass the input first, then a writable array");
     return {};
   } else {
-    return {Span<ElementOf<Array>>(array), detail::StorageOf(array)};
+    return {detail::Retyped<ElementOf<Array>>(Span<StoredIn<Array>>(array)), detail::StorageOf(array)};
   }
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "quantmath/core/contiguity.hpp"
+#include "quantmath/core/native_halves.hpp"
 #include "quantmath/core/types.hpp"
 
 namespace quantmath {
@@ -29,7 +30,7 @@ struct ElementType {
 };
 template <class Array>
 struct ElementType<Array, std::enable_if_t<!std::is_void_v<StoredIn<Array>>>> {
-  using Type = std::remove_const_t<StoredIn<Array>>;
+  using Type = typename OwnType<std::remove_const_t<StoredIn<Array>>>::Type;
 };
 template <class Array>
 using ElementOf = typename ElementType<Array>::Type;

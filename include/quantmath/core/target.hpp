@@ -100,11 +100,13 @@
 #define QUANTMATH_DETAIL_COLD __attribute__((noinline, cold))
 #define QUANTMATH_DETAIL_OWN_FRAME __attribute__((noinline))
 #define QUANTMATH_DETAIL_KERNEL __attribute__((noinline, flatten))
+#define QUANTMATH_DETAIL_MAY_ALIAS __attribute__((may_alias))
 #else
 #define QUANTMATH_DETAIL_FORCED
 #define QUANTMATH_DETAIL_COLD
 #define QUANTMATH_DETAIL_OWN_FRAME
 #define QUANTMATH_DETAIL_KERNEL
+#define QUANTMATH_DETAIL_MAY_ALIAS
 #endif
 #if defined(QUANTMATH_DETAIL_GNU) && defined(__clang__) && defined(__OPTIMIZE__)
 #define QUANTMATH_DETAIL_INLINE __attribute__((always_inline, flatten)) inline

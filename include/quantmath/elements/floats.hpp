@@ -11,13 +11,15 @@
 
 namespace quantmath {
 
+// These two may alias, because they also stand for the elements of a native array of halves.
+
 /// IEEE binary16: 1 sign, 5 exponent and 10 fraction bits.
-struct Float16 {
+struct QUANTMATH_DETAIL_MAY_ALIAS Float16 {
   std::uint16_t bits;
 };
 
 /// The upper half of a float: 1 sign, 8 exponent and 7 fraction bits.
-struct BFloat16 {
+struct QUANTMATH_DETAIL_MAY_ALIAS BFloat16 {
   std::uint16_t bits;
 };
 
