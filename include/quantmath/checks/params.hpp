@@ -50,7 +50,7 @@ template <class Check>
 constexpr bool CheckScale(Check& check, Name name, float scale, Scales sort) {
   return check(
       IsValid(scale, sort), ErrorCode::BadScale, name, " is ", scale,
-      sort == Scales::AnyFinite ? "; it must be finite" : "; it must be finite and positive");
+      sort == Scales::AnyFinite ? "; it must be finite" : "; it must be finite and not negative");
 }
 
 /// The names under which a QuantizationParams argument is reported.

@@ -62,9 +62,9 @@ inline void WriteRunParams(const RunParams& params, std::size_t count, Span<floa
     if (!zero_points.empty())
       std::memcpy(&zero_points[first], params.zero_points, length * sizeof(std::int32_t));
   };
-  // A copy of a known length is no call.
+  // A copy of a known length is no call. Without the test of the size, GCC warns of an overflow.
   if (count == 1) return copy(1);
-  if (count == RunRanges::kMost) return copy(RunRanges::kMost);
+  if (count == RunRanges::kMost && scales.size() >= count) return copy(RunRanges::kMost);
   copy(count);
 }
 

@@ -12,7 +12,7 @@ TEST_CASE("A block's scale may be negative") {
   std::vector<qm::Int4x2> again(2);
   qm::QuantizeBlocked(values, again, {4}, 0, 2, {-0.25f, 0.5f}, {});
   CHECK(FirstDifference(again, codes) == kNone);
-  CHECK_REFUSED("scales[0] is -0.25; it must be finite and positive",
+  CHECK_REFUSED("scales[0] is -0.25; it must be finite and not negative",
                 qm::QuantizePerAxis(values, again, {2, 2}, 0, {-0.25f, 0.5f}, {}));
 }
 
@@ -44,7 +44,8 @@ TEST_CASE("A channel may be dead") {
     CHECK_REFUSED("it must be finite and positive",
                   qm::MakeRescaleParams({dead, 0}, {1, 0}, {1, 0}));
   }
-  CHECK_REFUSED("weight_scale is -1; it must be finite and positive", qm::EffectiveScale(1, -1, 1));
+  CHECK_REFUSED("weight_scale is -1; it must be finite and not negative",
+                qm::EffectiveScale(1, -1, 1));
 }
 
 TEST_CASE("One scale may be given as an array") {

@@ -145,12 +145,12 @@ QUANTMATH_DETAIL_INLINE Group<I32, 2> EndsOfWords(const void* start, std::size_t
   I32 least = at(count - kLanes);
   I32 greatest = least;
   std::size_t i = 0;
-  for (; count - i >= kGroupSize; i += kGroupSize) {
+  for (; i + kGroupSize <= count; i += kGroupSize) {
     const I32 words[] = {at(i), at(i + kLanes), at(i + 2 * kLanes), at(i + 3 * kLanes)};
     least = Min(least, Min(Min(words[0], words[1]), Min(words[2], words[3])));
     greatest = Max(greatest, Max(Max(words[0], words[1]), Max(words[2], words[3])));
   }
-  for (; count - i > kLanes; i += kLanes) {
+  for (; i + kLanes < count; i += kLanes) {
     least = Min(least, at(i));
     greatest = Max(greatest, at(i));
   }
