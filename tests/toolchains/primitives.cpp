@@ -107,6 +107,12 @@ void Integers() {
   Same("ShiftRight by one count", ShiftRight(a, counts[0]),
        [&](size_t i) { return a[i] >> counts[0]; });
 
+  if constexpr (kIsa.unsigned_multiply) {
+    Same("MultiplyHighUnsigned", MultiplyHighUnsigned(a, b), [&](size_t i) {
+      return std::uint64_t{static_cast<uint32_t>(a[i])} * static_cast<uint32_t>(b[i]) >> 32;
+    });
+  }
+
   const auto sum = [&](size_t i) { return Saturated<Word>(Long(a[i]) + b[i]); };
   const I32 low = FromLanes([&](size_t i) { return b[i] < 0 ? INT32_MIN - b[i] : INT32_MIN; });
   const I32 high = FromLanes([&](size_t i) { return b[i] > 0 ? INT32_MAX - b[i] : INT32_MAX; });

@@ -73,8 +73,9 @@ struct Capabilities {
   bool fused_multiply_add;
   bool saturating_round;  ///< RoundSmall is so cheap that no fast path would save anything.
   bool rounding_multiply;
-  bool float_extremes;  ///< A range is found faster on floats than on their bits.
-  bool widening_load;   ///< LoadWidened is one instruction.
+  bool unsigned_multiply;  ///< It is cheaper than a signed one, and than a shift of each lane.
+  bool float_extremes;     ///< A range is found faster on floats than on their bits.
+  bool widening_load;      ///< LoadWidened is one instruction.
   bool paired_groups;   ///< Has in-order cores, and the registers to give them two groups at once.
   bool wide_by_parity;  ///< See Wide.
   bool half_conversion;
@@ -151,6 +152,9 @@ template <class = void>
 I32 ShiftRight(I32 a, std::int32_t count) noexcept;
 template <class = void>
 I32 ShiftRight(I32 a, I32 counts) noexcept;
+
+/// With unsigned_multiply: the high word of each product of lanes that are taken as unsigned.
+U32 MultiplyHighUnsigned(I32 a, I32 b) noexcept;
 
 // Float arithmetic. Each rounds once, to nearest even, behind a barrier.
 F32 Sum(F32 a, F32 b) noexcept;

@@ -10,7 +10,7 @@ inline namespace QUANTMATH_DETAIL_TARGET {
 
 inline constexpr Capabilities kIsa = [] {
   Capabilities isa{};
-  isa.float_extremes = isa.streaming_store = true;
+  isa.unsigned_multiply = isa.float_extremes = isa.streaming_store = true;
 #if defined(__F16C__)
   isa.half_conversion = true;
 #endif
@@ -145,6 +145,11 @@ inline Wide MultiplyWide(I32 a, I32 b) noexcept {
     return BitCast<I64>(_mm_mul_epu32(Raw(x), Raw(y))) - (y << 31);
   };
   return {multiply(raised.first, factor.first), multiply(raised.second, factor.second)};
+}
+inline U32 MultiplyHighUnsigned(I32 a, I32 b) noexcept {
+  return BitCast<U32>(
+      OddLanes(_mm_mul_epu32(_mm_shuffle_epi32(Raw(a), 0x50), _mm_shuffle_epi32(Raw(b), 0x50)),
+               _mm_mul_epu32(_mm_shuffle_epi32(Raw(a), 0xFA), _mm_shuffle_epi32(Raw(b), 0xFA))));
 }
 inline I32 LowWords(Wide a) noexcept { return EvenLanes(a.first, a.second); }
 inline I32 HighWords(Wide a) noexcept { return OddLanes(a.first, a.second); }

@@ -2,6 +2,7 @@
 #include "support/guarded.hpp"
 #include "support/oracle.hpp"
 #include "support/random.hpp"
+#include "support/report.hpp"
 
 using Floats = std::vector<float>;
 using Ints = std::vector<std::int32_t>;
@@ -142,4 +143,41 @@ TEST_CASE("Rows of many blocks, with ties and extreme scales among them") {
 TEST_CASE("Dynamic rows in several batches") {
   CheckDynamicRows<std::int8_t, qm::ArmNN>();
   CheckDynamicRows<std::uint8_t, qm::PyTorch>();
+}
+
+TEMPLATE_TEST_CASE("Rows in one call equal rows alone, also where a zero point is near a tie", "",
+                   qm::ArmNN, qm::Onnx, qm::PyTorch, qm::TfLite, qm::OrtQuantizer,
+                   qm::PyTorchDynamic, qm::Xnnpack, qm::KleidiAI, qm::TfLiteHybrid) {
+  constexpr std::size_t kRows = 43;
+  Random random(61);
+  for (int round = 0; round < 60; ++round) {
+    const std::size_t width = random.Pick<std::size_t>({2, 32, 70});
+    Floats values;
+    for (std::size_t row = 0; row < kRows; ++row) {
+      // The range is 255 steps wide, and zero lies a few floats from halfway between two codes.
+      const float step = random.Scale(-26, 8);
+      const float below = static_cast<float>(random.In({0, 254})) + 0.5f +
+                          std::ldexp(static_cast<float>(random.In({-3, 3})), -random.In({7, 17}));
+      for (std::size_t i = 0; i < width; ++i) {
+        const std::int32_t code = i < 2 ? 255 * static_cast<int>(i) : random.In({0, 255});
+        values.push_back((static_cast<float>(code) - below) * step);
+      }
+    }
+    std::vector<std::int8_t> codes(values.size());
+    Floats scales(kRows);
+    Ints zero_points(kRows);
+    REQUIRE(qm::QuantizeDynamicPerRow(values, codes, scales, zero_points, {kRows, width},
+                                      TestType{}) == 0);
+    for (std::size_t row = 0; row < kRows; ++row) {
+      const qm::Span part(&values[row * width], width);
+      std::vector<std::int8_t> alone(width);
+      float scale[1];
+      std::int32_t zero_point[1];
+      (void)qm::QuantizeDynamicPerRow(part, alone, scale, zero_point, {width}, TestType{});
+      INPUTS(part[0], part[1], width);
+      REQUIRE_SAME(scales[row], scale[0]);
+      REQUIRE_SAME(zero_points[row], zero_point[0]);
+      REQUIRE_HOLDS(std::equal(alone.begin(), alone.end(), &codes[row * width]));
+    }
+  }
 }

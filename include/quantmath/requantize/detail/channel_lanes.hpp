@@ -48,6 +48,8 @@ QUANTMATH_DETAIL_INLINE auto MakeChannels(I32 bias, I32 multipliers, I32 shifts)
   auto rescale = [&] {
     if constexpr (!kHasShift<Rule>) {
       return FloatRescaler<kUsual>{BitCast<F32>(multipliers)};
+    } else if constexpr (kUsual && kIsa.unsigned_multiply) {
+      return UnsignedRescaler<Rule>(FullWidth<Rule>(multipliers), shifts);
     } else if constexpr (kUsual && !kIsa.rounding_multiply) {
       return SmallSumRescaler<Rule>(FullWidth<Rule>(multipliers), shifts);
     } else {
