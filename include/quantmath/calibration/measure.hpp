@@ -26,7 +26,8 @@ inline double Decibels(Real signal, Real noise) noexcept {
   return (BinaryLogarithm(signal / noise) * kDecibelsPerDoubling).value;
 }
 
-inline ErrorStats MeasureError(const Source<float>& values, const Source<float>& restored) {
+template <class = void>
+ErrorStats MeasureError(const Source<float>& values, const Source<float>& restored) {
   const std::size_t total = values.array.size();
   CheckPointer(kEnforce, "values", values.array);
   CheckSize(kEnforce, "restored", restored.array, total, ", like values");

@@ -66,8 +66,9 @@ constexpr Int CounterOf(Int bits, Int spare) noexcept {
 }
 
 /// Counts at most kStripLength values. Finding their counters first leaves a loop with no branch.
-QUANTMATH_DETAIL_KERNEL inline void CountStrip(const float* values, std::size_t count,
-                                               std::uint64_t* counts) noexcept {
+template <class = void>
+QUANTMATH_DETAIL_KERNEL void CountStrip(const float* values, std::size_t count,
+                                        std::uint64_t* counts) noexcept {
   std::int32_t counters[kStripLength];
   std::size_t i = 0;
 #if defined(QUANTMATH_DETAIL_VECTOR_BYTES)
@@ -92,8 +93,9 @@ QUANTMATH_DETAIL_KERNEL inline void CountStrip(const float* values, std::size_t 
 }
 
 /// How many of at most kStripLength values have this OrderKey.
-QUANTMATH_DETAIL_KERNEL inline std::uint64_t CountEqual(const float* values, std::size_t count,
-                                                        std::int32_t key) noexcept {
+template <class = void>
+QUANTMATH_DETAIL_KERNEL std::uint64_t CountEqual(const float* values, std::size_t count,
+                                                 std::int32_t key) noexcept {
   const std::int32_t bits = OrderKey(key);
   std::int32_t equal = 0;
   std::size_t i = 0;
@@ -125,7 +127,8 @@ inline void AddFinite(Bins& bins, std::uint64_t count, Extremes extremes, Piles 
   bins.finite += count;
 }
 
-inline void ObserveStrip(Bins& bins, const float* values, std::size_t count) noexcept {
+template <class = void>
+void ObserveStrip(Bins& bins, const float* values, std::size_t count) noexcept {
   CountStrip(values, count, bins.counts);
   const Extremes extremes = kernels::FindExtremes(values, 0, count);
   if (const Range range = ToRange(extremes); IsFinite(range.min) && IsFinite(range.max)) {
@@ -153,7 +156,8 @@ inline void EnforceRoomIn(const Bins& bins, const char* name, std::uint64_t coun
            " values; the histogram has room for ", room, " more");
 }
 
-inline void Observe(Bins& bins, const Source<float>& values) {
+template <class = void>
+void Observe(Bins& bins, const Source<float>& values) {
   CheckPointer(kEnforce, "values", values.array);
   EnforceRoomIn(bins, "values", values.array.size());
   // ForEachStrip would hand over an array of floats whole.

@@ -15,8 +15,9 @@ namespace detail {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Packs a row-major matrix of codes, with padding of 0.
-inline void PackCodes(Span<const std::uint8_t> codes, std::size_t rows, Packing packing,
-                      unsigned bits, Span<std::uint8_t> bytes) noexcept {
+template <class = void>
+void PackCodes(Span<const std::uint8_t> codes, std::size_t rows, Packing packing, unsigned bits,
+               Span<std::uint8_t> bytes) noexcept {
   if (codes.empty()) return;
   std::memset(bytes.data(), 0, bytes.size());
   const std::size_t columns = codes.size() / rows;
@@ -39,7 +40,8 @@ namespace checkpoint {
 inline namespace QUANTMATH_DETAIL_TARGET {
 
 /// Whether Dequantize takes these tensors and this layout.
-[[nodiscard]] inline ErrorCode Validate(const Tensors& tensors, const Layout& layout) noexcept {
+template <class = void>
+[[nodiscard]] ErrorCode Validate(const Tensors& tensors, const Layout& layout) noexcept {
   detail::Verdict verdict;
   const detail::CheckpointShape shape = detail::MakeCheckpointShape(verdict, layout);
   Tensors checked = tensors;
@@ -85,8 +87,9 @@ void Dequantize(const Tensors& tensors, Values&& values, const Layout& layout,
 /// Writes a byte for each code, rows x columns, and one for each zero point, rows x groups. Both
 /// are in [0, 2^bits), and a value is (code - zero point) * scale. With {} the zero points are
 /// skipped, as they must be for Mlx. It takes Gptq, GptqV2, Awq, CompressedTensors and Mlx.
-inline void Unpack(const Tensors& tensors, ArrayArg<std::uint8_t> codes,
-                   ArrayArg<std::uint8_t> zero_points, const Layout& layout) {
+template <class = void>
+void Unpack(const Tensors& tensors, ArrayArg<std::uint8_t> codes,
+            ArrayArg<std::uint8_t> zero_points, const Layout& layout) {
   const detail::CheckpointShape shape =
       detail::EnforceLooseCodes<std::uint8_t>(codes, zero_points, layout);
   const detail::Members members(tensors, shape);
@@ -107,9 +110,10 @@ inline void Unpack(const Tensors& tensors, ArrayArg<std::uint8_t> codes,
 
 /// The reverse of Unpack, into CodeBytes and ZeroPointBytes bytes. If the zero points are {}, so
 /// are their bytes.
-inline void Pack(ArrayArg<const std::uint8_t> codes, ArrayArg<const std::uint8_t> zero_points,
-                 ArrayArg<std::uint8_t> code_bytes, ArrayArg<std::uint8_t> zero_point_bytes,
-                 const Layout& layout) {
+template <class = void>
+void Pack(ArrayArg<const std::uint8_t> codes, ArrayArg<const std::uint8_t> zero_points,
+          ArrayArg<std::uint8_t> code_bytes, ArrayArg<std::uint8_t> zero_point_bytes,
+          const Layout& layout) {
   using detail::kEnforce;
   const detail::CheckpointShape shape =
       detail::EnforceLooseCodes<const std::uint8_t>(codes, zero_points, layout);

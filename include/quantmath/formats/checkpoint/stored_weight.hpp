@@ -42,8 +42,8 @@ T ElementAt(const AnySpan& array, std::size_t i) noexcept {
   return element;
 }
 
-QUANTMATH_DETAIL_OWN_FRAME inline float NarrowFloatAt(const AnySpan& array,
-                                                      std::size_t i) noexcept {
+template <class = void>
+QUANTMATH_DETAIL_OWN_FRAME float NarrowFloatAt(const AnySpan& array, std::size_t i) noexcept {
   switch (array.Type()) {
     case DataType::Float8E4M3: return ToFloat(ElementAt<Float8E4M3>(array, i));
     case DataType::Float8E5M2: return ToFloat(ElementAt<Float8E5M2>(array, i));
@@ -54,7 +54,8 @@ QUANTMATH_DETAIL_OWN_FRAME inline float NarrowFloatAt(const AnySpan& array,
 }
 
 /// An element of an array of floats of 8, 16 or 32 bits.
-inline float FloatAt(const AnySpan& array, std::size_t i) noexcept {
+template <class = void>
+float FloatAt(const AnySpan& array, std::size_t i) noexcept {
   if (array.Type() == DataType::Float16) return HalfToFloat(ElementAt<Float16>(array, i));
   if (array.Type() == DataType::BFloat16) return ToFloat(ElementAt<BFloat16>(array, i));
   if (array.Type() == DataType::Float32) return FloatFromBits(ElementAt<std::uint32_t>(array, i));

@@ -30,15 +30,17 @@ inline std::size_t ByteCount(Type type, SizeArg count) {
 }
 
 /// Whether ByteCount and Dequantize take this type and count.
-[[nodiscard]] inline ErrorCode Validate(Type type, SizeArg count) noexcept {
+template <class = void>
+[[nodiscard]] ErrorCode Validate(Type type, SizeArg count) noexcept {
   detail::Verdict verdict;
   detail::GgmlByteCount(verdict, type, count, "count");
   return verdict.Code();
 }
 
 /// Whether Quantize takes this type, count and importance, which may be {}.
-[[nodiscard]] inline ErrorCode Validate(Type type, SizeArg count,
-                                        ArrayArg<const float> importance) noexcept {
+template <class = void>
+[[nodiscard]] ErrorCode Validate(Type type, SizeArg count,
+                                 ArrayArg<const float> importance) noexcept {
   detail::Verdict verdict;
   detail::CheckWritable(verdict, type);
   detail::GgmlByteCount(verdict, type, count, "count");

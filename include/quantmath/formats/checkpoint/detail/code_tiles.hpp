@@ -18,7 +18,8 @@ struct WeightTile {
 
 namespace plain {
 
-inline void UnpackCodes(const StoredWeight& weight, std::uint8_t* codes) noexcept {
+template <class = void>
+void UnpackCodes(const StoredWeight& weight, std::uint8_t* codes) noexcept {
   for (std::size_t row = 0; row < weight.shape.rows; ++row) {
     for (std::size_t column = 0; column < weight.shape.columns; ++column)
       *codes++ = static_cast<std::uint8_t>(weight.codes.Read(row, column));
@@ -42,9 +43,9 @@ inline constexpr std::size_t kTileRows = 32;
 inline constexpr std::size_t kTileBytes = 256;
 
 /// GPTQ's words need only be transposed. Writes the rows from `first` on that the tile has.
-QUANTMATH_DETAIL_KERNEL inline void TransposeWords(const StoredWeight& weight, std::size_t first,
-                                                   WeightTile tile,
-                                                   std::uint8_t* streams) noexcept {
+template <class = void>
+QUANTMATH_DETAIL_KERNEL void TransposeWords(const StoredWeight& weight, std::size_t first,
+                                            WeightTile tile, std::uint8_t* streams) noexcept {
   const std::size_t stride = 4 * weight.shape.rows;
   const std::size_t words = DivideRoundingUp((tile.right - tile.left) * weight.shape.bits, 32);
   const std::uint8_t* start = weight.codes.ByteAt(first, tile.left / 8 * weight.shape.bits);
@@ -76,9 +77,9 @@ QUANTMATH_DETAIL_INLINE void SwapFields(I32 (&words)[8]) noexcept {
 
 /// A word of AWQ has eight rows of one column. Each lane takes the words of eight columns, and
 /// transposes their 8 x 8 nibbles in three steps.
-QUANTMATH_DETAIL_KERNEL inline void TransposeNibbles(const StoredWeight& weight, std::size_t first,
-                                                     WeightTile tile,
-                                                     std::uint8_t* streams) noexcept {
+template <class = void>
+QUANTMATH_DETAIL_KERNEL void TransposeNibbles(const StoredWeight& weight, std::size_t first,
+                                              WeightTile tile, std::uint8_t* streams) noexcept {
   const std::uint8_t* start = weight.codes.ByteAt(0, first / 2);
   const std::size_t stride = weight.codes.LineStride();
   for (std::size_t left = tile.left; left < tile.right; left += 8 * kLanes) {
@@ -130,16 +131,16 @@ void ForEachTile(const StoredWeight& weight, WeightTile all, Visit visit) noexce
     bottom = Min(first + kTileRows, all.bottom);
     for (std::size_t left = 0; left < all.right; left += width) {
       const WeightTile tile{top, bottom, left, Min(left + width, all.right)};
-      (is_awq ? TransposeNibbles : TransposeWords)(weight, first, tile, streams);
+      (is_awq ? TransposeNibbles<> : TransposeWords<>)(weight, first, tile, streams);
       visit(tile, Streams{streams + (top - first) * kTileBytes, kTileBytes, left});
     }
   }
 }
 
 /// Writes the first `count` codes of a stream, one to a byte.
-QUANTMATH_DETAIL_OWN_FRAME inline void UnpackStream(const std::uint8_t* stream, unsigned bits,
-                                                    std::size_t count,
-                                                    std::uint8_t* codes) noexcept {
+template <class = void>
+QUANTMATH_DETAIL_OWN_FRAME void UnpackStream(const std::uint8_t* stream, unsigned bits,
+                                             std::size_t count, std::uint8_t* codes) noexcept {
   if (bits == 2) return CopyCodes(reinterpret_cast<const UInt2x4*>(stream), codes, 0, count);
   if (bits == 4) return CopyCodes(reinterpret_cast<const UInt4x2*>(stream), codes, 0, count);
   if (bits == 8) return CopyCodes(stream, codes, 0, count);
@@ -156,7 +157,8 @@ QUANTMATH_DETAIL_OWN_FRAME inline void UnpackStream(const std::uint8_t* stream, 
     codes[i + j] = static_cast<std::uint8_t>(rest.Read(0, j));
 }
 
-inline void UnpackCodes(const StoredWeight& weight, std::uint8_t* codes) noexcept {
+template <class = void>
+void UnpackCodes(const StoredWeight& weight, std::uint8_t* codes) noexcept {
   if (!HasStreams(weight)) return plain::UnpackCodes(weight, codes);
   const CheckpointShape& shape = weight.shape;
   ForEachTile(weight, {0, shape.rows, 0, shape.columns}, [&](WeightTile tile, Streams streams) {

@@ -19,6 +19,7 @@ namespace vectors {
 /// The rules of the groups [first, last) in the rows [top, bottom), in the order of the file.
 class RuleTile {
  public:
+  template <class = void>
   explicit RuleTile(const StoredWeight& weight) noexcept
       : weight_(weight),
         stored_scales_(SourceOf<float>(weight.tensors.scales)),
