@@ -44,7 +44,6 @@ part scalar 'qm::Rescale(qm::Quantize(1, 1, 0, "int8"), qm::QuantizeMultiplier(0
 part tensor 'qm::Quantize(values, codes, qm::ChooseAsymmetric(qm::FindRange(values), {0, 7}))'
 part blocks 'qm::Float8E8M0 scale[1]; (void)qm::QuantizeMx(values, codes, scale)'
 part calibration 'static qm::Histogram seen; seen.Add(values); qm::ExplainCodes(values, codes, params)'
-part dispatch 'qm::CallBestTier([](auto tier) { return tier == qm::kThisTier; })'
 part layer  'qm::Add(codes, codes, codes, params, params, params)'
 
 # Globals with the names of our locals, and intrinsics of the user's own.

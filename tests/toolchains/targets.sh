@@ -22,3 +22,5 @@ agrees scalar cortex-m4 -Os -fsingle-precision-constant
 agrees neon cortex-a7 -O0
 agrees scalar s390x -O0
 agrees scalar i686 -O1
+# Wine runs only the host's own instructions.
+if [[ $(uname -m) == x86_64 ]]; then agrees sse2 windows -O1; fi
