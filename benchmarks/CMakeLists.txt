@@ -1,6 +1,7 @@
 set(BENCHMARK_ENABLE_TESTING OFF)
 set(BENCHMARK_ENABLE_INSTALL OFF)
-quantmath_find_or_fetch(benchmark https://github.com/google/benchmark.git v1.7.1)
+set(BENCHMARK_ENABLE_WERROR OFF)
+quantmath_find_or_fetch(benchmark https://github.com/google/benchmark.git v1.9.5)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(default_flags -mavx2 -mfma -mf16c)

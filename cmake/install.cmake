@@ -7,7 +7,7 @@ install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/quantmath")
 install(TARGETS quantmath EXPORT quantmath INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT quantmath FILE quantmathTargets.cmake NAMESPACE quantmath::
         DESTINATION "${package_dir}")
-write_basic_package_version_file(quantmathConfigVersion.cmake COMPATIBILITY AnyNewerVersion
+write_basic_package_version_file(quantmathConfigVersion.cmake COMPATIBILITY SameMajorVersion
                                  ARCH_INDEPENDENT)
 install(FILES cmake/quantmathConfig.cmake cmake/tiers.cmake
               "${PROJECT_BINARY_DIR}/quantmathConfigVersion.cmake" DESTINATION "${package_dir}")

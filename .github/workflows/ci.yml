@@ -14,7 +14,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - run: apt-get update && apt-get install -y git ca-certificates curl bzip2
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
@@ -25,13 +25,13 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [windows-2022, macos-14] # MSVC and Apple Clang
+        runner: [windows-2022, macos-latest] # MSVC and Apple Clang
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: cmake -S tests/toolchains/consumer -B build -DHOW=subdirectory -DLOCATION="$GITHUB_WORKSPACE"
       - run: cmake --build build --config Release
       - run: ctest --test-dir build --build-config Release --output-on-failure --no-tests=error
