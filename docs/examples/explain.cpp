@@ -9,18 +9,19 @@
 #include <string>
 #include <vector>
 
-#include "read_array.hpp"
+#include "read_raw.hpp"
 
 namespace qm = quantmath;
 using Words = std::vector<std::string>;
 
 constexpr const char* kUsage =
-    "usage: explain quantize   INPUTS OUTPUTS TYPE SCALE ZERO_POINT [MIN MAX]\n"
-    "       explain requantize INPUTS OUTPUTS TYPE INPUT_SCALE WEIGHT_SCALE SCALE ZERO_POINT [MIN "
-    "MAX]\n"
+    "usage: docs/examples/run explain quantize INPUTS OUTPUTS TYPE SCALE ZERO_POINT [MIN MAX]\n"
+    "       docs/examples/run explain requantize INPUTS OUTPUTS TYPE INPUT_SCALE WEIGHT_SCALE\n"
+    "                                            SCALE ZERO_POINT [MIN MAX]\n"
     "Says which convention, or which rule and precision, turns the inputs into the outputs.\n"
-    "  INPUTS   float32 values, or int32 accumulators with their bias: a raw file or a .npy\n"
-    "  OUTPUTS  the device's codes, likewise; or --write-inputs, to write telling ones to INPUTS\n"
+    "  INPUTS   float32 values, or int32 accumulators with their bias: a .npy, an .npz of one\n"
+    "           array, or raw elements in a .f32, .bin or .raw\n"
+    "  OUTPUTS  the device's codes, in such a file; or --write-inputs, to fill INPUTS near ties\n"
     "  TYPE     of the codes: int8, uint8, int16, uint16 or int32\n"
     "  SCALE    a float32 needs nine digits, or hexadecimal\n"
     "  MIN MAX  the limits of the codes, if they are not the type's\n"
@@ -45,22 +46,21 @@ template <class Input>
 int WriteInputs(const std::string& path, const std::vector<Input>& inputs) {
   // Swapped arguments must not cost somebody their dump.
   if (std::filesystem::exists(path)) throw std::runtime_error(path + " exists; name a new file");
-  if (std::filesystem::path(path).extension() == ".npy")
-    throw std::runtime_error("the inputs are written raw; name a file that does not end in .npy");
+  RequireRawName<Input>(path);
   std::ofstream file(path, std::ios::binary);
   file.write(reinterpret_cast<const char*>(inputs.data()),
              static_cast<std::streamsize>(inputs.size() * sizeof(Input)));
   if (!file.flush()) throw std::runtime_error("cannot write " + path);
   std::printf("Wrote %zu raw %s inputs to %s. Run the device on them.\n", inputs.size(),
-              NumpyName(NumpyType<Input>()).c_str(), path.c_str());
+              std::is_same_v<Input, float> ? "float32" : "int32", path.c_str());
   return 0;
 }
 
 template <class Code, class Input, class Explain>
 int Diagnose(const Words& words, const std::vector<Input>& telling, Explain explain) {
   if (words[2] == "--write-inputs") return WriteInputs(words[1], telling);
-  const std::vector<Input> inputs = ReadArray<Input>(words[1]).values;
-  const std::vector<Code> codes = ReadArray<Code>(words[2]).values;
+  const std::vector<Input> inputs = ReadRaw<Input>(words[1]);
+  const std::vector<Code> codes = ReadRaw<Code>(words[2]);
   if (inputs.size() != codes.size()) {
     throw std::runtime_error(words[1] + " has " + std::to_string(inputs.size()) + " inputs, but " +
                              words[2] + " has " + std::to_string(codes.size()) + " codes of " +

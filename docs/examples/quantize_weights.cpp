@@ -12,16 +12,17 @@
 #include <string>
 #include <vector>
 
-#include "read_array.hpp"
+#include "read_raw.hpp"
 
 namespace qm = quantmath;
 using Floats = std::vector<float>;
 
 constexpr const char* kUsage =
-    "usage: quantize_weights [FILE [CHANNELS]]\n"
+    "usage: docs/examples/run [FILE [CHANNELS]]\n"
     "Quantizes a tensor in several formats, and reports what each takes and loses.\n"
-    "  FILE      a float32 .npy, or raw float32 values; without it a tensor is made up\n"
-    "  CHANNELS  the tensor's first dimension; a .npy has its own";
+    "  FILE      a .npy, an .npz of one array, or raw float32 values in a .f32, .bin or .raw;\n"
+    "            without it a tensor is made up\n"
+    "  CHANNELS  the tensor's first dimension; a .npy or .npz has its own";
 
 /// 16 channels of unequal spread, as trained weights have.
 Floats MakeFloats() {
@@ -34,10 +35,10 @@ Floats MakeFloats() {
   return values;
 }
 
-Array<float> ReadWeights(const std::string& path) {
-  Array<float> weights = ReadArray<float>(path);
-  for (std::size_t i = 0; i < weights.values.size(); ++i) {
-    if (const float value = weights.values[i]; !std::isfinite(value)) {
+Floats ReadWeights(const std::string& path) {
+  Floats weights = ReadRaw<float>(path);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (const float value = weights[i]; !std::isfinite(value)) {
       throw std::runtime_error(path + " has " + (std::isnan(value) ? "NaN" : "infinity") +
                                " at index " + std::to_string(i));
     }
@@ -158,12 +159,10 @@ int main(int argc, char** argv) try {
     return 0;
   }
   if (argc > 3) throw std::runtime_error(kUsage);
-  const Array<float> weights = argc > 1 ? ReadWeights(argv[1]) : Array<float>{MakeFloats()};
-  const Floats& values = weights.values;
+  const Floats values = argc > 1 ? ReadWeights(argv[1]) : MakeFloats();
   char* rest = nullptr;
-  const std::size_t channels = argc > 2                ? std::strtoul(argv[2], &rest, 10)
-                               : weights.channels != 0 ? weights.channels
-                                                       : std::gcd(values.size(), std::size_t{16});
+  const std::size_t channels =
+      argc > 2 ? std::strtoul(argv[2], &rest, 10) : std::gcd(values.size(), std::size_t{16});
   if (channels == 0 || values.size() % channels != 0 || (rest != nullptr && *rest != '\0')) {
     throw std::runtime_error("CHANNELS must be a number that divides the count of values, " +
                              std::to_string(values.size()));
