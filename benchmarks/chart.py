@@ -1,15 +1,15 @@
 """Draws ratios to a peer as an SVG bar chart."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from math import log2
 
-LEFT, UNIT, ROW = 390, 150, 17
+PEERS, PEER, DOUBLING, ROW = 280, 450, 80, 22  # Pixels.
 
 
 @dataclass(frozen=True)
 class Bar:
-    group: str
-    label: str
+    job: str
+    peer: str
     ratio: float
 
 
@@ -25,21 +25,26 @@ def svg(width: float, height: float, parts: list[str]) -> str:
     return "\n".join([head, f'<rect {size} fill="white"/>', *parts, "</svg>\n"])
 
 
-def draw(bars: list[Bar]) -> str:
-    parts = [text(LEFT + UNIT, 20, "peer = 1; longer is faster", "middle")]
-    y = 32
-    for group, members in groupby(bars, key=lambda bar: bar.group):
-        parts.append(text(12, y + 12, group))
-        for bar in members:
-            width = bar.ratio * UNIT
-            colour = "#2b6cb0" if round(bar.ratio, 2) >= 1 else "#c05621"
-            parts += [
-                text(LEFT - 6, y + 12, bar.label, "end"),
-                f'<rect x="{LEFT}" y="{y}" width="{width:.0f}" height="14" fill="{colour}"/>',
-                text(LEFT + max(width, UNIT) + 6, y + 12, f"{bar.ratio:.2f}"),
-            ]
-            y += ROW
-        y += ROW // 2
-    parts.append(f'<path d="M{LEFT + UNIT} 26V{y}" stroke="black" stroke-dasharray="4 3"/>')
-    right = LEFT + UNIT * max([2.0, *(bar.ratio for bar in bars)]) + 50
-    return svg(right, y + 8, parts)
+def draw(title: str, subtitle: str, bars: list[Bar]) -> str:
+    """The scale is logarithmic, so that twice as fast and half as fast are equally long."""
+    parts = [
+        f'<g font-size="15" font-weight="bold">{text(12, 24, title)}</g>',
+        text(12, 42, subtitle),
+        text(PEER, 66, "as fast as the peer", "middle"),
+    ]
+    y = 76
+    for bar in bars:
+        end = PEER + DOUBLING * log2(bar.ratio)
+        colour = "#2b6cb0" if round(bar.ratio, 2) >= 1 else "#c05621"
+        shape = (
+            f'x="{min(PEER, end):.0f}" y="{y}" width="{max(abs(end - PEER), 2):.0f}" height="15"'
+        )
+        parts += [
+            text(12, y + 12, bar.job),
+            text(PEERS, y + 12, bar.peer),
+            f'<rect {shape} fill="{colour}"/>',
+            text(max(PEER, end) + 8, y + 12, f"{bar.ratio:.2f} times"),
+        ]
+        y += ROW
+    parts.append(f'<path d="M{PEER} 70V{y}" stroke="black"/>')
+    return svg(PEER + DOUBLING * log2(max([2.0, *(bar.ratio for bar in bars)])) + 90, y + 8, parts)

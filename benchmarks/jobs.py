@@ -187,6 +187,19 @@ SECTIONS = {
         over_definition("Dynamic rows of 256, `kPyTorchDecomposed`", "token_rows", None),
     ),
 }
+# Jobs of the tables above whose peer does the same job.
+CHARTED = (
+    job("Quantize floats to int8", "quantize_onnx", Peer("XNNPACK", QUANTIZE.benchmark)),
+    job("Dequantize int8", "dequantize", Peer("XNNPACK", DEQUANTIZE.benchmark)),
+    job("Requantize int32 to int8", "requantize", GEMMLOWP),
+    job("Add, with XNNPACK's bits", "add_xnnpack", Peer("XNNPACK", ADD.benchmark)),
+    job("Add, with ONNX Runtime's bits", "add_onnx", Peer("XNNPACK", ADD.benchmark)),
+    job("Multiply, with XNNPACK's bits", "multiply_xnnpack", Peer("XNNPACK", MULTIPLY.benchmark)),
+    job("Softmax, with TFLite's reference bits", "softmax", Peer("XNNPACK", SOFTMAX.benchmark)),
+    search("Write Q4_K", "quantize_ggml_q4_k", 8),
+    search("Write Q4_K with an importance", "importance_ggml_q4_k", 5),
+    search("Write Q6_K", "quantize_ggml_q6_k", 6),
+)
 DURATIONS = (
     Duration("`Histogram::Add`, ns a value", "observe/quantmath", 1 << 16, 1.2),
     Duration("The same with nine zeros in ten", "observe_zeros/quantmath", 1 << 16, 1.2),

@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import platform
 import re
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chart import Bar, draw
-from jobs import DURATIONS, SECTIONS, Job
+from jobs import CHARTED, DURATIONS, SECTIONS, Job
 
 KI, MI = 1 << 10, 1 << 20
 SIZES = {"64 Ki": 64 * KI, "1 Mi": MI, "16 Mi": 16 * MI, "32 Mi": 32 * MI}
@@ -29,7 +30,7 @@ class Results:
         return theirs / ours if ours and theirs else None
 
 
-def measure(program: Path, repetitions: int, pattern: str) -> Results:
+def measure(program: Path, repetitions: int, pattern: str, cpu: str) -> Results:
     command = [
         str(program),
         f"--benchmark_filter={pattern}",
@@ -46,7 +47,8 @@ def measure(program: Path, repetitions: int, pattern: str) -> Results:
             key = (name, int(count))
             times[key] = min(times.get(key, run["real_time"]), run["real_time"])
     context = report["context"]
-    return Results(times, f"Back end {context['backend']}, compiler {context['compiler']}")
+    title = f"{cpu}, back end {context['backend']}, compiler {context['compiler']}"
+    return Results(times, title)
 
 
 def print_table(title: str, header: list[str], rows: list[list[str]]) -> None:
@@ -91,18 +93,14 @@ def print_shapes(results: Results) -> None:
     print_table("Over the scalar back end", [str(width) for width in widths], rows)
 
 
-def bars(results: Results) -> list[Bar]:
-    """The jobs that run beside another library."""
-    return [
-        Bar(f"Over {job.peer.name}", job.name.replace("`", ""), ratio)
-        for job in sorted((job for jobs in SECTIONS.values() for job in jobs), key=peer_name)
-        if job.peer.name.startswith(("XNNPACK", "gemmlowp"))
-        and (ratio := results.ratio(job.benchmark, job.peer.benchmark))
+def chart(results: Results) -> str:
+    bars = [
+        Bar(job.name, job.peer.name, ratio)
+        for job in CHARTED
+        if (ratio := results.ratio(job.benchmark, job.peer.benchmark))
     ]
-
-
-def peer_name(job: Job) -> str:
-    return job.peer.name
+    title = "quantmath's speed over another library's, at the same job"
+    return draw(title, f"{results.title}, 65,536 elements, one thread", bars)
 
 
 def print_gains(results: Results, baseline: Results) -> None:
@@ -122,7 +120,8 @@ def main() -> None:
     parser.add_argument("--repetitions", type=int, default=100)
     parser.add_argument("--quick", action="store_true", help="one repetition: only a smoke test")
     parser.add_argument("--only", default="", metavar="REGEX", help="only these tables or jobs")
-    parser.add_argument("--chart", type=Path, help="also draw the jobs into this SVG file")
+    parser.add_argument("--chart", type=Path, help="also draw ten jobs into this SVG file")
+    parser.add_argument("--cpu", default=platform.machine(), help="its name, for the titles")
     parser.add_argument("--baseline", type=Path, help="also compare with this build of the program")
     options = parser.parse_args()
     if not options.program.is_file():
@@ -142,7 +141,7 @@ def main() -> None:
     pattern = f"^({'|'.join(sorted(names))})/({'|'.join(map(str, SIZES.values()))})$"
     if options.quick:
         options.repetitions, pattern = 1, "."
-    results = measure(options.program, options.repetitions, pattern)
+    results = measure(options.program, options.repetitions, pattern, options.cpu)
     print(results.title + "\n")
     for title, chosen in sections.items():
         if chosen:
@@ -152,9 +151,9 @@ def main() -> None:
     if wanted(SHAPES):
         print_shapes(results)
     if options.baseline:
-        print_gains(results, measure(options.baseline, options.repetitions, pattern))
+        print_gains(results, measure(options.baseline, options.repetitions, pattern, options.cpu))
     if options.chart:
-        options.chart.write_text(draw(bars(results)), encoding="utf-8")
+        options.chart.write_text(chart(results), encoding="utf-8")
 
 
 if __name__ == "__main__":
