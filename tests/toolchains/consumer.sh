@@ -58,6 +58,11 @@ for flags in "$(pkg-config --cflags 'quantmath >= 1.1')" "-I single"; do
   g++ -std=c++17 $flags "$project/main.cpp" -o plain
   ./plain || fail "wrong result with $flags"
 done
+mkdir meson
+cp "$project/main.cpp" meson
+{ echo "project('engine', 'cpp')" && awk -v fence=meson -f "$here/../usage/blocks.awk" "$source_dir/docs/integration.md"; } >meson/meson.build
+meson setup meson/build meson && ninja -C meson/build && meson/build/engine || fail "the manual's line for Meson"
+
 printf '%s\n' "#include \"$here/use_everything.hpp\"" 'int main() { return !UseEverything(1); }' |
   g++ -std=c++17 -Wall -Wextra -Werror -I single -x c++ - -o everything
 ./everything || fail "wrong results from the single header"

@@ -1,8 +1,7 @@
 # The library as users meet it: the examples and the manual's snippets.
-foreach(example quantize_weights fully_connected gemm explain)
+foreach(example quantize_weights tutorial gemm explain)
   quantmath_add_program(${example} "${PROJECT_SOURCE_DIR}/docs/examples/${example}.cpp")
 endforeach()
-add_test(NAME usage.fully_connected COMMAND fully_connected)
 add_test(NAME usage.gemm COMMAND gemm)
 add_test(NAME usage.quantize_weights
          COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/quantize_weights.sh"
@@ -19,3 +18,11 @@ quantmath_add_program(snippets "${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp")
 find_package(Threads REQUIRED)
 target_link_libraries(snippets PRIVATE Threads::Threads)
 add_test(NAME usage.snippets COMMAND snippets)
+
+add_custom_command(OUTPUT readme.cpp
+                   COMMAND awk -v fence=c++ -f "${CMAKE_CURRENT_SOURCE_DIR}/blocks.awk"
+                           "${PROJECT_SOURCE_DIR}/README.md" > readme.cpp
+                   DEPENDS blocks.awk "${PROJECT_SOURCE_DIR}/README.md" VERBATIM)
+quantmath_add_program(readme "${CMAKE_CURRENT_BINARY_DIR}/readme.cpp")
+add_test(NAME usage.manual
+         COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/manual.sh" $<TARGET_FILE:readme> $<TARGET_FILE:tutorial>)
