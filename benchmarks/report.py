@@ -100,7 +100,7 @@ def chart(results: Results) -> str:
         if (ratio := results.ratio(job.benchmark, job.peer.benchmark))
     ]
     title = "quantmath's speed over another library's, at the same job"
-    return draw(title, f"{results.title}, 65,536 elements, one thread", bars)
+    return draw(title, f"{results.title}, 65,536 elements, logarithmic scale", bars)
 
 
 def print_gains(results: Results, baseline: Results) -> None:

@@ -37,7 +37,8 @@ constexpr Span<T> Retyped(Span<Stored> array) noexcept {
 template <class Array>
 constexpr View<const ElementOf<const Array>> Input([[maybe_unused]] const Array& array) noexcept {
   if constexpr (AssertArrays<ElementOf<const Array>>()) {
-    return {detail::Retyped<const ElementOf<const Array>>(Span<const StoredIn<const Array>>(array)), detail::StorageOf(array)};
+    return {detail::Retyped<const ElementOf<const Array>>(Span<const StoredIn<const Array>>(array)),
+            detail::StorageOf(array)};
   } else {
     return {};
   }
@@ -52,7 +53,8 @@ constexpr View<ElementOf<Array>> Output([[maybe_unused]] Array& array) noexcept 
                   "quantmath: the output is const; pass the input first, then a writable array");
     return {};
   } else {
-    return {detail::Retyped<ElementOf<Array>>(Span<StoredIn<Array>>(array)), detail::StorageOf(array)};
+    return {detail::Retyped<ElementOf<Array>>(Span<StoredIn<Array>>(array)),
+            detail::StorageOf(array)};
   }
 }
 

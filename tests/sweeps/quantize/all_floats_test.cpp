@@ -26,13 +26,16 @@ void SweepFloats(qm::QuantizationParams params, Convention convention) {
                                             qm::LimitsOf<Code>());
     if (codes != expected)
       FAIL("the scalar back end, scale " << params.scale << ", from " << first);
-    // Twice more with a NaN in every chunk, which sends all the other values down the careful path.
-    for (const std::size_t place : {0U, 1U}) {
+    // A tie in every chunk sends all the other values down the second fast path, and a NaN sends
+    // them down the general one. Each takes two places, so that no value is left out.
+    for (const std::size_t place : {0U, 1U, 2U, 3U}) {
+      const float spoiler = place < 2 ? params.scale / 2 : NaN();
+      const Code its_code = qm::Quantize<Code>(spoiler, params, convention);
       const std::vector<float> saved_values = values;
       const std::vector<Code> saved_codes = expected;
       for (std::size_t i = place; i < kPart; i += 128) {
-        values[i] = NaN();
-        expected[i] = static_cast<Code>(params.zero_point);
+        values[i] = spoiler;
+        expected[i] = its_code;
       }
       compare();
       values = saved_values;

@@ -23,7 +23,8 @@ template <class Wide>
 struct ParamArg : Source<Wide> {
   ParamArg() noexcept : ParamArg(Span<const Wide>()) {}
   ParamArg(std::initializer_list<Wide> list) noexcept : ParamArg(Span(list.begin(), list.size())) {}
-  template <class T, std::enable_if_t<kIsParam<Wide, typename OwnType<T>::Type> && !kIsPacked<T>, int> = 0>
+  template <class T,
+            std::enable_if_t<kIsParam<Wide, typename OwnType<T>::Type> && !kIsPacked<T>, int> = 0>
   ParamArg(const T& one) noexcept : ParamArg(Span(&one, 1)) {}
 
   template <class Array, IfArray<const Array> = 0>
