@@ -6,7 +6,7 @@
 
 namespace {
 
-constexpr std::size_t kColumns = 1024;
+constexpr std::size_t kTiedRowLength = 1024;
 
 /// Times run(values, codes, scales), where there is a scale of 1/2 for each 32 values.
 template <class Run>
@@ -32,12 +32,13 @@ void AddTies() {
     qm::Quantize(values, codes, {1.0f / 32, 0}, qm::kOnnx);
   });
   AddOnBFloat16("bfloat16_rows", [](auto values, auto codes, auto& scales) {
-    const std::size_t rows = values.size() / kColumns;
+    const std::size_t rows = values.size() / kTiedRowLength;
     static_cast<void>(qm::QuantizeDynamicSymmetricPerRow(
-        values, codes, qm::Span(scales.data(), rows), {}, {rows, kColumns}));
+        values, codes, qm::Span(scales.data(), rows), {}, {rows, kTiedRowLength}));
   });
   AddOnBFloat16("bfloat16_blocks", [](auto values, auto codes, auto& scales) {
     const qm::Span packed(reinterpret_cast<qm::Int4x2*>(codes.data()), codes.size() / 2);
-    qm::QuantizeBlocked(values, packed, {values.size() / kColumns, kColumns}, -1, 32, scales, {});
+    qm::QuantizeBlocked(values, packed, {values.size() / kTiedRowLength, kTiedRowLength}, -1, 32,
+                        scales, {});
   });
 }

@@ -8,7 +8,7 @@ namespace {
 
 /// Times call(buffers, first element) for each piece of this length.
 template <class Call>
-void AddInCalls(const std::string& kernel, std::size_t length, Call call) {
+void AddInCalls(const std::string& kernel, std::size_t length, const Call& call) {
   Add(kernel + "/quantmath", {64 * kKi}, [=](const Data& data, std::size_t count) {
     for (std::size_t i = 0; i < count; i += length) call(data, i);
   });

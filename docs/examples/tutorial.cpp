@@ -74,11 +74,13 @@ int main() try {
   // 6. The same model as the default interpreter runs it.
   Floats float_multipliers(kChannels);
   qm::QuantizeMultipliers(input.scale, weight_scales, output.scale, float_multipliers);
+  const qm::Limits default_relu =
+      qm::ActivationLimits<std::int8_t>(qm::Activation::Relu, output, qm::kXnnpack);
   qm::Quantize(values, input_codes, input, qm::kXnnpack);
   Codes default_codes(kChannels);
   qm::RequantizePerChannel(DotProducts<std::int32_t>(input_codes, weight_codes), default_codes,
                            float_multipliers, bias_codes, output.zero_point, qm::kFloatMultiplier,
-                           relu);
+                           default_relu);
 
   const Floats expected = run_in_float(values);
   std::puts("float   int8  reference  default");

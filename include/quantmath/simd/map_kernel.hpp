@@ -44,7 +44,7 @@ struct CodeOutput {
 template <std::size_t N>
 struct TriedSteps {
   [[nodiscard]] QUANTMATH_DETAIL_INLINE bool NeedsFallback() const noexcept {
-    return __builtin_expect(Any(BitCast<I8>(doubts != 0)), 0);
+    return __builtin_expect(Any(BitCast<I8>(doubts != 0)) ? 1 : 0, 0) != 0;
   }
 
   Group<I32, N> steps;

@@ -113,7 +113,7 @@ TEST_CASE("An LSTM's cell follows its formula for any sums, in every lane") {
                         limit > 0 ? qm::Limits{-limit, limit} : kShort);
       expected_cell.push_back(static_cast<std::int16_t>(cell));
       expected_hidden.push_back(static_cast<std::int8_t>(oracle::Requantize(
-          gate(3) * qm::fixed::Tanh<std::int16_t>(cell, 15 - bits),
+          std::int64_t{gate(3)} * qm::fixed::Tanh<std::int16_t>(cell, 15 - bits),
           oracle::Multiplier(oracle::Single(0x1p-30 / static_cast<double>(output.scale))),
           output.zero_point, qm::kDoubleRounding, {-128, 127})));
     }

@@ -73,7 +73,7 @@ template <class Rule, bool kUsual, std::size_t N, std::size_t kWidth = kLanes, c
           class Visit>
 QUANTMATH_DETAIL_INLINE void VisitChannels(const Layer& layer, std::size_t first,
                                            Visit visit) noexcept {
-  const auto load = [](const auto* numbers, std::size_t r) {
+  const auto load = [](const auto* numbers, [[maybe_unused]] std::size_t r) {
     if constexpr (kWidth == kLanes) {
       return LoadRegister<I32>(numbers + r * kLanes);
     } else {
