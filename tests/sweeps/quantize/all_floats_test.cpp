@@ -5,24 +5,24 @@ namespace {
 
 template <class Code, class Convention>
 void SweepFloats(qm::QuantizationParams params, Convention convention) {
-  constexpr std::uint32_t kPart = 1 << 14;
-  std::vector<float> values(kPart);
-  std::vector<Code> expected(kPart);
-  std::vector<Code> codes(kPart);
+  constexpr std::uint32_t kFloatsAtOnce = 1 << 14;
+  std::vector<float> values(kFloatsAtOnce);
+  std::vector<Code> expected(kFloatsAtOnce);
+  std::vector<Code> codes(kFloatsAtOnce);
   const auto compare = [&] {
     qm::Quantize(values, codes, params, convention);
     const std::size_t i = FirstDifference(codes, expected);
     if (i != kNone) FAIL("scale " << params.scale << ", bits " << Bits(values[i]));
   };
-  for (std::uint64_t first = 0; first >> 32 == 0; first += kPart) {
+  for (std::uint64_t first = 0; first >> 32 == 0; first += kFloatsAtOnce) {
     // Scattered within a binade, so that the neighbours of a tie are attempted without it.
-    for (std::uint32_t i = 0; i < kPart; ++i) {
+    for (std::uint32_t i = 0; i < kFloatsAtOnce; ++i) {
       const auto index = static_cast<std::uint32_t>(first + i);
       values[i] = Reinterpret<float>((index & 0xFF800000) | (index * 2654435761U & 0x7FFFFF));
       expected[i] = qm::Quantize<Code>(values[i], params, convention);
     }
     compare();
-    qm::detail::plain::Quantize<Convention>(values.data(), codes.data(), 0, kPart, params,
+    qm::detail::plain::Quantize<Convention>(values.data(), codes.data(), 0, kFloatsAtOnce, params,
                                             qm::LimitsOf<Code>());
     if (codes != expected)
       FAIL("the scalar back end, scale " << params.scale << ", from " << first);
@@ -33,7 +33,7 @@ void SweepFloats(qm::QuantizationParams params, Convention convention) {
       const Code its_code = qm::Quantize<Code>(spoiler, params, convention);
       const std::vector<float> saved_values = values;
       const std::vector<Code> saved_codes = expected;
-      for (std::size_t i = place; i < kPart; i += 128) {
+      for (std::size_t i = place; i < kFloatsAtOnce; i += 128) {
         values[i] = spoiler;
         expected[i] = its_code;
       }
