@@ -49,6 +49,11 @@ for flags in -O0 "-O2 -flto"; do
   [[ $(on_cpu Nehalem tiers/dispatch) == 'sse2: 0 2 2 4' && $(on_cpu max tiers/dispatch) == 'avx2: 0 2 2 4' ]] ||
     fail "the wrong tier, or the wrong codes, with $flags"
 done
+# The same from an archive, whose members lld takes in another order. Clang fuses even at -O0.
+dispatch x86_64 -O0 -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld
+cmake --build tiers --target engine_user
+sum=$(on_cpu Nehalem tiers/engine_user) || fail "a static library with tiers does not run without AVX"
+[[ $sum != 0 && $(on_cpu max tiers/engine_user) == "$sum" ]] || fail "the tiers of a static library differ"
 if grep -qw avx2 /proc/cpuinfo; then [[ $(fetch/dispatch) == avx2:* ]] || fail "this CPU's AVX2 is not used"; fi
 dispatch aarch64 -O0
 [[ $(qemu-aarch64 -L /usr/aarch64-linux-gnu tiers/dispatch) == 'neon: 0 2 2 4' ]] || fail "no NEON on AArch64"

@@ -30,6 +30,16 @@ add_executable(dispatch ../../../docs/examples/dispatch/main.cpp)
 target_link_libraries(dispatch PRIVATE quantmath::quantmath)
 quantmath_add_tiers(dispatch ../../../docs/examples/dispatch/kernels.cpp)
 
+add_library(kernels STATIC EXCLUDE_FROM_ALL)
+quantmath_add_tiers(kernels engine_kernels.cpp)
+set_source_files_properties(engine_kernels.cpp PROPERTIES COMPILE_DEFINITIONS SET_FOR_THIS_FILE)
+target_link_libraries(kernels PUBLIC quantmath::quantmath)
+add_library(engine STATIC EXCLUDE_FROM_ALL engine.cpp)
+target_link_libraries(engine PUBLIC kernels)
+add_executable(engine_user EXCLUDE_FROM_ALL engine_user.cpp)
+# In this order, the linker has seen both tiers before either is asked for.
+target_link_libraries(engine_user PRIVATE kernels engine)
+
 enable_testing()
 add_test(NAME consumer COMMAND consumer)
 add_test(NAME dispatch COMMAND dispatch)
