@@ -88,7 +88,8 @@ struct ArrayArg : detail::View<T> {
     constexpr bool kSupported =
         kIsFileBytes || std::is_same_v<detail::ElementOf<Array>, std::remove_const_t<T>>;
     static_assert(!detail::AssertArrays<detail::ElementOf<Array>>() || kSupported,
-                  "quantmath: use float scales, int32_t zero points, bias in the accumulators' "
+                  "quantmath: use float scales and importances, int32_t zero points, bias in the "
+                  "accumulators' "
                   "type, and char, std::byte or uint8_t for bytes");
     if constexpr (!kSupported) {
       return {};

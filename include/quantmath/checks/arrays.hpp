@@ -167,6 +167,20 @@ bool CheckRowMajor(Check& check, const char* name, const Array& array, std::size
       "transpose");
 }
 
+/// For an array that is a layer's weight itself, and so is not reshaped. Frameworks differ in which
+/// way round they keep a weight, so this also refuses a matrix with the shape of its transpose.
+template <class Array>
+void EnforceWeightRows(const char* name, const Array& array, std::size_t row_length) {
+  CheckRowMajor(kEnforce, name, array, row_length);
+  const Storage storage = Erased(array).storage;
+  const bool is_matrix = storage.rows != 0 && storage.rows * storage.columns == array.size();
+  kEnforce(!is_matrix || storage.is_column_major || storage.rows != row_length ||
+               storage.columns == row_length,
+           ErrorCode::BadShape, name, " has rows of ", storage.columns,
+           ", but the layout's are of ", row_length,
+           "; transpose it, or swap the layout's two sizes");
+}
+
 /// For two arrays whose elements go together in the order of memory.
 template <class A, class B>
 QUANTMATH_DETAIL_FORCED inline void EnforceSameOrder(const char* a_name, const A& a,

@@ -62,7 +62,8 @@ template <bool kAreArrays>
 constexpr bool AssertAreArrays() noexcept {
   static_assert(kAreArrays,
                 "quantmath: pass Span(pointer, count) with a typed pointer; for void*, Quantize, "
-                "Dequantize, FindRange and Cast take AnySpan(pointer, count, type)");
+                "Dequantize, FindRange and Cast take AnySpan(pointer, count, type), but those of "
+                "ggml, nbits and checkpoint do not");
   return kAreArrays;
 }
 

@@ -179,7 +179,7 @@ NbitsShape EnforceNbits(View<Value> values, Span<Byte> codes, Span<Scale> scales
   const NbitsShape shape =
       MakeNbitsShape(kEnforce, layout.k, layout.n, layout.bits, layout.block_size);
   CheckSize(kEnforce, "values", values, layout.k * layout.n, ", which is k times n");
-  CheckRowMajor(kEnforce, "values", values, layout.n);
+  EnforceWeightRows("values", values, layout.n);
   CheckSize(kEnforce, "codes", codes, layout.CodeBytes(), ", the layout's CodeBytes");
   CheckSize(kEnforce, "scales", scales, layout.ScaleCount(), ", the layout's ScaleCount");
   if (!zero_points.empty()) {
@@ -287,6 +287,16 @@ void Dequantize(ArrayArg<const std::uint8_t> codes, const Scales& scales,
         detail::Input(scales).data(), floats.data()};
     detail::kernels::DecodeNbits(matrix, out.data());
   }
+}
+
+/// The same with a braced list of them, which would otherwise be narrowed to bytes.
+template <class Scales = std::initializer_list<float>, class Float,
+          class Values = detail::NotAnArray,
+          std::enable_if_t<std::is_floating_point_v<Float>, int> = 0>
+void Dequantize(ArrayArg<const std::uint8_t> codes, const Scales& scales,
+                std::initializer_list<Float> zero_points, Values&& values, Layout layout) {
+  if constexpr (detail::AssertValue<Float>())
+    nbits::Dequantize(codes, scales, Span(zero_points), values, layout);
 }
 
 }  // namespace QUANTMATH_DETAIL_TARGET

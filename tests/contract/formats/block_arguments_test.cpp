@@ -26,6 +26,17 @@ TEST_CASE("Counts and layouts are integers of any type, and never wrap") {
   CHECK(qm::nbits::Validate(layout(0, 2, 4, PTRDIFF_MIN)) == qm::ErrorCode::BadBlockSize);
 }
 
+TEST_CASE("MatMulNBits takes braced floats as float zero points, and braced integers as bytes") {
+  const Bytes codes(8, 0x99);
+  const qm::nbits::Layout layout{16, 1, 4, 16};
+  Floats values(16);
+  float zero_point = 8.5f;
+  qm::nbits::Dequantize(codes, {1.0f}, {zero_point}, values, layout);
+  CHECK(values == Floats(16, 0.5f));
+  qm::nbits::Dequantize(codes, {1.0f}, {7}, values, layout);
+  CHECK(values == Floats(16, 2));
+}
+
 TEST_CASE("MX, NVFP4 and MatMulNBits refuse bad arguments") {
   Floats values(33, 1);
   Bytes bytes(33, 7);

@@ -97,6 +97,43 @@ TEST_CASE("MatMulNBits and tosa::Rescale refuse a column-major matrix") {
                 qm::tosa::Rescale(sums, codes, 0, 0, each, qm::tosa::Mode::SingleRound));
 }
 
+TEST_CASE("A weight is not taken for its transpose") {
+  RowMajor<float> weight = RowMajor<float>::Ones(2, 16);
+  std::uint8_t bytes[32] = {};
+  float scales[2] = {};
+  CHECK_REFUSED("values has rows of 16, but the layout's are of 2",
+                qm::nbits::Quantize(weight, bytes, scales, {}, {16, 2, 8, 16}));
+
+  const qm::checkpoint::Layout layout{qm::checkpoint::Format::CompressedTensors, 2, 16, 8, 16};
+  const qm::checkpoint::Tensors tensors{{bytes, 32, qm::DataType::QAsymmU8},
+                                        {scales, 2, qm::DataType::Float32}};
+  RowMajor<float> transposed(16, 2);
+  RowMajor<std::uint8_t> loose(16, 2);
+  CHECK_REFUSED("values has rows of 2", qm::checkpoint::Dequantize(tensors, transposed, layout));
+  CHECK_REFUSED("codes has rows of 2", qm::checkpoint::Unpack(tensors, loose, {}, layout));
+  qm::checkpoint::Dequantize(tensors, weight, layout);
+  CHECK(weight.isZero());
+
+  // Its first axis is as long as a row only by chance.
+  xt::xarray<float> heads = xt::ones<float>({16, 2, 8});
+  std::uint8_t codes[16 * 16];
+  float head_scales[16];
+  CHECK(qm::nbits::Quantize(heads, codes, head_scales, {}, {16, 16, 8, 16}) == 0);
+}
+
+TEST_CASE("An importance has the length of a matrix's rows") {
+  const RowMajor<float> by_rows = RowMajor<float>::Ones(4, 32);
+  const Eigen::MatrixXf by_columns = by_rows.transpose();
+  const std::vector<float> one_row(32, 1), two_experts(64, 1);
+  qm::ggml::Q4_0 blocks[4];
+  CHECK(qm::ggml::Quantize(by_rows, blocks, one_row) == 0);
+  CHECK(qm::ggml::Quantize(by_columns, blocks, one_row) == 0);
+  CHECK_REFUSED("importance has size 64; it must be 32",
+                qm::ggml::Quantize(by_rows, blocks, two_experts));
+  CHECK_REFUSED("importance has size 64; it must be 32",
+                qm::ggml::Quantize(by_columns, blocks, two_experts));
+}
+
 TEST_CASE("A column-major matrix is not taken for a row-major one") {
   Eigen::MatrixXf matrix{{1, 2, 3}, {4, 5, 6}};
   float scales[2];

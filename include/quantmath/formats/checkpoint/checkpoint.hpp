@@ -70,7 +70,7 @@ void Dequantize(const Tensors& tensors, Values&& values, const Layout& layout,
         !first_row.negative && rows <= layout.rows && first_row.magnitude <= layout.rows - rows,
         ErrorCode::BadShape, "first_row", " is ", first_row, " and values has ", rows,
         " rows; they must lie within the layout's ", layout.rows);
-    detail::CheckRowMajor(kEnforce, "values", out, layout.columns);
+    detail::EnforceWeightRows("values", out, layout.columns);
     for (const detail::Member& member : detail::Members(tensors, shape).at)
       detail::EnforceApart("values", out, member.name, member.Bytes());
     if (out.empty()) return;

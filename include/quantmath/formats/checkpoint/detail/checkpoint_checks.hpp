@@ -146,11 +146,11 @@ CheckpointShape EnforceLooseCodes(View<Byte> codes, View<Byte> zero_points,
   kEnforce(shape.format.levels == Levels::Integer, ErrorCode::BadType, "format", " is ",
            shape.format.name, "; Unpack and Pack take Gptq, GptqV2, Awq, CompressedTensors or Mlx");
   CheckSize(kEnforce, "codes", codes, shape.rows * shape.columns, ", which is rows times columns");
-  CheckRowMajor(kEnforce, "codes", codes, shape.columns);
+  EnforceWeightRows("codes", codes, shape.columns);
   if (!zero_points.empty()) {
     CheckSize(kEnforce, "zero_points", zero_points, shape.HasZeroPoints() ? shape.scale_count : 0,
               shape.HasZeroPoints() ? ", one for each scale, or be empty" : ", since Mlx has none");
-    CheckRowMajor(kEnforce, "zero_points", zero_points, shape.groups);
+    EnforceWeightRows("zero_points", zero_points, shape.groups);
   }
   return shape;
 }

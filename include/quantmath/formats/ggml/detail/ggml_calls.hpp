@@ -176,7 +176,13 @@ template <class Values, class Output>
 void EnforceImportance(Span<const float> importance, const Values& values, std::size_t per_block,
                        const char* name, const Output& output) {
   CheckImportance(kEnforce, importance, per_block, values.size(), kValueCount);
-  if (!importance.empty()) CheckRowMajor(kEnforce, "values", values, importance.size());
+  if (importance.empty()) return;
+  CheckRowMajor(kEnforce, "values", values, importance.size());
+  const Storage storage = values.storage;
+  const std::size_t row_length = storage.is_column_major ? storage.rows : storage.columns;
+  kEnforce(row_length == 0 || row_length == importance.size(), ErrorCode::SizeMismatch,
+           "importance", " has size ", importance.size(), "; it must be ", row_length,
+           ", like a row of values, so write each expert in a call of its own");
   EnforceApart("importance", importance, name, output);
 }
 
