@@ -89,8 +89,7 @@ struct ArrayArg : detail::View<T> {
         kIsFileBytes || std::is_same_v<detail::ElementOf<Array>, std::remove_const_t<T>>;
     static_assert(!detail::AssertArrays<detail::ElementOf<Array>>() || kSupported,
                   "quantmath: use float scales and importances, int32_t zero points, bias in the "
-                  "accumulators' "
-                  "type, and char, std::byte or uint8_t for bytes");
+                  "accumulators' type, and char, std::byte or uint8_t for bytes");
     if constexpr (!kSupported) {
       return {};
     } else if constexpr (std::is_const_v<T>) {
